@@ -6,12 +6,9 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from soulkeep.language.feelings.tokens import Vocabulary
-
-Floats = NDArray[np.float32]
-Integers = NDArray[np.int64]
+from soulkeep.language.lstm import Floats, Integers, steps
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 PAIR_SLOTS = 1 << 18
@@ -52,38 +49,21 @@ class Network:
         rows = np.fromiter(chain.from_iterable(messages), np.int64)
         lengths = np.array([len(message) for message in messages])
         starts = lengths.cumsum() - lengths
-        summary = self._read(rows, starts, lengths)
+        summary = self._read(rows, lengths)
         hidden = np.maximum(summary @ weights["hidden"] + weights["hidden_bias"], 0)
         scores: Floats = hidden @ weights["output"] + weights["output_bias"]
         votes = weights["word_votes"][rows].astype(np.float32) + weights["pair_votes"][pair_slots(rows)]
         scores[:, SENTIMENT] += np.add.reduceat(votes, starts) / np.sqrt(lengths)[:, None]
         return scores
 
-    def _read(self, rows: Integers, starts: Integers, lengths: Integers) -> Floats:
-        """Runs both directions at once and keeps each unit's peak. Messages come longest first."""
+    def _read(self, rows: Integers, lengths: Integers) -> Floats:
+        """Each unit's peak in each message. Messages come longest first."""
         weights = self._weights
         vectors = weights["vectors"][rows] * weights["vector_scales"][rows]
-        size = weights["gates"].shape[-1]
-        width = vectors.shape[1]
-        # Each step's input is [word vector, previous state, 1], so one product gives a whole gate.
-        inputs = np.zeros((2, len(lengths), width + size + 1), np.float32)
-        inputs[..., -1] = 1
-        cells = np.zeros((2, len(lengths), size), np.float32)
-        peaks = np.full_like(cells, -1)
-        ends = starts + lengths - 1
-        for step in range(lengths[0]):
-            live = int(np.count_nonzero(lengths > step))
-            inputs[0, :live, :width] = vectors[starts[:live] + step]
-            inputs[1, :live, :width] = vectors[ends[:live] - step]
-            gates = np.tanh(inputs[:, :live] @ weights["gates"])
-            # The first three gates were halved on export, since sigmoid(x) = (1 + tanh(x / 2)) / 2.
-            gates[:3] += 1
-            gates[:3] *= 0.5
-            admit, retain, reveal, candidate = gates
-            cells = retain * cells[:, :live] + admit * candidate
-            state = reveal * np.tanh(cells)
-            inputs[:, :live, width:-1] = state
-            np.maximum(peaks[:, :live], state, out=peaks[:, :live])
+        peaks = np.full((2, len(lengths), weights["gates"].shape[-1]), -1, np.float32)
+        for state in steps(vectors, lengths, weights["gates"]):
+            live = peaks[:, : state.shape[1]]
+            np.maximum(live, state, out=live)
         return np.concatenate(list(peaks), axis=1)
 
 
