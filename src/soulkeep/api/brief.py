@@ -49,7 +49,7 @@ class Brief:
 
 def brief(keep: Keep, topic: str = "", tokens: int = 500) -> Brief:
     """Who they are, then what bears on the topic, then the rest. Nothing unconfirmed is ever in it."""
-    found = portrait(keep)
+    found = portrait(keep, keys=(*_FIRST, *_THEN))
 
     def described(keys: tuple[str, ...]) -> list[Item]:
         return [_item(keep, claim) for key in keys for claim in found[key][:_EACH]]

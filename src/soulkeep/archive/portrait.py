@@ -1,6 +1,7 @@
 """A person's portrait, as it may be shown: nothing in it waits for confirmation."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from soulkeep import words
@@ -52,10 +53,11 @@ class Portrait:
         return sorted(self["episodes"], key=lambda claim: claim.since or "")
 
 
-def portrait(keep: Keep, subject: Subject = THE_OWNER) -> Portrait:
+def portrait(keep: Keep, subject: Subject = THE_OWNER, *, keys: Iterable[str] | None = None) -> Portrait:
+    """`keys` limits it to those fields, which is quicker."""
     shown = subject.dimensions(keep)
     by_key = defaultdict(list)
-    for claim in in_order(claims.active(keep.db, subject.name)):
+    for claim in in_order(claims.active(keep.db, subject.name, keys)):
         if claim.dimension in shown:
             by_key[claim.key].append(claim)
     return Portrait(dict(by_key))

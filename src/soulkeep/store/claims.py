@@ -1,10 +1,11 @@
 """Reading claims. `archive.ledger` writes them, and enforces the rules there."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from soulkeep.store.database import Parameters, Store
+from soulkeep.store.database import Parameters, Store, id_list
 from soulkeep.store.messages import message_id
 
 OWNER = "owner"  # the subject of the user's own portrait
@@ -76,8 +77,9 @@ def by_id(db: Store, claim_id: str) -> Claim | None:
     return next(iter(select(db, "id = ?", (claim_id,))), None)
 
 
-def active(db: Store, subject: str = OWNER) -> list[Claim]:
-    return select(db, "subject = ? AND status = 'active'", (subject,))
+def active(db: Store, subject: str = OWNER, keys: Iterable[str] | None = None) -> list[Claim]:
+    where = "subject = ?1 AND status = 'active' AND (?2 ISNULL OR key IN (SELECT value FROM json_each(?2)))"
+    return select(db, where, (subject, None if keys is None else id_list(keys)))
 
 
 def of_owner(db: Store, *, everything: bool, for_agent: bool) -> list[Claim]:
