@@ -18,7 +18,7 @@ from pathlib import Path
 import apsw
 import numpy as np
 import recall_sets
-from recall_sets import HELD_OUT, TUNING, Turn
+from recall_sets import CHINESE_TUNING, HELD_OUT, TUNING, Turn
 
 from soulkeep.language.segment import tokens
 from soulkeep.recall import index
@@ -88,7 +88,8 @@ def quality(options):
     measure("LoCoMo, five tuning chats", chats[TUNING])
     measure("Held out, speakers as `user` and `assistant`", map(recall_sets.by_role, chats[HELD_OUT]))
     measure("Held out, a sentence a message", map(recall_sets.in_bursts, chats[HELD_OUT]))
-    measure("Chinese, among 2,000 other messages", [recall_sets.chinese_chat(noise)])
+    measure("Chinese, held out, among 2,000 other messages", [recall_sets.chinese_chat("chat-zh", noise)])
+    measure("Chinese, two tuning chats", [recall_sets.chinese_chat(name, noise) for name in CHINESE_TUNING])
 
 
 def relevance(options):

@@ -14,6 +14,7 @@ from soulkeep.recall.lexicon import stop_words
 
 CASES = Path(__file__).parent / "cases"
 TUNING, HELD_OUT = slice(0, 5), slice(5, 10)
+CHINESE_TUNING = ("tuning-zh-family", "tuning-zh-friends")
 
 
 class Turn(NamedTuple):
@@ -96,9 +97,9 @@ def asked_of(chat, other):
     return [Question(re.sub("|".join(names), lambda m: names[m[0]], q.text), set()) for q in other.questions]
 
 
-def chinese_chat(noise=()):
-    """A model-written family chat, with `noise` as further conversations between the same two people."""
-    rows = read_rows(CASES / "recall-chat-zh.jsonl")
+def chinese_chat(name, noise=()):
+    """A model-written chat, with `noise` as further conversations between the same two people."""
+    rows = read_rows(CASES / f"recall-{name}.jsonl")
     turns = [Turn(r["id"], r["day"], r["speaker"], datetime.fromisoformat(r["day"]), r["text"]) for r in rows]
     speakers = sorted({turn.speaker for turn in turns})
     for n, text in enumerate(noise):

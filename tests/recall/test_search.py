@@ -6,9 +6,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from soulkeep.recall import index
+from soulkeep.recall.corpus import MOST_SKETCHED
 from soulkeep.recall.messages import Filters, search_messages
 from soulkeep.recall.texts import rank_texts, search_claims
-from soulkeep.store import progress
+from soulkeep.store import evidence, progress
 
 
 @pytest.fixture
@@ -198,6 +199,32 @@ def test_pending_claims_are_kept_from_agents(keep, soul):
     )
     assert [hit.claim.id for hit in search_claims(keep, "asthma")] == ["b", "a"]
     assert [row["id"] for row in soul("recall", "asthma", "--claims", "--for-agent", "--json").json] == ["a"]
+
+
+def test_a_claim_is_found_by_its_quote_among_very_many(keep, add):
+    (quote,) = add(("user", "He chewed my slipper, as puppies do"))
+    keep.db.executemany(
+        "INSERT INTO claims (id, subject, dimension, key, value, confidence, status, origin, updated)"
+        " VALUES (?, 'owner', 'identity', 'topics', ?, 0.9, 'active', 'entered', '')",
+        [("rex", "Rex"), *((f"c{n}", f"invoice {n}") for n in range(MOST_SKETCHED))],
+    )
+    evidence.add(keep.db, "rex", [quote])
+    assert search_claims(keep, "my puppy")[0].claim.id == "rex"
+    keep.db.execute("UPDATE messages SET withheld = 1")
+    assert not any(hit.relevant for hit in search_claims(keep, "my puppy", hide_withheld=True))
+
+
+@pytest.mark.parametrize(
+    ("query", "texts"),
+    [
+        ("她有什么爱好", ["今天下雨了", "周末总去钓鱼", "快递到了"]),
+        ("他怎么锻炼身体", ["今天下雨了", "每天练太极", "快递到了"]),
+        ("which instrument?", ["It rained all day", "I practise the ukulele", "The parcel came"]),
+    ],
+)
+def test_a_kind_of_thing_finds_the_thing(query, texts):
+    top = rank_texts(query, texts)[0]
+    assert (top.index, top.relevant) == (1, True)
 
 
 def test_the_command_answers_each_line(soul, chat):

@@ -31,6 +31,8 @@ ENTRY = np.dtype(
 )
 MINE, ASKS, FIRST_PERSON, TELLS_WHEN = 1, 2, 4, 8
 READ_CHARACTERS = 2000  # of a long text, for its vector and flags; the word index holds all of it
+# A longer list is shortlisted by its words and their relatives, and only the shortlist is embedded.
+MOST_SKETCHED = 400
 
 
 def speaker_key(name: str) -> int:
@@ -41,12 +43,13 @@ def sketches(vectors: Vectors) -> NDArray[np.uint64]:
     return np.packbits(vectors > 0, axis=1).view("<u8")
 
 
-def entries_of(texts: Sequence[str], days: Sequence[date | None]) -> NDArray[Any]:
+def entries_of(texts: Sequence[str], days: Sequence[date | None], *, sketched: bool = True) -> NDArray[Any]:
     """Entries with the fields that a text and its day decide."""
     openings = [lexicon.normal(text[:READ_CHARACTERS]).lower() for text in texts]
     first_person, tells_when = lexicon.pattern("first_person").search, lexicon.pattern("tells_when").search
     entries = np.zeros(len(texts), ENTRY)
-    entries["sketch"] = sketches(embed(openings))
+    if sketched:
+        entries["sketch"] = sketches(embed(openings))
     # UTF-8 bytes: a Chinese character says about as much as three letters.
     entries["length"] = [len(text.encode(errors="replace")) for text in texts]
     entries["day"] = [day.toordinal() if day else 0 for day in days]
@@ -66,7 +69,9 @@ class Layout:
         self.number, self.day, self.speaker, self.flags = (
             entries[name][order] for name in ("number", "day", "speaker", "flags")
         )
-        self.sketch = np.stack([entries["sketch"][order, word] for word in range(DIMENSIONS // 64)])
+        self.sketch = np.empty((DIMENSIONS // 64, self.size), np.uint64)
+        for word, row in enumerate(self.sketch):
+            row[:] = entries["sketch"][:, word][order]
         conversation = entries["conversation"][order]
         opens = np.concatenate([[True], conversation[1:] != conversation[:-1]])[: self.size]
         self.starts: Places = np.flatnonzero(opens)
@@ -115,7 +120,7 @@ class Corpus:
 
 def corpus_of(texts: Sequence[str], days: Sequence[date | None]) -> Corpus:
     """A corpus in memory, in which each text stands alone and its place is its index."""
-    entries = entries_of(texts, days)
+    entries = entries_of(texts, days, sketched=len(texts) <= MOST_SKETCHED)
     entries["number"] = entries["conversation"] = np.arange(len(texts))
     connection = apsw.Connection(":memory:")
     connection.execute(

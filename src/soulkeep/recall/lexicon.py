@@ -50,6 +50,18 @@ def stop_words() -> frozenset[str]:
 
 
 @cache
+def answering_words() -> dict[str, list[str]]:
+    """For a word that names a kind of thing ("pets"), the words that people use for such things."""
+    found: dict[str, list[str]] = {}
+    for language in LANGUAGES:
+        for line in table(language, "recall_topics")["topics"]:
+            asking, answering = line.split(":")
+            for word in asking.split():
+                found.setdefault(word, []).extend(answering.split())
+    return found
+
+
+@cache
 def irregular_forms() -> dict[str, list[str]]:
     groups = [line.split() for language in LANGUAGES for line in table(language, "recall_words")["forms"]]
     return {word: group for group in groups for word in group}

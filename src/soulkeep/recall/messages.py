@@ -7,6 +7,7 @@ from datetime import date
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from soulkeep.errors import UsageError
 from soulkeep.keep import Keep
@@ -18,7 +19,7 @@ from soulkeep.store import Store, messages
 from soulkeep.store.database import id_list
 from soulkeep.store.messages import Message
 
-_LOADED_AT_ONCE = 50_000
+_LOADED_AT_ONCE, _PAGES_WHILE_LOADING = 1500, 200
 # The last layout that this process loaded, by the index's edition. Editions are random: stores never clash.
 _layouts: dict[int, Layout] = {}
 
@@ -133,17 +134,29 @@ def opened(keep: Keep, filters: Filters) -> Iterator[tuple[Corpus, Mask]]:
 def _layout(db: Store) -> Layout:
     edition = db.value("SELECT edition FROM recall_edition")
     if (layout := _layouts.get(edition)) is None:
-        packed = bytearray()
-        last = db.value("SELECT max(message_id) FROM recall_entries") or 0
+        _layouts.clear()
+        layout = _layouts[edition] = Layout(_entries(db))
+    return layout
+
+
+def _entries(db: Store) -> NDArray[Any]:
+    """At a million messages, much of the time goes on touching new memory, so little is touched."""
+    last = db.value("SELECT max(message_id) FROM recall_entries") or 0
+    packed, size = np.empty(last * ENTRY.itemsize, np.uint8), 0
+    usual = db.value("PRAGMA cache_size")
+    db.execute(f"PRAGMA cache_size = {_PAGES_WHILE_LOADING}")
+    try:
         for start in range(0, last, _LOADED_AT_ONCE):
-            packed += db.value(
+            piece = db.value(
                 "SELECT CAST(coalesce(group_concat(entry, ''), '') AS BLOB) FROM recall_entries"
                 " WHERE message_id > ? AND message_id <= ?",
                 (start, start + _LOADED_AT_ONCE),
             )
-        _layouts.clear()
-        layout = _layouts[edition] = Layout(np.frombuffer(packed, ENTRY))
-    return layout
+            packed[size : size + len(piece)] = np.frombuffer(piece, np.uint8)
+            size += len(piece)
+    finally:
+        db.execute(f"PRAGMA cache_size = {usual}")
+    return packed[:size].view(ENTRY)
 
 
 def _passing(db: Store, layout: Layout, filters: Filters) -> Mask:

@@ -20,6 +20,7 @@ MOST_RELATIVES = 16
 LEAST_COSINE = 0.45
 # What a word is worth when it only names a date or a speaker, which are scored in their own way.
 ASIDE = 0.2
+ANSWERING = 0.85  # the share of "pets" that "puppy" counts for
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,9 @@ def read_query(text: str, today: date, names: frozenset[str] = frozenset()) -> Q
     for row, near in zip(kept, nearest, strict=True):
         word = words[row]
         relatives = [] if word in aside or word.isdigit() else _relatives(word, near)
+        if answering := [] if word in aside else _answering(word, text):
+            shares = dict(relatives)
+            relatives = list((shares | {w: max(ANSWERING, shares.get(w, 0)) for w in answering}).items())
         forms = lexicon.irregular_forms().get(word, [word])
         terms.append(Term(word, forms, relatives, float(importance[row]), word in aside))
     topic = " ".join(word for word in everything if word not in aside)
@@ -94,6 +98,16 @@ def _relatives(word: str, near: list[tuple[str, float]]) -> list[tuple[str, floa
         parts = [word[at : at + size] for size in (2, 1) for at in range(len(word) - size + 1)]
         chosen += [(part, 0.8 * len(part) / len(word)) for part in parts if part != word and part not in stop]
     return chosen
+
+
+def _answering(word: str, text: str) -> list[str]:
+    """The words that would answer a question about `word`."""
+    topics = lexicon.answering_words()
+    asked = [word]
+    if has_chinese(word):
+        # The segmenter may cut a topic in two, or join it to another word.
+        asked += [t for t in topics if len(t) > 1 and t in text and (word in t or t in word)]
+    return list(dict.fromkeys(other for topic in asked for other in topics.get(topic, ()) if other != word))
 
 
 def _only_looks_alike(word: str, other: str) -> bool:

@@ -9,10 +9,19 @@ from soulkeep.keep import Keep
 from soulkeep.recall import scoring
 from soulkeep.recall.corpus import Corpus, corpus_of
 from soulkeep.recall.query import clean, read_query
-from soulkeep.store import claims, messages
+from soulkeep.store import claims
 from soulkeep.store.claims import OWNER, Claim, Status
+from soulkeep.store.database import id_list
 
-_QUOTES = 2  # a claim's evidence often holds the words that its terse value lacks
+# A claim's evidence often holds the words that its terse value lacks, so its last two quotes are added.
+_TEXTS = """
+    SELECT id, since, replace(key, '_', ' ') || ' ' || value || ' ' || coalesce((
+        SELECT group_concat(substr(coalesce(own_text, text), 1, 200), ' ') FROM messages
+        WHERE id IN (SELECT message_id FROM evidence WHERE item = claims.id ORDER BY message_id DESC LIMIT 2)
+          AND NOT (?3 AND withheld)), '')
+    FROM claims WHERE subject = ?1 AND status IN (SELECT value FROM json_each(?2))
+    ORDER BY dimension, key, confidence DESC, id
+"""
 
 
 @dataclass(frozen=True)
@@ -78,27 +87,13 @@ def search_claims(
 ) -> list[ClaimHit]:
     """The claims about `subject` that best fit the query. An agent never gets pending ones."""
     hide = hide_withheld or keep.for_agent
-    known = [
-        claim
-        for claim in claims.select(keep.db, "subject = ?", (subject,))
-        if claim.status in statuses and not (hide and claim.status == "pending")
-    ]
-    quoted = messages.by_numbers(keep.db, {number for claim in known for number in claim.evidence[-_QUOTES:]})
-    quotes = {message.number: message.own_text[:200] for message in quoted if not (hide and message.withheld)}
-    texts = [
-        " ".join(
-            [
-                claim.key.replace("_", " "),
-                claim.value,
-                *(quotes.get(n, "") for n in claim.evidence[-_QUOTES:]),
-            ]
-        )
-        for claim in known
-    ]
-    matches = rank_texts(
-        query, texts, count, days=[_day(claim.since) for claim in known], today=keep.now().date()
-    )
-    return [ClaimHit(known[match.index], match.score, match.relevance) for match in matches]
+    wanted = [status for status in statuses if not (hide and status == "pending")]
+    with keep.db.connection:
+        rows = keep.db.all(_TEXTS, (subject, id_list(wanted), hide))
+        texts, days = [text for _, _, text in rows], [_day(since) for _, since, _ in rows]
+        matches = rank_texts(query, texts, count, days=days, today=keep.now().date())
+        found = [claims.by_id(keep.db, rows[match.index][0]) for match in matches]
+    return [ClaimHit(claim, m.score, m.relevance) for claim, m in zip(found, matches, strict=True) if claim]
 
 
 def _day(stamp: str | None) -> date | None:
