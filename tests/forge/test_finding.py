@@ -5,6 +5,7 @@ from soulkeep.api.demo import demo_keep
 from soulkeep.forge import passive, review
 from soulkeep.forge.proposing import propose
 from soulkeep.forge.reading.claims import claims_in
+from soulkeep.forge.reading.messages import read
 from soulkeep.forge.reading.subjects import HABITS, ORDERS
 from soulkeep.forge.reflecting import reflect
 from soulkeep.store.progress import no_report
@@ -30,6 +31,10 @@ PNPM = ("Use pnpm, not npm.", "I told you, we use pnpm here.", "Why npm again? p
         ("I like shortbread.", []),
         ("I like long walks.", []),
         ("## Be brief", []),
+        ("Be concise, blunt and casual.", ["blunt", "brief", "casual"]),
+        ("I like real-time back and forth.", ["immediate"]),
+        ("I'm most productive once everyone else is asleep.", ["night"]),
+        ("我用温和的洗面奶。", []),
     ],
 )
 def test_a_line_is_read_by_meaning(line, stances):
@@ -65,6 +70,49 @@ def test_an_order_on_any_subject_is_proposed_once(keep, say, soul_file):
     assert propose(keep) == []
     soul_file.write_text("* Use npm.\n")
     assert [(p.current, p.proposed) for p in propose(keep)] == [("* Use npm.", "* Use pnpm, not npm.")]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ("No spoilers!", "don't reveal plot twists", "you just told me who dies"),
+        ("别剧透！", "不要透露情节反转", "后面的剧情永远别讲"),
+    ],
+)
+def test_wordings_that_share_no_word_are_one_order(keep, say, soul_file, said):
+    say(*said)
+    assert [len(proposal.evidence) for proposal in propose(keep)] == [3]
+
+
+def test_a_complaint_of_omission_is_for_what_was_left_out(keep, say, soul_file):
+    say("You didn't run the tests.", "You never run the tests!", "always run the tests, dont skip them")
+    assert [p.proposed for p in propose(keep)] == ["- Always run the tests, don't skip them."]
+    soul_file.write_text("Run the tests before you finish.\n")
+    assert propose(keep) == []
+
+
+def test_a_request_is_found_inside_a_longer_task():
+    (reading,) = read(
+        ["Please move the invoices from March into the archive folder, and keep your answers short"]
+    )
+    assert "brief" in reading.stances
+
+
+@pytest.mark.parametrize(
+    ("asked", "reply", "conversations", "expected"),
+    [
+        ("Rename the second column of the table.", "Splendid, renamed.", 12, ["splendid"]),
+        ("把表格的第二列改个名字。", "遵命。", 12, ["遵命"]),
+        ("Splendid. Rename the second column.", "Splendid, renamed.", 12, []),
+        ("Rename the second column of the table.", "Splendid, renamed.", 3, []),
+        ("Go.", "Splendid, renamed. It is all as it was, and so it will be for as long as you want.", 12, []),
+    ],
+)
+def test_a_word_that_only_the_agent_uses(keep, add, asked, reply, conversations, expected):
+    for number in range(conversations):
+        add(*[("user", asked), ("assistant", reply)] * 3, conversation=f"c{number}")
+    texts = [found.text for found in reflect(keep).insights if found.text.startswith("Your agent said")]
+    assert [text.split("“")[1].split("”")[0] for text in texts] == expected
 
 
 def test_an_order_from_one_project_goes_to_its_file(keep, say, tmp_path):

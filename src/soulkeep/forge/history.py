@@ -9,7 +9,7 @@ from soulkeep.store.messages import ASSISTANT
 
 WINDOW = 10_000  # messages; a soul file should fit who the person is now
 
-_VERSION, _VERSION_SETTING = 2, "forge.reading_version"
+_VERSION, _VERSION_SETTING = 3, "forge.reading_version"
 _BATCH = 2000
 _READ = 3000  # characters of a message
 

@@ -163,8 +163,13 @@ def _agreement(order: Order, line: str) -> float:
     """From 1, for a line that says what an unnamed order says, to -1 for one that says the opposite."""
     shared, stated = order.leanings, terms.leanings(line)
     common = shared.keys() & stated.keys()
-    if order.subject in common and 2 * len(common) >= min(len(shared), len(stated)):
-        common = {term for term in common if not order.is_divided_on(term)} or common
+    is_central = order.subject in common or any(
+        2 * abs(order.side_on(t)) > len(order.remarks) for t in common
+    )
+    if is_central and 2 * len(common) >= min(len(shared), len(stated)):
+        # The word on which the corrections most agree decides.
+        firmest = max(abs(order.side_on(term)) for term in common)
+        common = {term for term in common if 2 * abs(order.side_on(term)) >= firmest}
         return sum(shared[term] * stated[term] for term in common) / len(common)
     vectors = embed(
         [" ".join(terms.subject_words(text)) for text in (line, *(remark.text for remark in order.remarks))]

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from soulkeep import words
-from soulkeep.forge.insights.orders import Order, Remark
+from soulkeep.forge.insights.orders import Order
+from soulkeep.forge.insights.remarks import Remark
 from soulkeep.forge.reading import stances, terms
 from soulkeep.forge.reading.claims import Claim, lead_of, prose
 from soulkeep.forge.reading.subjects import OPPOSITE, SUBJECT_OF
@@ -73,6 +74,8 @@ def _rest_of(sentence: str, wrong: Sequence[str], language: str) -> list[str]:
 
 def as_sentence(text: str, language: str) -> str:
     text = text.strip().rstrip(".。!！?？,，;；")
+    for typed, meant in words.entry("en", "forge_cues.apostrophes"):
+        text = re.sub(rf"(?<!\S){typed}(?= )", meant, text)
     first = text.partition(" ")[0]
     # "pnpm" is a name, and keeps its case.
     if terms.is_plain(first.lower().strip(",")) or terms.cue("opens_a_rule", "en").match(first):
@@ -90,8 +93,11 @@ def order_text(order: Order, language: str, voice: str = "rule") -> str:
         text = _bare(remark.text)
         plain, spoken = folded(text), terms.language_of_cues(text)
         stray = len(remark.leanings.keys() - shared.keys())
-        score = sum(remark.leanings.get(term) == side for term, side in shared.items()) - 0.4 * stray
-        score += 2 * bool(terms.cue("opens_a_rule", spoken).match(plain))
+        agreed = [term for term, side in shared.items() if remark.leanings.get(term) == side]
+        score = sum(2 * abs(order.side_on(term)) > len(order.remarks) for term in agreed) - 0.4 * stray
+        # The best wording names both what is wanted and what is not, in few words.
+        score += (len({shared[term] for term in agreed}) == 2) - 0.1 * len(tokens(text))
+        score += 3 * bool(terms.cue("opens_a_rule", spoken).match(plain))
         score -= 2 * bool(terms.cue("complaint", spoken).search(plain) or remark.text.endswith(("?", "？")))
         return score + 2 * remark.chance, -len(text)
 

@@ -10,7 +10,7 @@ from soulkeep.forge.history import Said, showing
 from soulkeep.forge.insights.finding import chance_of_at_least, numbers_of, period
 from soulkeep.forge.reading import terms
 from soulkeep.forge.reading.claims import Claim
-from soulkeep.forge.reading.subjects import HABITS, OPPOSITE, SUBJECT_OF, TRAITS
+from soulkeep.forge.reading.subjects import HABITS, OPPOSITE, SUBJECT_OF, TRAITS, hint_of
 from soulkeep.keep import Keep
 from soulkeep.language.segment import folded
 from soulkeep.store.database import id_list
@@ -22,12 +22,14 @@ HOURS = {"morning": range(5, 12), "night": (*range(19, 24), *range(5))}
 
 _LEAST_MESSAGES = 6
 # Most messages are too short or too plain to bear a mark, whoever writes them.
-_LEAST_MARKED, _MARKED_SHARE = 4, 0.15
+_LEAST_MARKED, _MARKED_SHARE = 4, 0.12
 _QUICK, _SLOW = 5 * 60, 30 * 60  # seconds before a reply
 _MARK_OF = {"casual": "slang", "formal": "ceremony", "emoji": "uses_emoji"}
 # How often anyone says these, whatever they are like.
 _USUAL_RATE = {"reversing": 0.015, "decisive": 0.02, "async": 0.02, "immediate": 0.02}
 _USUAL_TRAIT_RATE, _USUAL_ORDER_RATE = 0.003, 0.0005
+_USUAL_HINT_RATE = 0.008
+_HINTS_PER_PLAIN = 2  # hints alone gather by chance
 _MOST_TRIALS = 1000  # so that a long history does not drown what is plainly repeated
 
 
@@ -84,11 +86,24 @@ class Behaviour:
         )
 
     def said(self, stance: str) -> Shown | None:
-        """Whether they keep saying so, and seldom the opposite."""
-        given, contrary = (
-            [said for said in showing(self.history, side) if "once" not in said.stances or side in HABITS]
-            for side in (stance, OPPOSITE[stance])
+        """Whether they keep saying so, and seldom the opposite. Hints may make up the number."""
+        plain, hinted, contrary = (
+            [said for said in showing(self.history, mark) if "once" not in said.stances or stance in HABITS]
+            for mark in (stance, hint_of(stance), OPPOSITE[stance])
         )
+        usual = _USUAL_RATE.get(
+            stance, _USUAL_TRAIT_RATE if SUBJECT_OF[stance] in TRAITS else _USUAL_ORDER_RATE
+        )
+        if plain and hinted:
+            given = sorted([*plain, *hinted[-_HINTS_PER_PLAIN * len(plain) :]], key=_place)
+            if shown := self._repeated(stance, given, contrary, usual + _USUAL_HINT_RATE, len(self.history)):
+                return shown
+        trials = len(self.history) if stance in HABITS else min(len(self.history), _MOST_TRIALS)
+        return self._repeated(stance, plain, contrary, usual, max(len(plain), trials))
+
+    def _repeated(
+        self, stance: str, given: list[Said], contrary: list[Said], usual: float, trials: int
+    ) -> Shown | None:
         # Someone who keeps reversing also keeps deciding, so their decisions weigh less.
         weight = 0.5 if stance == "reversing" else 3 if stance == "decisive" else 2
         latest = given[-LEAST:]
@@ -101,12 +116,6 @@ class Behaviour:
             return None
         if len(contrary) >= LEAST and _place(given[-1]) < _place(contrary[-LEAST]):
             return None  # they have since said the opposite, repeatedly
-        usual = _USUAL_RATE.get(
-            stance, _USUAL_TRAIT_RATE if SUBJECT_OF[stance] in TRAITS else _USUAL_ORDER_RATE
-        )
-        trials = (
-            len(self.history) if stance in HABITS else max(len(given), min(len(self.history), _MOST_TRIALS))
-        )
         if chance_of_at_least(len(given), trials, usual) > 0.05:
             return None
         return Shown("said", given, len(self.history))

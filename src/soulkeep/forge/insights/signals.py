@@ -8,7 +8,7 @@ from statistics import median
 from soulkeep import words
 from soulkeep.archive.portrait import portrait, wording
 from soulkeep.forge.history import Said, showing
-from soulkeep.forge.insights import sittings
+from soulkeep.forge.insights import sittings, unshared
 from soulkeep.forge.insights.finding import UNLIKELY, Insight, chance_of_at_least, chance_of_overlap, insight
 from soulkeep.forge.insights.gaps import LEAST, Behaviour
 from soulkeep.forge.reading import terms
@@ -38,6 +38,7 @@ def insights(keep: Keep, behaviour: Behaviour) -> list[Insight]:
     }
     return [
         *_vocabulary(keep, history, by_word),
+        *unshared.insights(keep, history),
         *_gravity(keep, history, topics),
         *_decisions(keep, behaviour),
         *_tone(keep, history, contexts),

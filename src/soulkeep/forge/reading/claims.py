@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from soulkeep.forge.reading import classifier, stances, terms
-from soulkeep.forge.reading.subjects import SUBJECT_OF
+from soulkeep.forge.reading import network, stances, terms
+from soulkeep.forge.reading.features import features_of
+from soulkeep.forge.reading.subjects import OPPOSITE, SUBJECT_OF
 from soulkeep.language.segment import folded, has_chinese, sentences
 
-_SURE = 0.55
+# The chance that a stance needs: in a short sentence, in a long one, where a cue agrees, and beside another.
+_LIKELY, _SURE, _CUED, _ONE_OF_SEVERAL = 0.5, 0.7, 0.25, 0.03
+_LONG = 20  # words
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _NOT_PROSE = re.compile(r"\s*(?:#|<!--|@\S+$|\||[-*_=\s]*$)")
 # A bullet or number, and a label such as "**Tone:**".
@@ -50,16 +53,9 @@ def claims_in(lines: Sequence[str]) -> list[Claim]:
         parts = [part for part in parts if not _is_circumstance(part)]
         if not parts:
             continue
-        cued = [stances.find(part, is_line=True) for part in parts]
-        taken = [stances.settled(of_part) for of_part in cued]
+        taken = _stances_of(parts)
         if not any(taken) and label.strip(" -*+>•"):  # "Emoji: never"
             parts, taken = [line[len(label) :]], [_labelled(label, line[len(label) :])]
-        # Where the cues pull both ways, a guess is as likely to be backwards.
-        if not any(taken) and not any(cued):
-            guesses = classifier.likeliest_stances(parts)
-            taken = [
-                {stance} if stance != "none" and chance >= _SURE else set() for stance, chance in guesses
-            ]
         sides = set().union(*taken)
         for part, of_part in zip(parts, taken, strict=True):
             conditional = bool(terms.cue("conditional", terms.language_of_cues(part)).search(folded(part)))
@@ -71,6 +67,21 @@ def claims_in(lines: Sequence[str]) -> list[Claim]:
     return found
 
 
+def _stances_of(parts: Sequence[str]) -> list[set[str]]:
+    seen = [features_of(part, is_line=True) for part in parts]
+    taken = []
+    for found, verdict in zip(seen, network.judge(seen), strict=True):
+        # The network names one stance, so in "Be brief and blunt" the cues must speak for the other.
+        least = _ONE_OF_SEVERAL if len(found.cued) > 1 else _CUED
+        of_part = {stance for stance in found.cued if verdict.allows(stance, least)}
+        if verdict.chances["none"] < 1 - _CUED:
+            of_part |= found.listed
+        if verdict.allows(verdict.stance, _SURE if len(found.words) > _LONG else _LIKELY):
+            of_part = of_part - {OPPOSITE[verdict.stance]} | {verdict.stance}
+        taken.append(of_part)
+    return taken
+
+
 def _is_circumstance(sentence: str) -> bool:
     plain, language = folded(sentence), terms.language_of_cues(sentence)
     about_manner = any(terms.cue(name, language).search(plain) for name in ("reply", "against"))
@@ -79,6 +90,4 @@ def _is_circumstance(sentence: str) -> bool:
 
 def _labelled(label: str, value: str) -> set[str]:
     gap = "" if has_chinese(label) else " "
-    return stances.settled(
-        stances.find(f"{value.rstrip('.。')}{gap}{label.strip(' -*+>•_:：')}", is_line=True)
-    )
+    return stances.cued(f"{value.rstrip('.。')}{gap}{label.strip(' -*+>•_:：')}", is_line=True)

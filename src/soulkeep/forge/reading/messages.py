@@ -1,27 +1,28 @@
 """What one of the person's messages asks of the agent, and the manner in which it is written."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from soulkeep.forge.reading import classifier, stances, terms
-from soulkeep.forge.reading.subjects import HABITS, ORDERS, TRAITS
+from soulkeep.forge.reading import network, stances, terms
+from soulkeep.forge.reading.features import Features, features_of
+from soulkeep.forge.reading.network import Verdict
+from soulkeep.forge.reading.subjects import HABITS, ORDERS, hint_of
 from soulkeep.language.segment import EMOJI, folded, sentences
 
 MARKS = ("slang", "ceremony", "hedge", "deflection", "pushback", "precision", "once")
 USES_EMOJI = "uses_emoji"
 
-_LIKELY, _SURE, _CERTAIN = 0.65, 0.85, 0.95
-_FEW_WORDS = 3
-_GUESSED = ORDERS | set(TRAITS["decisions"])
-_SHORT = 90
-_ODDS = {"against": 3, "lasting": 3, "insisting": 3}
+# The chance that a stance needs: in a short message, in a long one, where a cue agrees, and to be a hint.
+_LIKELY, _SURE, _CUED, _HINTED = 0.55, 0.85, 0.15, 0.12
+_SURE_OF_REGISTER = 0.8
+_FEW_WORDS = 12
+_SHORT = 110  # bytes
 _LONGEST_REMARK = 200
 _SENTENCES_AT_EACH_END = 2
 
 
 class Reading(NamedTuple):
-    stances: frozenset[str]  # with the `MARKS` that the message bears
+    stances: frozenset[str]  # with the hints of stances, and the `MARKS` that the message bears
     correction: float
 
 
@@ -34,55 +35,65 @@ def remarks(text: str) -> list[str]:
 
 
 def correction_chances(parts: Sequence[str]) -> list[float]:
-    """For each sentence, the chance that it or one of its clauses tells the agent how to behave."""
-    pieces = [
-        {part, *(part[start:end] for start, end in terms.clause_spans(folded(part)) if end - start > 3)}
-        for part in parts
-    ]
-    distinct = sorted(set().union(*pieces))
-    chances = dict(zip(distinct, classifier.correction_chances(distinct), strict=True))
-    found = []
-    for part, of_part in zip(parts, pieces, strict=True):
-        plain, language = folded(part), terms.language_of_cues(part)
-        objecting = [piece for piece in of_part if terms.cue("against", language).search(folded(piece))]
-        chance = max(chances[piece] for piece in (part, *objecting))
-        if len(part) <= _SHORT and not terms.cue("errand", language).search(plain):
-            # The model saw few ways of objecting, so it underrates the ones that are new to it.
-            odds = math.prod(gain for name, gain in _ODDS.items() if terms.cue(name, language).search(plain))
-            chance = chance * odds / (chance * odds + 1 - chance)
-        found.append(chance)
-    return found
-
-
-def _sureness_needed(text: str) -> float:
-    """The more else a message is about, the less a guess at one sentence is worth."""
-    if len(text.encode()) > _SHORT:
-        return _CERTAIN
-    return _LIKELY if len(terms.subject_words(text)) <= _FEW_WORDS else _SURE
+    """For each sentence, the chance that it tells the agent how to behave."""
+    return [found.correction for found in network.judge([features_of(p, is_line=False) for p in parts])]
 
 
 def read(texts: Sequence[str]) -> list[Reading]:
     parts = [remarks(text) for text in texts]
-    distinct = list({part for found in parts for part in found})
-    chances = dict(zip(distinct, correction_chances(distinct), strict=True))
-    guesses = dict(zip(distinct, classifier.likeliest_stances(distinct), strict=True))
+    # "Two lines? Not enough." only makes sense whole.
+    pieces = [
+        [*found, text] if len(found) > 1 and _is_short(text) else found
+        for text, found in zip(texts, parts, strict=True)
+    ]
+    seen = {piece: features_of(piece, is_line=False) for piece in {p for found in pieces for p in found}}
+    # A request about manner is often one clause of a longer task, which would drown it.
+    clauses = {
+        piece: _clauses(piece)
+        for piece, found in seen.items()
+        if found.cued and len(found.words) > _FEW_WORDS
+    }
+    pieces = [[*(c for piece in found for c in clauses.get(piece, ())), *found] for found in pieces]
+    seen |= {c: features_of(c, is_line=False) for found in clauses.values() for c in found}
+    verdicts = dict(zip(seen, network.judge(list(seen.values())), strict=True))
     readings = []
-    for text, found in zip(texts, parts, strict=True):
-        joined, language = "\n".join(found), terms.language_of_cues(text)
-        taken = stances.settled(stances.find(joined, is_line=False))
-        if not taken:
-            taken = {
-                stance
-                for part in found
-                for stance, chance in [guesses[part]]
-                if chance >= _sureness_needed(text)
-                and stance in _GUESSED
-                and not terms.cue("task", language).search(folded(part))
-            }
-        plain = folded(joined)
+    for text, found, of_text in zip(texts, parts, pieces, strict=True):
+        judged = [(verdicts[piece], seen[piece]) for piece in of_text]
+        plain, language = folded("\n".join(found)), terms.language_of_cues(text)
         marks = {name for name in MARKS if terms.cue(name, language).search(plain)}
+        if judged and _is_short(text):
+            marks |= {name for name in network.REGISTERS[1:] if _is_in_register(judged[-1][0], name)}
         if not text.isascii() and EMOJI.search(text):
             marks.add(USES_EMOJI)
-        taken &= ORDERS | HABITS
-        readings.append(Reading(frozenset(taken | marks), max((chances[part] for part in found), default=0)))
+        correction = max((verdict.correction for verdict, _ in judged), default=0)
+        readings.append(Reading(frozenset(_stances(judged, _is_short(text)) | marks), correction))
     return readings
+
+
+def _clauses(sentence: str) -> list[str]:
+    """Those that bear a cue."""
+    plain = folded(sentence)
+    return [plain[found.start : found.end] for found in stances.find(sentence, is_line=False)]
+
+
+def _is_short(text: str) -> bool:
+    return len(text.encode(errors="replace")) <= _SHORT
+
+
+def _is_in_register(verdict: Verdict, name: str) -> bool:
+    """A request about the agent's manner says nothing of the person's own."""
+    return verdict.chances[name] >= _SURE_OF_REGISTER and verdict.chances["none"] >= _LIKELY
+
+
+def _stances(judged: list[tuple[Verdict, Features]], is_short: bool) -> set[str]:
+    """The more else a message is about, the less a guess at one of its sentences is worth."""
+    taken, hinted = set(), set()
+    for verdict, found in judged:
+        cued = found.cued & (ORDERS | HABITS)
+        if agreed := {stance for stance in cued if verdict.allows(stance, _CUED)}:
+            taken |= agreed | (cued & found.listed)
+        if verdict.allows(verdict.stance, _LIKELY if is_short else _SURE):
+            taken.add(verdict.stance)
+        hinted |= verdict.allowed(_HINTED if is_short else _LIKELY) | cued
+    taken = stances.settled(taken)
+    return taken | {hint_of(stance) for stance in stances.settled(hinted) if not taken}

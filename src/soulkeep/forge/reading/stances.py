@@ -1,7 +1,7 @@
 """Reading a stance from its cue words and from what is said for or against them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -56,8 +56,19 @@ def find(text: str, *, is_line: bool) -> list[Found]:
     return found
 
 
-def settled(found: list[Found]) -> set[str]:
-    taken = {item.stance for item in found}
+def cued(text: str, *, is_line: bool) -> set[str]:
+    return settled(item.stance for item in find(text, is_line=is_line))
+
+
+def listed_apart(text: str, *, is_line: bool) -> set[str]:
+    """The subjects that have an item of a list to themselves, as in "brief, blunt and casual"."""
+    items = re.split(words.entry(terms.language_of_cues(text), "forge_rules.join.pieces"), text)
+    subjects = [{SUBJECT_OF[found.stance] for found in find(item, is_line=is_line)} for item in items]
+    return {subject for of_item in subjects if len(of_item) == 1 for subject in of_item}
+
+
+def settled(found: Iterable[str]) -> set[str]:
+    taken = set(found)
     if {"reversing", "decisive"} <= taken:  # "scrap that, go with B" is a change of mind
         taken.remove("decisive")
     return {stance for stance in taken if OPPOSITE[stance] not in taken}

@@ -37,3 +37,8 @@ NEVER_ORDERED = frozenset(
     ("answer_last", "apologies", "flattery", "disclaimers", "closing_offers", "preamble")
 )
 ORDERS = frozenset(SUBJECT_OF) - HABITS - NEVER_ORDERED
+
+
+def hint_of(stance: str) -> str:
+    """The mark of a message that may take the stance. It counts only beside plainer ones."""
+    return f"{stance}?"

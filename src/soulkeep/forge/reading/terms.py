@@ -96,3 +96,22 @@ def leanings(text: str) -> dict[str, int]:
 def are_opposed(one: str, other: str) -> bool:
     first, second = leanings(one), leanings(other)
     return sum(first[term] * second[term] for term in first.keys() & second.keys()) < 0
+
+
+def kin_of(text: str) -> set[str]:
+    """The listed subjects that a text names, each known by its first word."""
+    plain = folded(text)
+    stems = {stem(word) for word in tokens(plain)}
+    found = {subject for word in stems for subject in _kin().get(word, ())}
+    if has_chinese(plain):
+        found.update(s for word, of in _kin().items() if not word.isascii() and word in plain for s in of)
+    return found
+
+
+@cache
+def _kin() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for line in words.in_all_languages("forge_subjects.kin"):
+        for word in line.split():
+            found.setdefault(stem(word), []).append(line.split()[0])
+    return found
