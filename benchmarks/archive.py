@@ -15,6 +15,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from soulkeep.api.learn import learn
+from soulkeep.archive.sensitive import topics_by_rule
 from soulkeep.keep import Keep
 from soulkeep.language.likeness import Profile
 from soulkeep.language.segment import folded
@@ -68,6 +69,20 @@ def stated_facts(name: str) -> None:
                 print("   ", case["text"], case["values"], [(claim.key, claim.value) for claim in found])
         share(f"Stated facts found, {language}", hits, "0.75")
         share(f"Traps with an identity claim, {language}", traps, "0.05 at most")
+
+
+def disclosures() -> None:
+    cases = rows(CASES / "sensitive.jsonl")
+    for language in ("en", "zh"):
+        chosen = [case for case in cases if case["language"] == language]
+        waits = [
+            any(claim.status == "pending" for claim in found)
+            for found in claims_for([case["text"] for case in chosen])
+        ]
+        for name, discloses in (("Disclosures", True), ("Harmless messages", False)):
+            places = [place for place, case in enumerate(chosen) if bool(case["topic"]) == discloses]
+            share(f"{name} held back, {language}", [waits[place] for place in places], "-")
+            share("  by the patterns alone", [bool(topics_by_rule(chosen[at]["text"])) for at in places], "-")
 
 
 def stems(text: str) -> set[str]:
@@ -126,6 +141,8 @@ def authors(data: Path, language: str) -> None:
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     stated_facts("facts-tuning.jsonl" if TUNING else "facts.jsonl")
+    if not TUNING:
+        disclosures()
     personas(folder)
     requests(folder)
     authors(folder, "en")

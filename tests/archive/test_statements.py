@@ -6,6 +6,10 @@ from soulkeep.archive.fields import FIELDS
 from soulkeep.archive.stated import statements_in
 
 STATED = """
+ive lived in Leeds for twelve years and never been to york | location=Leeds
+我在宁德时代工作 | company=宁德时代
+我经营一家民宿 | occupation=经营一家民宿
+我最爱的电影是《霸王别姬》 | likes=《霸王别姬》
 im a vet nurse so my shifts are all over the place | occupation=vet nurse
 We moved to Tampere in the spring and I still can't find decent bread | location=Tampere
 Call me Ines, nobody uses my full name | nickname=Ines

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from soulkeep.archive.stated.lasting import SLOTS, WEIGHTS, slots_of
-from soulkeep.archive.stated.statements import could_describe
+from soulkeep.archive.stated.rules import could_describe
 from soulkeep.language.embeddings import embed
 from soulkeep.language.segment import folded, sentences
 

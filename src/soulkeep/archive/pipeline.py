@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Iterator
 from datetime import date
+from typing import TYPE_CHECKING
 
 from soulkeep.archive import changelog
 from soulkeep.archive.allowance import allowed_up_to
@@ -19,7 +20,10 @@ from soulkeep.store.database import id_list
 from soulkeep.store.messages import Message
 from soulkeep.store.progress import Report, no_report
 
-_VERSION = 1  # raise it when the frames or the inferences change
+if TYPE_CHECKING:
+    from soulkeep.archive.stated import Statement
+
+_VERSION = 2  # raise it when the frames or the inferences change
 _SMALL_HISTORY = 1500  # below this many messages, every new one may change the picture
 _GROWTH = 0.05
 _INFERRED = "inferred"
@@ -74,9 +78,13 @@ def _start_over(keep: Keep, subject: Subject) -> None:
 
 
 def _extract(keep: Keep, subject: Subject, batch: list[Message]) -> None:
+    from soulkeep.archive.stated import statements_in_each
+
     ledger, guarded = Ledger(keep, subject), guarded_topics(keep)
-    for message in sorted(batch, key=lambda message: (message.instant or 0, message.number)):
-        for finding in _findings(message):
+    in_order = sorted(batch, key=lambda message: (message.instant or 0, message.number))
+    stated = statements_in_each([message.own_text for message in in_order])
+    for message, statements in zip(in_order, stated, strict=True):
+        for finding in _findings(message, statements):
             ledger.record(finding)
         if message.withheld and not _has_sensitive_claim(keep.db, subject, message):
             for finding in _private_matters(message, guarded):
@@ -91,14 +99,12 @@ def _extract(keep: Keep, subject: Subject, batch: list[Message]) -> None:
     release_confirmed(keep.db, [message.number for message in batch if message.withheld])
 
 
-def _findings(message: Message) -> Iterator[Finding]:
-    from soulkeep.archive.stated import statements_in
-
-    for key, value, confidence, tense, sentence, detail in statements_in(message.own_text):
+def _findings(message: Message, statements: "list[Statement]") -> Iterator[Finding]:
+    for key, value, confidence, tense, sentence, detail in statements:
         finding = Finding(
             key, value, confidence, [message.number], "stated", tense, message.day, dict(detail)
         )
-        if message.withheld and key not in ("name", "age", "location", "hometown", "occupation", "company"):
+        if message.withheld and key not in ("name", "age", "location", "hometown", "occupation"):
             finding.sensitive = next(iter(topics_in(sentence)), None)
         if key == "episodes":
             if _date(finding, sentence, message) or detail["significance"] != "normal":

@@ -3,7 +3,7 @@
 import json
 import zlib
 
-from soulkeep.archive.sensitive import cue_words, guarded_topics, topics_in
+from soulkeep.archive.sensitive import cue_words, guarded_topics, topics_in_each
 from soulkeep.keep import Keep
 from soulkeep.language.own_words import ends_role_play, starts_role_play
 from soulkeep.language.segment import language_of
@@ -11,7 +11,7 @@ from soulkeep.store import Store, progress
 from soulkeep.store.database import id_list
 from soulkeep.store.messages import ASSISTANT, Message
 
-_STEP, _VERSION = "screening", 2
+_STEP, _VERSION = "screening", 3
 _LANGUAGE_SAMPLE = 1000
 _ECHO_REACH = 200  # messages
 
@@ -75,6 +75,7 @@ def _withhold(db: Store, batch: list[Message], guarded: set[str]) -> None:
     waiting = """SELECT message_id FROM claims CROSS JOIN evidence ON item = claims.id
         WHERE status IN ('pending', 'rejected') AND sensitive IN (SELECT value FROM json_each(?))"""
     cited = set(db.column(waiting, (id_list(guarded),)))
+    disclosing = _disclosing(batch, guarded) if guarded else set()
     # Whether each conversation's last human turn was withheld: an assistant's reply tends to repeat it.
     after_withheld: dict[int, bool] = {}
     for message in batch:
@@ -85,11 +86,19 @@ def _withhold(db: Store, batch: list[Message], guarded: set[str]) -> None:
             withheld = after_withheld[conversation]
         else:
             withheld = message.number not in confirmed and (
-                message.number in cited or bool(guarded and guarded.intersection(topics_in(message.text)))
+                message.number in cited or message.number in disclosing
             )
             after_withheld[conversation] = withheld
         if withheld != bool(message.withheld):
             _mark(db, [message.number], withheld)
+
+
+def _disclosing(batch: list[Message], guarded: set[str]) -> set[int]:
+    human = [message for message in batch if message.mine or message.speaker != ASSISTANT]
+    topics = topics_in_each([message.text for message in human], [message.own_text for message in human])
+    return {
+        message.number for message, found in zip(human, topics, strict=True) if guarded.intersection(found)
+    }
 
 
 def _withhold_echoes(db: Store, first: int, last: int) -> None:

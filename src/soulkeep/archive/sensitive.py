@@ -1,6 +1,7 @@
 """Telling when a text discloses someone's health, money or intimate life."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from soulkeep.config import SENSITIVE_TOPICS
@@ -22,6 +23,19 @@ def guarded_topics(keep: Keep) -> list[str]:
 
 
 def topics_in(text: str) -> list[str]:
+    return topics_in_each([text], [text])[0]
+
+
+def topics_in_each(texts: Sequence[str], own_words: Sequence[str]) -> list[list[str]]:
+    """Rules read each whole text. Where they find nothing, the tagger reads the speaker's own words in it."""
+    from soulkeep.archive.disclosures import disclosures_in
+
+    by_rule = list(map(topics_by_rule, texts))
+    tagged = disclosures_in(["" if found else text for found, text in zip(by_rule, own_words, strict=True)])
+    return [found or sorted(loose) for found, loose in zip(by_rule, tagged, strict=True)]
+
+
+def topics_by_rule(text: str) -> list[str]:
     plain = folded(text[:_READ])
     cued = {"en": set[str]().union(*map(_cued_by, _WORD.findall(plain)))}
     if has_chinese(plain) and macro(_TOPIC, "cue", "zh").search(plain):
@@ -47,7 +61,7 @@ def topic_of_claim(key: str, value: str) -> str | None:
         return "health"
     if key in _NEVER_BY_WORD:
         return None
-    if found := topics_in(value):
+    if found := topics_by_rule(value):
         return found[0]
     names_illness = macro(_TOPIC, "illness", "zh" if has_chinese(value) else "en").search(folded(value))
     return "health" if names_illness else None

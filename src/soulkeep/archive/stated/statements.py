@@ -1,170 +1,83 @@
-"""Finding the statements in a text, and turning away those that are not asserted of the speaker."""
+"""The tagger adds what the rules miss, and strikes what is not the speaker's own."""
 
-import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from soulkeep.archive.ledger import Tense
-from soulkeep.archive.stated import chinese, english
-from soulkeep.archive.stated.frames import TOPIC, Frame, Reading, frames_for
-from soulkeep.archive.stated.mentions import Mention, mentions_in
-from soulkeep.language.patterns import macro
-from soulkeep.language.segment import folded, has_chinese, sentences
-from soulkeep.language.usage import frequencies
-from soulkeep.language.word_kinds import kinds_of
+from soulkeep.archive.fields import FIELDS
+from soulkeep.archive.stated.rules import LOOSE, Statement, asks_of_self, is_pretended, statements_by_rule
+from soulkeep.archive.stated.spans import Span, spans_in, tagger
+from soulkeep.archive.stated.values import has_cue, is_plausible
+from soulkeep.language.segment import folded, sentences
+from soulkeep.language.tagger.network import passages_of
 
-_LONGEST_SENTENCE = 600
-_MOST_SENTENCES = 200
-_LOOSE = 0.75  # the confidence of a mention
-_CLAUSE_END = re.compile(r"[,;，；。！!？?—]|\.(?:\s|$)| - ")
-
-
-class Statement(NamedTuple):
-    key: str
-    value: str  # as they wrote it
-    confidence: float
-    tense: Tense
-    sentence: str
-    detail: dict[str, str]
+_SURE, _VERY_SURE = 0.9, 0.96
+_SURE_OF_KEY = 0.6
+# A frame is seldom wrong, so it takes more to strike its statement than a mention's.
+_STRIKES_FRAME, _STRIKES_MENTION = 0.97, 0.75
 
 
 def statements_in(text: str) -> list[Statement]:
     """What a person's own words state about them."""
-    found: dict[tuple[str, str], Statement] = {}
-    earlier = ""
-    for sentence in sentences(text)[:_MOST_SENTENCES]:
-        sentence = " ".join(sentence[:_LONGEST_SENTENCE].split())
-        plain = folded(sentence)
-        for language in ("zh", "en") if has_chinese(plain) else ("en",):
-            for frame in frames_for(plain, language):
-                for statement in _apply(frame, sentence, plain, earlier):
-                    found.setdefault((statement.key, statement.value.lower()), statement)
-            for mention in mentions_in(sentence, plain, language):
-                is_new = not any(mention.value.lower() in value for _, value in found)
-                if is_new and _is_own(mention, plain, earlier, language):
-                    statement = Statement(mention.key, mention.value, _LOOSE, "now", sentence, {})
-                    found[mention.key, mention.value.lower()] = statement
-        is_unread = not any(item.sentence is sentence and item.key != "people" for item in found.values())
-        if is_unread and could_describe(plain) and _describes(plain, earlier):
-            value = sentence.rstrip(".! ")
-            found["self_description", value.lower()] = Statement(
-                "self_description", value, _LOOSE, "now", sentence, {}
-            )
-        earlier = f"{earlier[-_LONGEST_SENTENCE:]}{plain} "
-    return _without_repeats(list(found.values()))
+    return statements_in_each([text])[0]
 
 
-def could_describe(plain: str) -> bool:
-    """A short, plain English sentence about oneself, with nothing in it that points at the conversation."""
-    if not _has("plain_statement", plain, "en") or _has("pointing", plain, "en"):
+def statements_in_each(texts: Sequence[str]) -> list[list[Statement]]:
+    """A batch is far quicker than a loop."""
+    found: list[list[Statement]] = []
+    passages: list[tuple[int, str]] = []
+    for index, text in enumerate(texts):
+        promising = {passage: tagger().is_worth_reading(passage) for passage in passages_of(text)}
+        found.append(statements_by_rule(text, loosely=any(promising.values())))
+        for passage, is_promising in promising.items():
+            if is_promising or any(item.sentence in passage for item in found[index]):
+                passages.append((index, passage))
+    for (index, passage), spans in zip(passages, spans_in([text for _, text in passages]), strict=True):
+        if spans:
+            faults = (_is_disowned, _is_part_of_a_name)
+            kept = [item for item in found[index] if not any(fault(item, passage, spans) for fault in faults)]
+            found[index] = [*kept, *_added(kept, texts[index], passage, spans)]
+    return found
+
+
+def _overlap(value: str, other: str) -> bool:
+    value, other = folded(value), folded(other)
+    return value in other or other in value
+
+
+def _is_disowned(statement: Statement, passage: str, spans: list[Span]) -> bool:
+    if FIELDS[statement.key].dimension not in ("identity", "knowledge") or statement.key == "stances":
         return False
-    known = frequencies("en")
-    return all(word in known or kinds_of(word) for word in re.findall("[a-z']+", plain))
-
-
-def _describes(plain: str, earlier: str) -> bool:
-    from soulkeep.archive.stated.lasting import is_lasting
-
-    if any(_has(name, earlier + plain, "en") for name in ("fiction", "withdrawn")):
+    meant = [span for span in spans if _overlap(statement.value, passage[span.start : span.end])]
+    is_loose = statement.confidence <= LOOSE
+    if statement.sentence not in passage or not (meant or is_loose):
         return False
-    return (
-        english.is_lasting_phrase(plain.split())
-        and not _has("passing_time", plain, "en")
-        and is_lasting(plain)
+    # A mention that the tagger passed over falls too, if nothing in the passage is the speaker's.
+    least = _STRIKES_MENTION if is_loose and meant else _STRIKES_FRAME
+    return all(span.disowned > least for span in meant or spans)
+
+
+def _is_part_of_a_name(statement: Statement, passage: str, spans: list[Span]) -> bool:
+    """Many firms and schools are named after a town."""
+    return statement.key == "location" and any(
+        statement.value in (name := passage[span.start : span.end]) and statement.value != name
+        for span in spans
+        if span.key in ("company", "education") and span.key_odds > _VERY_SURE
     )
 
 
-def _apply(frame: Frame, sentence: str, plain: str, earlier: str) -> Iterator[Statement]:
-    for expression in frame.expressions:
-        position = 0
-        while match := expression.search(plain, position):
-            # A value's group runs to the end of the sentence, which may hold the same frame again.
-            position = max(match.start("v"), match.start()) + 1
-            if not _is_asserted(match, plain, earlier, frame.language):
-                continue
-            for reading in _read(frame, match, sentence):
-                key = reading.key or frame.key
-                value = _as_written(reading.value, sentence, plain)
-                detail = frame.detail | (reading.detail or {})
-                yield Statement(key, value, frame.confidence, frame.tense, sentence, detail)
+def _least_for(key: str) -> float:
+    """A wrong town or job heads the portrait and raises a conflict, and no cue guards these fields."""
+    return _VERY_SURE if key in ("location", "hometown", "occupation", "company") else _SURE
 
 
-def _read(frame: Frame, match: re.Match[str], sentence: str) -> list[Reading]:
-    text = sentence[slice(*match.span("v"))]
-    if frame.read == "exact":
-        return [Reading(text.strip())]
-    if frame.language == "zh":
-        return chinese.READERS[frame.read](chinese.prepared(text), match)
-    return english.READERS[frame.read](text.replace("’", "'"), match)
-
-
-def _as_written(value: str, sentence: str, plain: str) -> str:
-    """Chinese is read as Simplified, and given back in the person's own script."""
-    start = plain.find(folded(value)) if has_chinese(value) else -1
-    return sentence[start : start + len(value)] if start >= 0 else value
-
-
-def _is_asserted(match: re.Match[str], plain: str, earlier: str, language: str) -> bool:
-    closing = _CLAUSE_END.search(plain, min(match.start("v") + 1, len(plain)))
-    end = closing.end() if closing else len(plain)
-    return _is_sincere(plain, match.start(), end, earlier, language) and _is_about_speaker(
-        plain, match.start(), match.start("v") + 3, end, earlier, language
-    )
-
-
-def _is_own(mention: Mention, plain: str, earlier: str, language: str) -> bool:
-    start, end = mention.start, mention.end + 1
-    return (
-        _is_sincere(plain, start, end, earlier, language)
-        and not any(_has(name, plain[start:end], language) for name in ("fiction", "reporting", "inverted"))
-        and _is_about_speaker(plain, start, end, end, earlier, language)
-    )
-
-
-def _has(name: str, text: str, language: str) -> bool:
-    return macro(TOPIC, name, language).search(text) is not None
-
-
-def _is_sincere(plain: str, start: int, end: int, earlier: str, language: str) -> bool:
-    """Not imagined, reported, asked, doubted or taken back."""
-    before = plain[:start]
-    lead = _CLAUSE_END.split(before)[-1]
-    places = {
-        "fiction": earlier + before,
-        "reported": before,
-        "lead_in": before,
-        "condition": before,
-        "doubt": lead,
-        "question": lead + plain[start:end],
-        "withdrawn": plain[start:],
-    }
-    return not any(_has(name, text, language) for name, text in places.items())
-
-
-def _is_about_speaker(
-    plain: str, start: int, subject_end: int, end: int, earlier: str, language: str
-) -> bool:
-    """With no subject of its own, a clause is about whoever was spoken of last."""
-    if _has("first_person", plain[start:subject_end], language):
-        return True
-    before = plain[:start]
-    follows_me = _has("first_person", before, language)
-    if not follows_me and (plain[:end].endswith(("?", "？")) or _has("joined", plain[start:], language)):
-        return False
-    context = before if follows_me or _has("someone_else", before, language) else earlier
-    others = [other.end() for other in macro(TOPIC, "someone_else", language).finditer(context)]
-    return not others or _has("i_as_subject", context[others[-1] :], language)
-
-
-def _without_repeats(found: list[Statement]) -> list[Statement]:
-    """Where a catch-all field only repeats a more exact one, the exact one stands."""
-    exact = [folded(statement.value) for statement in found if statement.key not in (*_CATCH_ALL, "people")]
-    return [
-        statement
-        for statement in found
-        if statement.key not in _CATCH_ALL
-        or not any(folded(statement.value).endswith(value) for value in exact)
-    ]
-
-
-_CATCH_ALL = ("likes", "self_description", "favourites", "daily_routine", "skills")
+def _added(known: list[Statement], text: str, passage: str, spans: list[Span]) -> Iterator[Statement]:
+    values = [item.value for item in known if item.key not in ("people", "episodes")]
+    for span in spans:
+        value = passage[span.start : span.end]
+        is_sure = span.own > _least_for(span.key) and span.key_odds > _SURE_OF_KEY
+        if not is_sure or any(_overlap(value, other) for other in values):
+            continue
+        is_fitting = is_plausible(span.key, value) and has_cue(span.key, passage, span.start, span.end)
+        sentence = next((part for part in sentences(passage) if value in part), passage)
+        if is_fitting and not is_pretended(text) and not asks_of_self(sentence):
+            values.append(value)
+            yield Statement(span.key, value, LOOSE, "now", sentence, {})
