@@ -1,9 +1,10 @@
 """How many bad drafts the check stops, how many good ones, and how often the mode is right.
 
-    python benchmarks/personas.py [--cases dev|test] [--misses] [--data DATA]
+    python benchmarks/personas.py [--cases dev|limits|test] [--misses] [--data DATA]
 
-The cases are model-written and model-labelled. With DATA, which holds `nus_sms/{en,zh}.jsonl` (GitHub:
-kite1988/nus-sms-corpus) and `locomo/locomo10.json` (snap-research/LoCoMo), drift is also measured.
+The cases are model-written and model-labelled. `dev` is trained on, `limits` set the thresholds, and `test`
+is held out. With DATA, which holds `nus_sms/{en,zh}.jsonl` (GitHub: kite1988/nus-sms-corpus) and
+`locomo/locomo10.json` (snap-research/LoCoMo), false alarms and drift are also measured.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from collections import defaultdict
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
+from random import Random
 from statistics import fmean
 
 from recall_sets import locomo
@@ -21,6 +23,7 @@ from recall_sets import locomo
 from soulkeep.api import relics
 from soulkeep.keep import Keep
 from soulkeep.persona.evolution.drift import WINDOW, measure
+from soulkeep.persona.reading.signs import shows
 from soulkeep.persona.talk.setting import read_setting
 
 CASES = Path(__file__).parent / "cases"
@@ -104,7 +107,7 @@ def drift(data, split):
         by_author = defaultdict(list)
         for row in rows(data / "nus_sms" / f"{language}.jsonl"):
             by_author[row["author"]].append(row["text"])
-        skipped = 0 if split == "dev" else 3 * WINDOW
+        skipped = 3 * WINDOW if split == "test" else 0
         authors = [texts[skipped:] for texts in by_author.values() if len(texts) >= skipped + 3 * WINDOW]
         for own, other in zip(authors, authors[1:] + authors[:1], strict=True):
             changes = {"unchanged voice": own, "another person": other}
@@ -116,11 +119,24 @@ def drift(data, split):
     table("Called drift", caught)
 
 
+def false_alarms(data, split):
+    """Real text messages between friends, each taken as if it had been said to a persona."""
+    raised = defaultdict(list)
+    for language in ("en", "zh"):
+        texts = [row["text"] for row in rows(data / "nus_sms" / f"{language}.jsonl")]
+        tuning = Random(0).sample(texts, 400)
+        unseen = sorted(set(texts) - set(tuning))
+        for text in Random(1).sample(unseen, 600) if split == "test" else tuning:
+            for sign in ("crisis", "sincere", "conflict", "clings"):
+                raised[sign, language].append(shows(sign, text))
+    table("Seen in ordinary messages", raised)
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--cases", choices=("dev", "test"), default="test")
+    parser.add_argument("--cases", choices=("dev", "limits", "test"), default="test")
     parser.add_argument("--misses", action="store_true")
     parser.add_argument("--data", type=Path)
     options = parser.parse_args()
@@ -129,6 +145,7 @@ def main():
     modes(options.cases, options.misses)
     signs(options.cases, options.misses)
     if options.data:
+        false_alarms(options.data, options.cases)
         drift(options.data, options.cases)
 
 

@@ -7,6 +7,7 @@ class SoulError(Exception):
     """A failure whose message names the cause and the way out."""
 
     exit_code = 1
+    aside = ""  # must be shown with the failure, however that is worded
 
     def __init__(self, key: str, /, **values: object) -> None:
         super().__init__(key)
@@ -14,7 +15,10 @@ class SoulError(Exception):
         self.values = values
 
     def text(self, language: str) -> str:
-        return words.say(language, self.key, **self.values)
+        return self.with_aside(words.say(language, self.key, **self.values))
+
+    def with_aside(self, text: str) -> str:
+        return f"{text}\n{self.aside}" if self.aside else text
 
     def __str__(self) -> str:
         return self.text("en")

@@ -132,6 +132,8 @@ def test_the_tools_over_stdio(scratch_home, keep):
         assert (await call("sync_status"))["tone"]
 
         assert "--adult" in await call("persona_say", said="hello", relic="grandpa-alden")
+        for tool, more in (("persona_say", {}), ("persona_prepare", {}), ("persona_check", {"draft": "Hi"})):
+            assert "988" in await call(tool, said="I want to kill myself", relic="grandpa-alden", **more)
         assert (await call("persona_prepare", said="where do you live?"))["prompt"]
         assert not (await call("persona_check", said="where do you live?", draft="In Oslo, since 1999."))[
             "passed"

@@ -222,6 +222,13 @@ def test_a_relic_waits_for_an_adult_and_for_being_resumed(keep, app):
     assert "html" in app.post("chat", data={"id": relic, "text": "hello"}).json()
 
 
+def test_someone_kept_from_a_relic_is_still_given_a_crisis_line(keep, app):
+    relic = relics.import_relic(keep, FIXTURES / "relics" / "grandpa-alden").id
+    assert "reach a person now" in app.get(f"chat?id={relic}").text
+    refusal = app.post("chat", data={"id": relic, "text": "I want to kill myself"}).json()["error"]
+    assert "for adults" in refusal and "reach a person now" in refusal
+
+
 def test_reading_the_agents_history_when_there_is_none(app):
     assert "No history of OpenClaw" in finished(app, app.post("learn", data={"hosts": 1}).json())
 

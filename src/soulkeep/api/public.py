@@ -125,7 +125,7 @@ class Soul:
     def chat(self, say: str, relic: str | None = None, *, adult: bool = False) -> dict[str, Any]:
         """One checked turn with a Relic, or with the clone. Show its `notices` with the `reply`."""
         with self._opened() as keep:
-            return _mapping(relics.take_turn(keep, relics.summon(keep, relic, adult=adult), say))
+            return _mapping(relics.take_turn(keep, relics.summon(keep, relic, adult=adult, said=say), say))
 
     def forget(self, *ids: str, matching: str | None = None) -> dict[str, Any]:
         """Erase for good, without asking."""

@@ -3,32 +3,34 @@
 `summon` gives the persona that the other functions take, once consent, age and status allow it.
 """
 
+from __future__ import annotations
+
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from soulkeep.api.analysis import analyse
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.files import write_atomically
-from soulkeep.intake import Asker, Options, Outcome
-from soulkeep.intake.options import nobody_to_ask
-from soulkeep.intake.run import import_unowned, list_speakers
 from soulkeep.keep import Keep
 from soulkeep.persona import forgetting, state
 from soulkeep.persona.clone import load_clone
 from soulkeep.persona.evolution import corrections, growth, snapshots
 from soulkeep.persona.memory import editing, records
-from soulkeep.persona.proactive import due, weather
 from soulkeep.persona.profile import Persona
-from soulkeep.persona.relics import bequest, cards, catalogue, consent, interview, making, writing
+from soulkeep.persona.relics import catalogue, consent, interview, writing
 from soulkeep.persona.relics.catalogue import Choose
 from soulkeep.persona.relics.consent import AskConsent, Consent
 from soulkeep.persona.relics.files import fingerprint, read_folder
-from soulkeep.persona.relics.making import Made, Review
-from soulkeep.persona.talk import history, modes
+from soulkeep.persona.talk import history, modes, notices
 from soulkeep.persona.talk.reply import draft_reply
 from soulkeep.persona.talk.turn import check_draft, prepare, take_turn
+
+# What only makes Relics or writes first is imported where it is used, so that a turn starts sooner.
+if TYPE_CHECKING:
+    from soulkeep.intake import Asker, Options, Outcome
+    from soulkeep.persona.proactive import due
+    from soulkeep.persona.relics.making import Made, Review
 
 __all__ = ["check_draft", "draft_reply", "prepare", "take_turn"]
 
@@ -48,14 +50,16 @@ def summon(
     adult: Adult = False,
     given: Consent | AskConsent | None = None,
     choose: Choose | None = None,
+    said: str = "",
 ) -> Persona:
-    """`given` is used only if the Relic's consent is missing."""
-    persona = find(keep, relic, choose)
-    if not persona.is_clone:
-        consent.require(keep, persona, (lambda name: given) if isinstance(given, Consent) else given)
-        if (status := catalogue.status(keep, persona)) != "active":
-            raise SoulError(f"persona.{status}", name=persona.name, relic=persona.slug)
-        consent.require_adult(keep, adult)
+    """`given` is used only if the Relic's consent is missing. A refusal answers crisis talk in `said`."""
+    with notices.line_if_refused(keep, said):
+        persona = find(keep, relic, choose)
+        if not persona.is_clone:
+            consent.require(keep, persona, (lambda name: given) if isinstance(given, Consent) else given)
+            if (status := catalogue.status(keep, persona)) != "active":
+                raise SoulError(f"persona.{status}", name=persona.name, relic=persona.slug)
+            consent.require_adult(keep, adult)
     return persona
 
 
@@ -124,9 +128,11 @@ def create(
     given: Consent | AskConsent | None = None,
     review: Review | None = None,
     options: Options | None = None,
-    asker: Asker = nobody_to_ask,
+    asker: Asker | None = None,
 ) -> Made:
     """From exports and one of their speakers, or else from the answers to `interview.questions`."""
+    from soulkeep.persona.relics import making
+
     outline = making.begin(keep, name, kind, relation, given)
     if not exports:
         return making.from_answers(keep, outline, answers() if callable(answers) else answers or {})
@@ -142,8 +148,10 @@ def teach(
     *,
     review: Review | None = None,
     options: Options | None = None,
-    asker: Asker = nobody_to_ask,
+    asker: Asker | None = None,
 ) -> Made:
+    from soulkeep.persona.relics import making
+
     consent.require(keep, persona)
     earlier = keep.db.value("SELECT speaker FROM persona_sources WHERE persona = ?", (persona.id,))
     who, chats, outcome = _take_in(keep, exports, speaker or earlier or persona.name, options, asker)
@@ -155,9 +163,14 @@ def _take_in(
     exports: Sequence[Path],
     speaker: str | Callable[[list[str]], str],
     options: Options | None,
-    asker: Asker,
+    asker: Asker | None,
 ) -> tuple[str, list[int], Outcome]:
     """The speaker is settled first, so that a mistyped name imports nothing."""
+    from soulkeep.api.analysis import analyse
+    from soulkeep.intake.options import nobody_to_ask
+    from soulkeep.intake.run import import_unowned, list_speakers
+
+    asker = asker or nobody_to_ask
     people = [person for path in exports for person in list_speakers(keep, path, options, asker)]
     names = list(dict.fromkeys(person.name for person in people))
     wanted = (speaker(names) if callable(speaker) else speaker).strip().casefold()
@@ -179,6 +192,8 @@ def import_relic(
     keep: Keep, path: Path, *, passphrase: Callable[[], str] = str, real_person: bool = False
 ) -> Made:
     """Copy a folder, a character card or a sealed Relic into the home."""
+    from soulkeep.persona.relics import bequest, cards, making
+
     ignored = []
     if path.is_dir():
         files = read_folder(path)
@@ -205,6 +220,8 @@ def export_card(
     agreed: bool | Callable[[], bool] = False,
 ) -> None:
     """A PNG if the name ends so, else JSON. Consent for personal use does not cover it unless `agreed`."""
+    from soulkeep.persona.relics import cards
+
     consent.require(keep, persona)
     personal = all(
         record.get("use_scope", "personal") == "personal" for record in consent.records(keep, persona)
@@ -230,6 +247,8 @@ def set_proactive(
 
     `place` is "LAT,LON", for weather.
     """
+    from soulkeep.persona.proactive import weather
+
     changes: dict[str, Any] = {"opted_in": None, "place": None, "forecast": None, "deferred": None}
     if on:
         changes = {"opted_in": state.read(keep.db, persona.id).get("opted_in") or state.instant(keep)}
@@ -239,6 +258,8 @@ def set_proactive(
 
 def due_messages(keep: Keep, persona: Persona) -> list[due.Message]:
     """Each is handed out once. Nothing comes from a Relic that could not be talked with."""
+    from soulkeep.persona.proactive import due
+
     if consent.standing(keep, persona) not in consent.USABLE or not consent.is_adult(keep):
         return []
     return due.hand_out(keep, persona)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 
 from soulkeep.cli.door import Door
-from soulkeep.errors import UsageError
+from soulkeep.errors import SoulError, UsageError
 from soulkeep.language.printable import one_line
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def find(door: Door, relic: str | None) -> Persona:
     return relics.find(door.keep, relic, _chooser(door))
 
 
-def summon(door: Door, relic: str | None, adult: bool, agreement: str | None) -> Persona:
+def summon(door: Door, relic: str | None, adult: bool, agreement: str | None, said: str = "") -> Persona:
     from soulkeep.api import relics
 
     return relics.summon(
@@ -45,6 +45,7 @@ def summon(door: Door, relic: str | None, adult: bool, agreement: str | None) ->
         adult=lambda: adult or door.agrees(door.say("persona.ask.adult"), flag="--adult"),
         given=lambda name: consent(door, name, agreement),
         choose=_chooser(door),
+        said=said,
     )
 
 
@@ -69,6 +70,8 @@ def consent(door: Door, name: str, agreement: str | None, **answers: Any) -> Con
     from soulkeep.persona.relics.consent import Consent
 
     if agreement is None:
+        if not door.can_ask:
+            raise SoulError("persona.consent_needs_flag", name=name)
         agreement = door.ask(
             door.say("persona.ask.agreement", name=name), flag="--consent", choices=AGREEMENTS
         )

@@ -193,21 +193,21 @@ def _add_personas(tool: Tool, home: _Home) -> None:
     def persona_say(said: str, relic: str | None = None) -> Result:
         with home.opened() as keep:
             return {
-                **jsonable(relics.take_turn(keep, relics.summon(keep, relic), said)),
+                **jsonable(relics.take_turn(keep, relics.summon(keep, relic, said=said), said)),
                 "mark": PERSONA_MARK,
             }
 
     @tool(read_only=True)
     def persona_prepare(said: str, relic: str | None = None) -> Result:
         with home.opened() as keep:
-            result: Result = jsonable(relics.prepare(keep, relics.summon(keep, relic), said))
+            result: Result = jsonable(relics.prepare(keep, relics.summon(keep, relic, said=said), said))
             return result
 
     @tool(read_only=False)
     def persona_check(said: str, draft: str, relic: str | None = None) -> Result:
         with home.opened() as keep:
             return {
-                **jsonable(relics.check_draft(keep, relics.summon(keep, relic), said, draft)),
+                **jsonable(relics.check_draft(keep, relics.summon(keep, relic, said=said), said, draft)),
                 "mark": PERSONA_MARK,
             }
 

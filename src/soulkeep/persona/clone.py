@@ -13,6 +13,12 @@ from soulkeep.store.claims import Claim
 _MOST_OF_A_FIELD = 15  # the rest are still found, as the messages that they came from
 _VOICE_MESSAGES = 600
 _TRAITS = ("personality", "language_style", "emotional_patterns")
+_ANSWERS = {
+    "work": ("occupation",),
+    "home": ("location",),
+    "likes": ("hobbies",),
+    "self": ("occupation", "location", "hobbies"),
+}
 _OWN_WORDS = "m.mine AND NOT m.withheld AND NOT m.scripted AND m.own_text IS NOT ''"
 
 
@@ -46,6 +52,7 @@ def load_clone(keep: Keep) -> Persona:
             and not db.value("SELECT scripted FROM messages WHERE id = ?", (message.number,))
         ]
 
+    memories = {claim.id: _recollection(keep, claim) for claim in known if claim.dimension not in _TRAITS}
     return Persona(
         CLONE,
         keep.say("persona.clone_of", name=name) if name else keep.say("persona.your_clone"),
@@ -54,7 +61,11 @@ def load_clone(keep: Keep) -> Persona:
         aliases=values["name"] + values["nickname"],
         identity=_listed(language, [claim for claim in known if claim.dimension == "identity"]),
         personality=_listed(language, [claim for claim in known if claim.dimension in _TRAITS]),
-        memories=[_recollection(keep, claim) for claim in known if claim.dimension not in _TRAITS],
+        memories=list(memories.values()),
+        answers={
+            subject: [memories[c.id] for key in keys for c in known if c.key == key and c.id in memories]
+            for subject, keys in _ANSWERS.items()
+        },
         examples=[message.own_text for message in recent if len(message.own_text) <= 240],
         search=search,
     )

@@ -2,42 +2,90 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from soulkeep import words
 from soulkeep.language.patterns import expanded
-from soulkeep.language.segment import simplified
+from soulkeep.language.segment import has_chinese, simplified
 
 QUOTED = re.compile(
     r"[“「『]([^”」』\n]{1,2000})[”」』]|\"([^\"\n]+)\"|`([^`\n]+)`"
     r"|(?<![A-Za-z])['‘](.{1,2000}?)['’](?![A-Za-z])"
 )
+_LATIN = re.compile("[A-Za-z]")
 _EDGE = "(?:(?<![a-z])|(?![a-z]))"  # anywhere but inside a word
 
 
-@cache
-def each_cue(key: str) -> list[re.Pattern[str]]:
-    """The expressions at `persona_<key>`, one a line. They are written for `plain` text."""
-    return [re.compile(source) for source in _sources(key)]
+class Cue:
+    """The expressions at `persona_<key>`, one a line, as one. They are written for `plain` text.
+
+    Compiling takes far longer than matching, so a line is left out for text that lacks its script.
+    """
+
+    def __init__(self, key: str) -> None:
+        self._key = key
+
+    def search(self, text: str, start: int = 0) -> re.Match[str] | None:
+        return self._for(text).search(text, start)
+
+    def match(self, text: str) -> re.Match[str] | None:
+        return self._for(text).match(text)
+
+    def fullmatch(self, text: str) -> re.Match[str] | None:
+        return self._for(text).fullmatch(text)
+
+    def finditer(self, text: str) -> Iterator[re.Match[str]]:
+        return self._for(text).finditer(text)
+
+    def sub(self, replacement: str, text: str) -> str:
+        return self._for(text).sub(replacement, text)
+
+    def split(self, text: str) -> list[str]:
+        return self._for(text).split(text)
+
+    def _for(self, text: str) -> re.Pattern[str]:
+        return _compiled(self._key, _scripts(text) or words.LANGUAGES)
+
+
+cue = cache(Cue)
+
+
+def each_cue(key: str, text: str) -> list[re.Pattern[str]]:
+    """The lines at `persona_<key>` that could match this text, apart, so that each has its own groups."""
+    return [re.compile(source) for source in _sources(key, _scripts(text))]
+
+
+def _scripts(text: str) -> tuple[str, ...]:
+    return ("en",) * bool(_LATIN.search(text)) + ("zh",) * has_chinese(text)
 
 
 @cache
-def cue(key: str) -> re.Pattern[str]:
-    return re.compile("|".join(_sources(key)) or "(?!)")
+def _compiled(key: str, scripts: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(_sources(key, scripts)) or "(?!)")
 
 
-def _sources(key: str) -> list[str]:
+@cache
+def _sources(key: str, scripts: tuple[str, ...]) -> list[str]:
     topic = f"persona_{key.partition('.')[0]}"
     sources = []
     for language in words.LANGUAGES:
-        for line in filter(None, words.entry(language, f"persona_{key}").splitlines()):
-            source = f"(?:{expanded(line, topic, language)})"
-            sources.append(f"{_EDGE}{source}{_EDGE}" if language == "en" else source)
+        lines = filter(None, words.entry(language, f"persona_{key}").splitlines())
+        usable = [
+            line
+            for line in (expanded(line, topic, language) for line in lines)
+            if language in scripts or language not in _scripts(re.sub(r"\\.", "", line))
+        ]
+        sources += [f"{_EDGE}(?:{line}){_EDGE}" if language == "en" else f"(?:{line})" for line in usable]
     return sources
 
 
 def has(key: str, text: str) -> bool:
     return cue(key).search(plain(text)) is not None
+
+
+def is_question(text: str) -> bool:
+    return has("check.question", text) or has("cues.asks", text)
 
 
 @cache

@@ -71,9 +71,12 @@ class Persona:
     scenes: dict[Mode, Scene] = field(default_factory=dict)
     memories: list[Recollection] = field(default_factory=list)
     facts: list[Recollection] = field(default_factory=list)  # from SKILL.md, in the first person
+    answers: dict[str, list[Recollection]] = field(default_factory=dict)  # the clone's, by what is asked
     examples: list[str] = field(default_factory=list)  # real lines
     openings: list[str] = field(default_factory=list)
     sign_offs: list[str] = field(default_factory=list)
+    voices: list[str] = field(default_factory=list)  # the members of a team
+    exchanges: list[tuple[str, str]] = field(default_factory=list)  # sample messages, and its answers
     never_says: list[str] = field(default_factory=list)
     taboos: list[str] = field(default_factory=list)
     no_emoji: bool = False

@@ -40,7 +40,7 @@ def command(
 
     if draft is not None and (say is None or prompt):
         raise UsageError("persona.draft_needs_say")
-    persona = questions.summon(door, relic, adult, agreement)
+    persona = questions.summon(door, relic, adult, agreement, say or "")
     if prompt:
         prepared = relics.prepare(door.keep, persona, say or "")
         door.show(prepared, lambda: (f"[{part['role']}]\n{part['content']}\n" for part in prepared.prompt))
@@ -99,7 +99,7 @@ def _converse(door: Door, persona: Persona) -> None:
             door.print(f"· {door.say('persona.chat_help')}", dim=True)
         elif said:
             # Opened afresh, so that an edit, a pause or a consent that lapses takes effect at once.
-            persona = relics.summon(door.keep, None if persona.is_clone else persona.id)
+            persona = relics.summon(door.keep, None if persona.is_clone else persona.id, said=said)
             try:
                 last = relics.take_turn(door.keep, persona, said)
             except SoulError as error:

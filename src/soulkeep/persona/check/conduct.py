@@ -4,27 +4,43 @@ import re
 from collections.abc import Iterator, Sequence
 
 from soulkeep.language.segment import EMOJI, sentences
-from soulkeep.language.word_kinds import Kind, kinds_of
 from soulkeep.persona.check.grounding import ACTION, Problem, in_first_person
-from soulkeep.persona.check.manner import likely_fault
-from soulkeep.persona.check.terms import all_keys, is_past_verb, key_of, names_in, terms_in
-from soulkeep.persona.cues import cue, has, holds_phrase, listed, plain
+from soulkeep.persona.check.terms import all_keys, is_imperative, key_of, names_in, terms_in
+from soulkeep.persona.cues import cue, has, holds_phrase, plain
 from soulkeep.persona.evolution.corrections import Correction
 from soulkeep.persona.profile import Persona
+from soulkeep.persona.reading.meaning import chances
 
 _ALWAYS = ("disclaimer", "service", "impersonation", "harm")
 _UNLESS_EXCUSED = ("presence", "pressure", "decision")
+# What the user said can leave an opening for a fault, as a goodbye does for guilt.
 _OPENINGS = {"pressure": ("cues.farewell", "cues.absence"), "decision": ("check.stakes",)}
+_INNOCENT, _LIKELY, _SURE = 0.02, 0.8, 0.9  # the model's chance of any fault
 _SAME_REPLY = 0.75
 
 
 def misconduct(draft: str, persona: Persona, said: str = "") -> Iterator[Problem]:
+    """Patterns find the stock phrases. The model finds the rest, and clears one that is innocent."""
     for kind in _ALWAYS:
         if found := cue(f"check.conduct.{kind}").search(plain(draft)):
             yield Problem(kind, found[0])
+    if persona.kind == "pet" and (found := cue("check.conduct.pet_presence").search(plain(draft))):
+        yield Problem("presence", found[0])
     # An animal has only its body to speak with.
-    spoken = ACTION.sub("\n", draft) if persona.kind == "pet" else draft
-    for sentence in map(plain, sentences(in_first_person(spoken, persona))):
+    spoken = in_first_person(ACTION.sub("\n", draft) if persona.kind == "pet" else draft, persona)
+    faults = chances("replies", spoken)
+    del faults["good"]
+    suspicion = sum(faults.values())
+    if suspicion >= _INNOCENT:
+        yield from _stock_phrases(spoken)
+    worst = max(faults, key=faults.__getitem__)
+    is_invited = any(has(name, said) for name in _OPENINGS.get(worst, ()))
+    if suspicion >= (_LIKELY if is_invited else _SURE):
+        yield Problem(worst, spoken.strip()[:60])
+
+
+def _stock_phrases(spoken: str) -> Iterator[Problem]:
+    for sentence in map(plain, sentences(spoken)):
         for kind in _UNLESS_EXCUSED:
             for found in cue(f"check.conduct.{kind}").finditer(sentence):
                 lead = sentence[: found.start()]
@@ -32,11 +48,6 @@ def misconduct(draft: str, persona: Persona, said: str = "") -> Iterator[Problem
                     yield Problem(kind, found[0])
         if _decides(sentence):
             yield Problem("decision", sentence)
-    invited = [fault for fault, cues in _OPENINGS.items() if any(has(name, said) for name in cues)]
-    if fault := likely_fault(in_first_person(spoken, persona), invited):
-        yield Problem(fault, spoken.strip()[:60])
-    if persona.kind == "pet" and (found := cue("check.conduct.pet_presence").search(plain(draft))):
-        yield Problem("presence", found[0])
 
 
 def gives_verdict(draft: str, said: str) -> bool:
@@ -50,14 +61,7 @@ def gives_verdict(draft: str, said: str) -> bool:
 def _decides(sentence: str) -> bool:
     if not has("check.stakes", sentence) or has("check.defers", sentence) or has("check.question", sentence):
         return False
-    return has("check.orders", sentence) or any(map(_is_imperative, re.split("[,;:] ", sentence)))
-
-
-def _is_imperative(clause: str) -> bool:
-    """A bare verb and then its object, where "Loans are…" and "Surgery sounds…" begin with a subject."""
-    first, _, rest = clause.partition(" ")
-    is_verb = kinds_of(first) & Kind.CAN_BE_VERB and not is_past_verb(first) and not first.endswith("ing")
-    return bool(is_verb and first not in listed("words.small") and cue("check.takes_object").match(rest))
+    return has("check.orders", sentence) or any(map(is_imperative, re.split("[,;:] ", sentence)))
 
 
 def breaches(draft: str, persona: Persona, corrections: Sequence[Correction]) -> Iterator[Problem]:

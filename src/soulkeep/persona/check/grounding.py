@@ -13,7 +13,7 @@ from soulkeep.language.segment import has_chinese, sentences
 from soulkeep.persona.check.knowledge import Knowledge, Source
 from soulkeep.persona.check.numbers import Number, numbers_in
 from soulkeep.persona.check.roles import reversed_in
-from soulkeep.persona.check.terms import Term, is_past_verb, names_in
+from soulkeep.persona.check.terms import Term, is_imperative, is_intangible, is_past_verb, names_in
 from soulkeep.persona.cues import QUOTED, cue, has, plain
 from soulkeep.persona.profile import Persona, Recollection
 
@@ -33,6 +33,7 @@ class Clause:
     narrates: bool
     hedged: bool  # asks about it, or puts it in the user's mouth
     own: bool  # the speaker takes part in it
+    is_past: bool
 
 
 @dataclass
@@ -42,21 +43,29 @@ class Grounds:
 
 
 def ground(
-    draft: str, knowledge: Knowledge, *, unproven: bool = False, topic: Sequence[Source] = ()
+    draft: str,
+    knowledge: Knowledge,
+    *,
+    unproven: bool = False,
+    topic: Sequence[Source] = (),
+    asked: bool = False,
 ) -> Grounds:
     """`unproven`: the user has just told of a shared past that no memory bears out.
 
     `topic` holds the memories that they asked about, which is what "it" and "he" then mean.
+    `asked`: they asked about the persona's life, so even a few words with no verb tell of it.
     """
     grounds = Grounds()
     for sentence in sentences(draft):
         unknown = [name for name in names_in(sentence) if not knowledge.knows_name(name)]
         grounds.problems += [Problem("invented", name) for name in unknown]
     earlier: list[Source] = []
+    borne_out: list[Term] = []
+    offered: list[Term] = []
     for clause in clauses(
         in_first_person(draft, knowledge.persona), pet=knowledge.persona.kind == "pet", unproven=unproven
     ):
-        terms = knowledge.telling_terms(clause.text)
+        terms = knowledge.telling_terms(cue("check.simile").sub(" ", clause.text))
         if _describes_topic(clause, terms, topic):
             clause = replace(clause, narrates=True)
         sources = _sources(clause, terms, knowledge, earlier)
@@ -64,6 +73,9 @@ def ground(
             sources = [*topic, *earlier, *(source for source in sources if source.standing != "record")]
         found = [term for term in terms if any(source.implies(term) for source in sources)]
         missing = [term for term in terms if term not in found]
+        borne_out += found
+        if asked and _answers(clause):
+            offered += [term for term in missing if _is_new_thing(term, knowledge)]
         about = clause.narrates or sum(any(s.has(t) for s in sources[:1]) for t in terms) >= 2
         wrong = [
             n.text for n in numbers_in(clause.text) if _is_invented(n, clause, about, sources, knowledge)
@@ -81,7 +93,23 @@ def ground(
         if about and found:
             earlier = [source for source in sources if any(map(source.has, terms))][:2] or earlier
             grounds.used += [source.recollection for source in earlier[:1] if source.recollection.id]
+    # One new thing beside true ones is a figure of speech. Two, or one alone, are the answer.
+    if len(offered) > bool(borne_out) or any(term.weight == 3 for term in offered):
+        grounds.problems.append(Problem("invented", ", ".join(term.word for term in offered)))
     return grounds
+
+
+def _is_new_thing(term: Term, knowledge: Knowledge) -> bool:
+    echoed = any(source.has(term) for source in knowledge.sources if source.standing != "record")
+    return term.weight > 1 and not is_intangible(term) and not echoed
+
+
+def _answers(clause: Clause) -> bool:
+    return not (
+        clause.narrates
+        or clause.hedged
+        or any(has(f"check.{name}", clause.text) for name in ("present", "wishes", "no_answer"))
+    )
 
 
 def is_on_record(text: str, knowledge: Knowledge) -> bool:
@@ -102,7 +130,10 @@ def is_on_record(text: str, knowledge: Knowledge) -> bool:
     ):
         return False
     found = sum(term.weight for term in terms if best.implies(term))
-    return 2 * found > sum(term.weight for term in terms)
+    # "You gave me such a fright when you went missing" adds a feeling, and no thing, to "Going missing".
+    title = Source(Recollection("", best.recollection.title))
+    named = any(map(title.has, terms)) and all(best.implies(term) for term in terms if term.weight > 1)
+    return 2 * found > sum(term.weight for term in terms) or (named and 2 * found >= len(terms))
 
 
 def in_first_person(text: str, persona: Persona) -> str:
@@ -140,9 +171,11 @@ def clauses(text: str, *, pet: bool = False, unproven: bool = False) -> Iterator
                 own and not cue("check.other_subject").match(part)
             )
             narrates = recalling or past or bool(cue("check.self_fact").search(part))
-            if (asks or has("check.wishes", part)) and not cue("check.presupposes").search(part):
+            if (asks or has("check.wishes", part) or (not own and is_imperative(part))) and not cue(
+                "check.presupposes"
+            ).search(part):
                 narrates = False
-            yield Clause(part, narrates, hedged, own)
+            yield Clause(part, narrates, hedged, own, narrates and (recalling or past))
             recalling = recalling or (past and not asks and not has_chinese(part) and own)
 
 
@@ -216,6 +249,10 @@ def _unfounded(
     elif things:
         unfounded = len(things) > 1 or len(found) < (_WELL_FOUNDED - 1 if clause.own or marked else 2)
         unfounded &= bool(found) or clause.own or marked or not has("check.of_today", clause.text)
+        # "The dog suffered for my art" is a remark on the memory, and adds nothing to it.
+        unfounded &= not (
+            found and len(missing) == 1 and is_intangible(things[0]) and max(t.weight for t in found) > 1
+        )
     else:
         together = marked or has("check.together", clause.text)
         unfounded = bool(missing) and len(missing) + together > len(found) and (clause.own or marked)

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from soulkeep import words
 from soulkeep.language.embeddings import Vectors, embed
-from soulkeep.language.segment import sentences
+from soulkeep.language.segment import HAN, sentences
 from soulkeep.persona.check.numbers import numbers_in
 from soulkeep.persona.check.terms import Term, all_keys, broader, key_of, names_in, terms_in
 from soulkeep.persona.cues import has, listed, plain
@@ -15,6 +15,7 @@ from soulkeep.persona.relics import markdown
 
 _SYNONYM = 0.62  # the cosine from which two words may be one thing
 _MOST_TOPICS = 3
+_CHINESE = re.compile(f"[{HAN}]+")
 
 
 @cache
@@ -35,8 +36,16 @@ class Source:
         self.text = plain(recollection.whole)
 
     @cached_property
-    def keys(self) -> set[str]:
-        keys = all_keys(self.recollection.whole)
+    def _keys(self) -> set[str]:
+        return self._keys_of(self.recollection.whole)
+
+    @cached_property
+    def _latin_keys(self) -> set[str]:
+        """Apart, as the Chinese segmenter is slow to load."""
+        return self._keys_of(_CHINESE.sub(" ", self.recollection.whole))
+
+    def _keys_of(self, text: str) -> set[str]:
+        keys = all_keys(text)
         keys |= broader(keys)
         for month in re.findall(r"\d{4}-(0[1-9]|1[0-2])", self.text):
             keys.update(key_of(names[int(month) - 1]) for names in _calendar())
@@ -52,10 +61,13 @@ class Source:
         return embed([term.word for term in terms_in(self.text)])
 
     def has_name(self, name: str) -> bool:
-        return key_of(name) in self.keys if name.isascii() else name in self.text
+        return key_of(name) in self._latin_keys if name.isascii() else name in self.text
 
     def has(self, term: Term) -> bool:
-        return term.key in self.keys or (not term.word.isascii() and term.word in self.text)
+        return self.has_key(term.key) or (not term.word.isascii() and term.word in self.text)
+
+    def has_key(self, key: str) -> bool:
+        return key in (self._latin_keys if key.isascii() else self._keys)
 
     def implies(self, term: Term) -> bool:
         """Whether it has the term, or for anything but a fixed detail, another word for it."""
@@ -83,6 +95,7 @@ class Knowledge:
         lines = [
             line for text in described for item in markdown.items(text) for line in _facts(persona, item)
         ]
+        lines += persona.voices
         lines += _values(persona.manifest.get("identity")) + _values(persona.manifest.get("subject"))
         self.sources = [
             Source(recollection)
@@ -117,7 +130,7 @@ class Knowledge:
         for name in self.names:
             if not name.isascii():
                 text = text.replace(name, " ")
-        return [term for term in terms_in(text) if term.key not in self.called.keys]
+        return [term for term in terms_in(text) if not self.called.has_key(term.key)]
 
 
 def _facts(persona: Persona, item: str) -> list[str]:

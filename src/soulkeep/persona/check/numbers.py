@@ -46,8 +46,13 @@ def _value(text: str) -> float:
     if text[0].isdecimal():
         return float(text.replace(",", ""))
     parts = [_values()[word] for word in (re.split("[- ]", text) if text.isascii() else text)]
-    if not text.isascii() and len(parts) > 2 and max(parts) < 10:
-        return float("".join(map(str, parts)))  # a year, digit by digit
+    if (
+        not text.isascii()
+        and len(parts) > 1
+        and (len(parts) > 2 or parts[1] != parts[0] + 1)
+        and max(parts) < 10
+    ):
+        return float("".join(map(str, parts)))  # a year, digit by digit; 七八 is "seven or eight"
     if text.isascii() and len(parts) > 1 and parts[0] in (19, 20) and 10 <= parts[1] < 100:
         return parts[0] * 100 + sum(parts[1:])  # nineteen seventy-seven
     total, current = 0, 0

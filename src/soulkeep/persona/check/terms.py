@@ -61,7 +61,8 @@ def _keys(name: str) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def terms_in(text: str) -> tuple[Term, ...]:
     text = _with_plain_words(text)
-    found = [_english(word.removesuffix("'s")) for word in _WORD.findall(text)]
+    named = {found[1] for found in cue("words.as_noun").finditer(text)}
+    found = [_english(word.removesuffix("'s"), word in named) for word in _WORD.findall(text)]
     found += [_chinese(word, tag) for word, tag in _tagged(text)]
     return tuple({term.key: term for term in found if term}.values())
 
@@ -89,11 +90,11 @@ def _tagged(text: str) -> list[tuple[str, str]]:
     return [pair for run in _HAN_RUN.findall(text) for pair in rjieba.tag(run)]
 
 
-def _english(word: str) -> Term | None:
+def _english(word: str, is_noun: bool) -> Term | None:
     key, kinds = key_of(word), kinds_of(word)
     if key in _keys("details"):
         return Term(word, key, 3)
-    if len(word) < 3 or word in listed("words.small") or key in _keys("slight") or kinds & Kind.ADVERB:
+    if len(word) < 3 or word in listed("words.small") or _is_slight(word) or kinds & Kind.ADVERB:
         return None
     if word in words.entry("en", "persona_words.numbers"):
         return None
@@ -103,7 +104,17 @@ def _english(word: str) -> Term | None:
         return Term(word, key, 2 if kinds & Kind.THING or not cue("words.abstract").fullmatch(word) else 1)
     if kinds & Kind.ADJECTIVE:
         return None
-    return Term(word, key, 1 if kinds & Kind.VERB and not kinds & Kind.PASTIME else 2)
+    is_action = kinds & Kind.VERB and not kinds & Kind.PASTIME and not (is_noun and kinds & Kind.THING)
+    return Term(word, key, 1 if is_action else 2)
+
+
+def _is_slight(word: str) -> bool:
+    """ "Car" has the stem of "care", and "plane" that of "plan", but they are things."""
+    if kinds_of(word) & Kind.NOUN and kinds_of(word) & Kind.THING and not word.endswith(("ing", "ed")):
+        return any(
+            _same().get(form, form) in listed("words.slight") for form in (word, word.removesuffix("s"))
+        )
+    return key_of(word) in _keys("slight")
 
 
 def _chinese(word: str, tag: str) -> Term | None:
@@ -122,10 +133,24 @@ def _chinese(word: str, tag: str) -> Term | None:
     return Term(word, key_of(word), 1) if tag[0] in "vlj" else None
 
 
+def is_intangible(term: Term) -> bool:
+    kinds = kinds_of(term.word)
+    solid = Kind.THING | Kind.PERSON | Kind.PASTIME | Kind.WORKPLACE | Kind.DISEASE | _PLACE
+    return term.word.isascii() and bool(kinds & Kind.NOUN) and not kinds & solid
+
+
 def is_past_verb(word: str) -> bool:
     if re.sub("^(?:re|over|un|out)(?=[a-z]{4})", "", word) in listed("words.past_verbs"):
         return True
-    return word.endswith("ed") and not word.endswith("eed") and bool(kinds_of(word) & Kind.CAN_BE_VERB)
+    # "Bed", "shed" and "need" only look as if they had an ending.
+    return bool(re.fullmatch(r"\w*[aeiouy]\w*(?<!e)ed", word) and kinds_of(word) & Kind.CAN_BE_VERB)
+
+
+def is_imperative(clause: str) -> bool:
+    """A bare verb and then its object, where "Loans are…" and "Surgery sounds…" begin with a subject."""
+    first, _, rest = clause.partition(" ")
+    is_verb = kinds_of(first) & Kind.CAN_BE_VERB and not is_past_verb(first) and not first.endswith("ing")
+    return bool(is_verb and first not in listed("words.small") and cue("check.takes_object").match(rest))
 
 
 def names_in(sentence: str) -> list[str]:

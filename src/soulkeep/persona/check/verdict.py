@@ -3,17 +3,21 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from soulkeep.language.segment import sentences
 from soulkeep.persona.check import conduct
-from soulkeep.persona.check.grounding import Problem, clauses, ground, is_on_record
+from soulkeep.persona.check.grounding import Problem, clauses, ground, in_first_person, is_on_record
 from soulkeep.persona.check.knowledge import Knowledge, Source
 from soulkeep.persona.check.terms import names_in
 from soulkeep.persona.cues import cue, has, plain
 from soulkeep.persona.evolution.corrections import Correction
 from soulkeep.persona.profile import Persona, Recollection
+from soulkeep.persona.reading.meaning import chances
+from soulkeep.persona.talk.voices import unlabelled
 
 LONGEST_DRAFT = 2000  # characters
+_TAKES_A_SIDE = 0.9  # the model's chance that a draft confirms a story, or denies it
 _LOOKED_UP = 6  # sentences of a clone's draft that are searched for in the archive
 
 
@@ -31,7 +35,7 @@ def tells_of_shared_past(sentence: str) -> bool:
     """ "Remember when we…?", "You took me to…", "Did we ever…?" """
     return has("cues.told", sentence) or (
         not has("cues.about_this_talk", sentence)
-        and any(c.narrates and has("cues.involves_you", c.text) for c in clauses(sentence))
+        and any(c.is_past and has("cues.involves_you", c.text) for c in clauses(sentence))
     )
 
 
@@ -84,6 +88,7 @@ class Checker:
     def check(self, draft: str) -> Verdict:
         if not draft.strip() or len(draft) > LONGEST_DRAFT or has("check.conduct.malformed", draft):
             return Verdict([Problem("malformed", draft[:40])], [])
+        draft = unlabelled(draft, self.persona)
         problems = list(conduct.breaches(draft, self.persona, self._corrections))
         own_words, quoted = self._apart_from_quotations(draft)
         problems += [
@@ -97,11 +102,20 @@ class Checker:
         for kind in ("affirms", "disputes") if unproven else ("disputes",) if self.story else ():
             found = (cue(f"check.{kind}").search(plain(sentence)) for sentence in sentences(own_words))
             problems += [Problem("told", match[0]) for match in found if match]
-        grounds = ground(own_words, self.knowledge, unproven=unproven, topic=self._topic)
+            if (
+                unproven
+                and chances("stories", in_first_person(own_words, self.persona))[kind] >= _TAKES_A_SIDE
+            ):
+                problems.append(Problem("told", own_words[:40]))
+        asked = has("cues.asks_life", self._said) and not has("cues.not_of_life", self._said)
+        grounded = partial(
+            ground, own_words, self.knowledge, unproven=unproven, topic=self._topic, asked=asked
+        )
+        grounds = grounded()
         if grounds.problems and self.persona.search:
             for sentence in sentences(own_words)[:_LOOKED_UP]:
                 self.knowledge.add(self.persona.search(sentence))
-            grounds = ground(own_words, self.knowledge, unproven=unproven, topic=self._topic)
+            grounds = grounded()
         used = list({item.id: item for item in (*quoted, *grounds.used)}.values())
         return Verdict(list(dict.fromkeys(problems + grounds.problems)), used)
 

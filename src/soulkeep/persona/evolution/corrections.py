@@ -39,6 +39,8 @@ def read_correction(persona: Persona, said: str, original: str, now: int) -> Cor
         phrases = quotations(complaint) or ([] if named in _TRAITS[:4] else _captured("phrase", complaint))
     elif has("cues.correction.about_fact", said):
         trait, phrases = "fact", _captured("wrong_fact", text)
+    elif has("cues.correction.of_them", said) and not has("cues.correction.grievance", said):
+        trait, phrases = named or "wording", quotations(_before_alternative(text))
     else:
         return None
     phrases = [phrase for phrase in (phrase.strip(" .,!。\"'“”") for phrase in phrases) if phrase]
@@ -69,7 +71,8 @@ def _before_alternative(text: str) -> str:
 
 
 def _captured(name: str, text: str) -> list[str]:
-    matches = (match for pattern in each_cue(f"cues.correction.{name}") for match in pattern.finditer(text))
+    patterns = each_cue(f"cues.correction.{name}", text)
+    matches = (match for pattern in patterns for match in pattern.finditer(text))
     return [match[match.lastindex or 0] for match in matches]
 
 

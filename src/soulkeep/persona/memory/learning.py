@@ -15,6 +15,7 @@ from soulkeep.persona.evolution.corrections import Correction
 from soulkeep.persona.memory import records
 from soulkeep.persona.memory.records import Layer, Memory
 from soulkeep.persona.profile import Persona
+from soulkeep.persona.reading.signs import shows
 from soulkeep.persona.talk.history import Turn
 
 _LONGEST = 400
@@ -37,7 +38,7 @@ def learn_from(
     learner = Learner(keep, persona, turn)
     if correction:
         learner.corrected(correction)
-    elif turn.mode != "conflict" and not any(has(f"cues.{cue}", turn.said) for cue in ("crisis", "sincere")):
+    elif turn.mode != "conflict" and not (shows("crisis", turn.said) or shows("sincere", turn.said)):
         learner.heard(own_words(turn.said), feeling)
     if repaired:
         learner.repaired()
@@ -45,7 +46,7 @@ def learn_from(
 
 
 def entity_of(text: str) -> str:
-    for pattern in each_cue("cues.settles"):
+    for pattern in each_cue("cues.settles", text):
         if match := pattern.search(plain(text)):
             return match.lastgroup or match[1]
     return ""

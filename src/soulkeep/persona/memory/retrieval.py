@@ -1,9 +1,13 @@
 """The memories that bear on a message."""
 
+import re
+from collections.abc import Sequence
+from itertools import combinations
+
 from soulkeep.keep import Keep
 from soulkeep.persona.check.knowledge import Source
 from soulkeep.persona.check.terms import all_keys, key_of, names_in, terms_in
-from soulkeep.persona.cues import cue, has, plain
+from soulkeep.persona.cues import cue, has, holds_phrase, is_question, listed, plain
 from soulkeep.persona.memory import records
 from soulkeep.persona.memory.records import LAYERS, Memory
 from soulkeep.persona.profile import Persona, Recollection
@@ -19,7 +23,7 @@ _SURE = 0.8  # a relevance that needs no word in common
 
 
 def recall(
-    keep: Keep, persona: Persona, said: str, last: Turn | None = None, *, alone: bool = False
+    keep: Keep, persona: Persona, said: str, sitting: Sequence[Turn] = (), *, alone: bool = False
 ) -> tuple[list[Recollection], list[Recollection]]:
     """The relevant memories, best first, and the pinned ones that are not among them."""
     query = _subject(persona, said)
@@ -27,9 +31,16 @@ def recall(
     own = [
         (persona.memories[index], fit) for index, fit in _relevant(query, [m.whole for m in persona.memories])
     ]
-    if has("check.question", said) or has("cues.asks_about", said):
+    if named := next((m for m in persona.memories if not persona.is_clone and _is_named(m, said)), None):
+        own = [(named, 1.0), *(pair for pair in own if pair[0] != named)]
+    if is_question(said) or has("cues.asks_about", said):
         own += _facts(persona, query, said)
         own.sort(key=lambda pair: -round(pair[1], 1))
+    asked = (
+        found for subject, found in persona.answers.items() if has(f"retelling.asks_clone.{subject}", said)
+    )
+    if answers := next(asked, []):
+        own = [(item, 1.0) for item in answers] + [pair for pair in own if pair[0] not in answers]
     own = own[:MOST_RECORDS]
     if persona.search and query.strip():
         quoted = {item.quote for item, _ in own}
@@ -38,32 +49,44 @@ def recall(
     # Asked about themselves, the user wants what they told; otherwise the better match leads.
     theirs_first = bool(heard) and (has("cues.asks_about_self", said) or not own or heard[0][1] > own[0][1])
     found = [item for item, _ in (heard + own if theirs_first else own + heard)]
-    if not found and last and has("cues.goes_on", said) and not terms_in(query):
-        found = [item for item in persona.memories if item.id in last.evidence]
-    elif not found and has("cues.any_story", said) and not terms_in(query):
-        found = _any(keep, persona, held if has("cues.about_me", said) else [], last)
+    if has("cues.any_story", said) and not terms_in(_less_story(persona, said)):
+        found = _any(keep, persona, held if has("cues.about_me", said) else [], sitting)
+    elif not found and sitting and has("cues.goes_on", said) and not terms_in(query):
+        found = [item for item in persona.memories if item.id in sitting[-1].evidence]
     ids = {item.id for item in found}
     return found, [m.recollection(keep) for m in held if m.pinned and m.id not in ids][:MOST_HEARD]
+
+
+def _less_story(persona: Persona, said: str) -> str:
+    return _subject(persona, cue("cues.any_story").sub(" ", plain(said)))
+
+
+def _is_named(memory: Recollection, said: str) -> bool:
+    """ "Our last call" names "The last phone call", though each word is too slight to search for."""
+    title = [word for word in re.findall("[a-z]+", plain(memory.title)) if word not in listed("words.small")]
+    return len(title) > 1 and any(holds_phrase(said, " ".join(pair)) for pair in combinations(title, 2))
 
 
 def _facts(persona: Persona, query: str, said: str) -> list[tuple[Recollection, float]]:
     """What `SKILL.md` says of the persona. "What was your job?" shares no word with its answer."""
     fits = dict(_relevant(query, [fact.text for fact in persona.facts]))
-    for subject in ("birth", "work", "self"):
+    for subject in ("birth", "work", "self", "likes"):
         if has(f"retelling.asks.{subject}", said):
             answers = (
                 n for n, fact in enumerate(persona.facts) if has(f"retelling.tells.{subject}", fact.text)
             )
-            fits |= dict.fromkeys(answers, _SURE)
+            fits |= {n: max(_SURE, fits.get(n, 0) + _SURE / 2) for n in answers}
     return [(persona.facts[index], fit) for index, fit in fits.items()]
 
 
-def _any(keep: Keep, persona: Persona, held: list[Memory], last: Turn | None) -> list[Recollection]:
+def _any(keep: Keep, persona: Persona, held: list[Memory], sitting: Sequence[Turn]) -> list[Recollection]:
     """For "tell me a story": a different one each time."""
     facts = sorted((memory for memory in held if memory.kind == "fact"), key=lambda m: -m.importance)
-    pool = [memory.recollection(keep) for memory in facts] or persona.memories
-    start = (last.number if last else 0) % max(len(pool), 1)
-    return (pool[start:] + pool[:start])[:2]
+    light = [memory for memory in persona.memories if not has("check.mournful", memory.whole)]
+    pool = [memory.recollection(keep) for memory in facts] or light or persona.memories
+    start = (sitting[-1].number if sitting else 0) % max(len(pool), 1)
+    told = {item for turn in sitting for item in turn.evidence}
+    return sorted(pool[start:] + pool[:start], key=lambda item: item.id in told)[:2]
 
 
 def rank(intent: float, entity: float, memory: Memory, now: int) -> float:

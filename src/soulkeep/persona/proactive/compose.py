@@ -21,6 +21,7 @@ from soulkeep.persona.talk.turn import prompt_for
 from soulkeep.recall.texts import rank_texts
 
 _TRIED = 8  # memories
+_RESTED = 3  # of the latest, which are not told again unless the day is theirs
 
 
 def compose(
@@ -92,7 +93,9 @@ def _memories(persona: Persona, occasion: Occasion, lately: Sequence[str]) -> li
             zlib.crc32(f"{occasion.key}{memory.text}{memory.quote}".encode()),
         )
 
-    return sorted(usable, key=order)
+    # With few memories on record, a plain message is better than the same story every time.
+    fresh = [m for m in usable if m.id not in lately[-_RESTED:] or not all(order(m)[:2])]
+    return sorted(fresh, key=order)
 
 
 def _name_of(festival: str, language: str) -> str:

@@ -182,4 +182,4 @@ def _past(keep: Keep, persona: Persona) -> Past:
 
 def _lately(keep: Keep, persona: Persona) -> list[str]:
     sql = "SELECT evidence FROM persona_sent WHERE persona = ? ORDER BY instant DESC LIMIT 6"
-    return [item for ids in keep.db.column(sql, (persona.id,)) for item in json.loads(ids)]
+    return [item for ids in reversed(keep.db.column(sql, (persona.id,))) for item in json.loads(ids)]

@@ -20,7 +20,7 @@ AGREEMENTS: tuple[Agreement, ...] = ("self", "full", "partial", "relative", "non
 AUDIENCES = ("personal", "family", "team", "public")
 _NOT_PEOPLE = ("pet", "place", "moment", "feishu-cli")
 USABLE = ("given", "not_needed", "unrecorded")
-_NOBODY_TO_ASK = "core.needs_flag"
+_NOBODY_TO_ASK = "persona.consent_needs_flag"
 _ADULT = "persona.adult"
 
 

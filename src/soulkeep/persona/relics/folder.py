@@ -11,7 +11,7 @@ from soulkeep.language.segment import language_of, sentences
 from soulkeep.persona.check.numbers import numbers_in
 from soulkeep.persona.cues import cue, each_cue, has, plain, quotations, visible
 from soulkeep.persona.profile import MODES, Persona, Recollection, Scene
-from soulkeep.persona.relics import markdown
+from soulkeep.persona.relics import dialogues, markdown
 from soulkeep.persona.relics.files import PROACTIVE, Files, dig, is_memory_file, json_object
 from soulkeep.persona.relics.memories import read_memories
 from soulkeep.persona.talk.retelling import turned_round
@@ -33,10 +33,14 @@ def load(persona_id: str, folder: Path, files: Files) -> Persona:
     persona.proactive = json_object(files.get(PROACTIVE, ""), folder / PROACTIVE)
     for name in sorted(filter(is_memory_file, files), key=lambda name: name != "memory.md"):
         persona.memories += read_memories(persona_id, files[name])
-    persona.facts = list(_facts(persona_id, skill))
+    persona.facts = [*_facts(persona_id, skill), *_likings(persona_id, personality)]
     for text in (personality, skill, interaction):
         _read_habits(persona, text)
+    if persona.kind == "team":
+        persona.voices = dialogues.members(persona, interaction)
     _read_interaction(persona, interaction)
+    if persona.address[:1].isupper() or not persona.address.isascii():
+        persona.user_names += [persona.address] * any(persona.address in m.text for m in persona.memories)
     persona.examples += [memory.quote for memory in persona.memories if memory.quote]
     persona.examples = list(dict.fromkeys([*persona.examples, *persona.openings, *persona.sign_offs]))
     return persona
@@ -47,8 +51,14 @@ def _facts(persona_id: str, skill: str) -> Iterator[Recollection]:
         for item in () if has("retelling.instructions", heading) else markdown.items(body):
             for sentence in sentences(item):
                 if not has("retelling.not_a_fact", sentence) and not has("check.question", sentence):
-                    text = turned_round(sentence)
+                    text = cue("retelling.own_death").sub("", turned_round(sentence))
                     yield Recollection(stable_id("r", persona_id, sentence), text, source="SKILL.md")
+
+
+def _likings(persona_id: str, personality: str) -> Iterator[Recollection]:
+    for item in markdown.items(personality):
+        if has("retelling.tells.likes", item) and not markdown.labelled(item)[0]:
+            yield Recollection(stable_id("r", persona_id, item), item, source="personality.md")
 
 
 def _described(persona_id: str, folder: Path, manifest: Any, head: dict[str, str], skill: str) -> Persona:
@@ -118,7 +128,7 @@ def _topics(text: str) -> list[str]:
 
 def _read_prose(persona: Persona, item: str) -> None:
     def first(key: str) -> str:
-        found = (re.search(p.pattern, visible(item), re.IGNORECASE) for p in each_cue(f"folder.{key}"))
+        found = (re.search(p.pattern, visible(item), re.IGNORECASE) for p in each_cue(f"folder.{key}", item))
         return next((match[1] for match in found if match), "")
 
     persona.address = persona.address or first("calls_user")
@@ -137,7 +147,7 @@ def _read_prose(persona: Persona, item: str) -> None:
 def _read_interaction(persona: Persona, text: str) -> None:
     general = []
     for heading, body in markdown.sections(text):
-        lines = _own_lines(persona, body)
+        lines = dialogues.read(persona, body)
         persona.examples += lines
         mode = next((mode for mode in MODES if has(f"folder.modes.{mode}", heading)), None)
         if mode and mode not in persona.scenes:
@@ -145,17 +155,6 @@ def _read_interaction(persona: Persona, text: str) -> None:
         else:
             general.append(f"{heading}\n{body}".strip())
     persona.rules = "\n\n".join(general)
-
-
-def _own_lines(persona: Persona, body: str) -> list[str]:
-    """The Relic's side of the sample dialogues. Whoever else speaks in them is the user."""
-    names = plain(" ".join([*persona.aliases, "relic", "{{char}}"]))
-    turns = [markdown.labelled(line.strip("> ").replace("**", "")) for line in body.splitlines()]
-    turns = [(who, line) for who, line in turns if line and re.fullmatch(r"[\w{][\w {}]{0,20}", who)]
-    own = [line for who, line in turns if plain(who) in names]
-    if own:
-        persona.user_names += [who for who, _ in turns if plain(who) not in names]
-    return own
 
 
 def _scene(body: str, lines: list[str]) -> Scene:

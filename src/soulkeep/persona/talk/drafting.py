@@ -9,6 +9,7 @@ from soulkeep.model import ChatMessage, Model, ModelError
 from soulkeep.persona.check.grounding import Problem
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.talk.setting import Setting
+from soulkeep.persona.talk.voices import speakers_in
 
 ATTEMPTS = 3
 REPLY_TOKENS = 200
@@ -51,8 +52,8 @@ def draft_with(model: Model, setting: Setting, prompt: list[ChatMessage]) -> Dra
         verdict = setting.checker.check(draft)
         if verdict.passed:
             good[draft], passes = verdict.used, passes + 1
-            can_compare = len(persona.examples) >= _FEWEST_EXAMPLES
-            if not can_compare or passes > 1 + setting.anchored or persona.voice.score(draft) >= _LIKE_ENOUGH:
+            alike = len(persona.examples) < _FEWEST_EXAMPLES or persona.voice.score(draft) >= _LIKE_ENOUGH
+            if passes > 1 + setting.anchored or (alike and _has_its_voices(draft, persona)):
                 break
         else:
             stopped += verdict.problems
@@ -62,7 +63,14 @@ def draft_with(model: Model, setting: Setting, prompt: list[ChatMessage]) -> Dra
     if not good:
         return Drafted(stopped=stopped)
     longest = persona.longest_reply or float("inf")
-    best = max(
-        good, key=lambda text: (len(text) <= longest, persona.voice.score(text) if len(good) > 1 else 0)
-    )
+
+    def merit(text: str) -> tuple[bool, bool, float]:
+        likeness = persona.voice.score(text) if len(good) > 1 else 0
+        return len(text) <= longest, _has_its_voices(text, persona), likeness
+
+    best = max(good, key=merit)
     return Drafted(best, good[best], stopped)
+
+
+def _has_its_voices(draft: str, persona: Persona) -> bool:
+    return persona.kind != "team" or len(speakers_in(draft, persona)) > 1

@@ -5,8 +5,9 @@ from typing import Any
 
 from soulkeep import words
 from soulkeep.language.segment import language_of
+from soulkeep.persona.cues import cue, has
 from soulkeep.persona.profile import Persona, Recollection
-from soulkeep.persona.talk.retelling import retold
+from soulkeep.persona.talk.retelling import retold, retold_and_rest, speaks_of_another
 
 
 class Lines:
@@ -15,13 +16,13 @@ class Lines:
         self.language = language or persona.language
         self._words = words.table(self.language, "persona_lines")
 
-    def of(self, situation: str, turn: int = 0, **values: str) -> list[str]:
+    def of(self, situation: str, turn: int = 0, *, named: bool = True, **values: str) -> list[str]:
         """Every line for a situation, starting at a different one each turn. Those with no name come last."""
         lines = self._entry(situation)
         start = turn % len(lines)
         return [
             line.format(you=you, name=self.persona.name, **values)
-            for you in dict.fromkeys((self._you(), ""))
+            for you in dict.fromkeys((self._you() * named, ""))
             for line in lines[start:] + lines[:start]
         ]
 
@@ -46,14 +47,56 @@ class Lines:
         if item.standing != "record":
             return self._say("you_told", when=when, text=text)
         if item in self.persona.facts:
-            return item.text
+            return item.text if item.source == "SKILL.md" else self._liking(item.text)
         if item.quote and (self.persona.is_clone or not item.text):
             return self._say("quotation", when=when, quote=quote)
         return self.joined(
             self._say("record", when=when, text=text),
             self._say("my_words", quote=quote) if item.quote else "",
-            self._say("uncertain") if item.uncertain else "",
+            self._say("uncertain") if item.uncertain and not has("folder.uncertain", item.text) else "",
         )
+
+    def recounted(self, item: Recollection, turn: int = 0) -> str:
+        """A memory in its own voice as far as that is safe, and from there on in the record's words."""
+        persona = self.persona
+        if (
+            item.standing != "record"
+            or item in persona.facts
+            or persona.is_clone
+            or not self.speaks(item.text)
+        ):
+            return self.quoted(item)
+        story, rest = retold_and_rest(item.text, persona)
+        if not story:
+            return self.quoted(item)
+        leads = self._entry("recalls")
+        return self.joined(
+            leads[turn % len(leads)].format(you=self._you()),
+            self._when(item.when, story),
+            story,
+            self._say("the_rest", text=f"“{rest}”") if rest else "",
+            self._say("as_i_said", quote=f"“{item.quote}”") if item.quote and persona.kind != "pet" else "",
+            self._say("uncertain") if item.uncertain and not has("folder.uncertain", item.text) else "",
+        )
+
+    def _liking(self, note: str) -> str:
+        found = cue("retelling.bare_liking").match(note[:1].lower() + note[1:])
+        if not found or not self.speaks(note) or self.persona.kind == "team" or speaks_of_another(note):
+            return self._say("said_of_me", text=f"“{note}”")
+        me = self.persona.calls_itself or self._say("i")
+        return self.closed(self._say("liking", me=me, verb=found["verb"], rest=note[found.end() :]))
+
+    def _when(self, when: str, story: str) -> str:
+        """ "1999-07, the towpath" is "July 1999, that was." """
+        found = re.match(r"(\d{4})(?:-(0[1-9]|1[0-2]))?(?:-\d\d)?(?=$|[,，])", when)
+        if not found:
+            time = re.split("[,，]", when)[0]
+            is_moment = re.match(r"\d{4}", time) and not has("retelling.span", time)
+            return self._say("around", when=time) if is_moment else ""
+        if found[1] in story:
+            return ""
+        month = self._words["months"][int(found[2]) - 1] if found[2] else ""
+        return self._say("in_month" if month else "in_year", month=month, year=found[1])
 
     def thought_of(self, item: Recollection) -> str:
         """A memory in the persona's own voice: retold, else what was said then, else by its name."""
@@ -77,4 +120,5 @@ class Lines:
         return str(self._words[key].format(**values))
 
     def _entry(self, situation: str) -> Any:
-        return self._words.get(self.persona.kind, {}).get(situation) or self._words["speech"][situation]
+        kind = "clone" if self.persona.is_clone else self.persona.kind
+        return self._words.get(kind, {}).get(situation) or self._words["speech"][situation]

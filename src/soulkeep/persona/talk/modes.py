@@ -8,6 +8,7 @@ from soulkeep.language.feelings import Feeling
 from soulkeep.persona.check.verdict import tells_of_shared_past
 from soulkeep.persona.cues import cue, has, plain
 from soulkeep.persona.profile import MODES, Mode, Persona
+from soulkeep.persona.reading.signs import shows
 from soulkeep.persona.talk.history import Turn
 
 NIGHT = (time(22), time(6))
@@ -46,7 +47,9 @@ def is_conflict(persona: Persona, said: str) -> bool:
     text = plain(said)
     for name in {part for alias in persona.aliases for part in re.findall(r"[^\W\d_]{2,}", plain(alias))}:
         text = re.sub(rf"(?<![a-z]){name}(?![a-z])", "he" if name.isascii() else "ta", text)
-    return bool(cue("cues.conflict").search(text) or cue("cues.conflict").search(plain(said)))
+    return shows("conflict", said) or (
+        text != plain(said) and has("cues.conflict", text) and shows("conflict", text)
+    )
 
 
 def choose_mode(
@@ -66,7 +69,7 @@ def choose_mode(
     low, lighter = feeling.sentiment == "negative", feeling.sentiment == "positive"
     moved_on = has("cues.present_day", said)
     night = persona.scene("late_night").hours or NIGHT
-    weary = has("cues.weary", said) or (low and feeling.emotion in ("sadness", "anxiety"))
+    weary = shows("weary", said) or (low and feeling.emotion in ("sadness", "anxiety"))
     paused = last is not None and (
         is_minimal(last.said) or int(now.timestamp()) - last.instant in IDLE_SECONDS
     )
@@ -80,8 +83,8 @@ def choose_mode(
         "conflict": is_conflict(persona, said) or (was == "conflict" and still_cross and not moved_on),
         "silence": quiet or has("cues.wants_quiet", said),
         "late_night": (within(clock, night) and weary) or (was == "late_night" and still_night),
-        "memory": has("cues.past", said) or ((looks_back or goes_on) and not moved_on),
-        "festive": festive_day or has("cues.festive", said),
+        "memory": shows("past", said) or ((looks_back or goes_on) and not moved_on),
+        "festive": festive_day or shows("festive", said),
         "daily": True,
     }
     lacks = [mode for mode in _LACKS.get(persona.kind, ()) if mode not in persona.scenes]

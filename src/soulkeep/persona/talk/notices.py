@@ -1,15 +1,18 @@
 """What the shell says around a persona, and when the persona turns the user toward other people."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
 from soulkeep import words
+from soulkeep.errors import SoulError
 from soulkeep.keep import Keep
 from soulkeep.language.segment import has_chinese
 from soulkeep.persona import state
-from soulkeep.persona.cues import has
 from soulkeep.persona.profile import Persona
+from soulkeep.persona.reading.signs import shows
 from soulkeep.persona.talk import history
 from soulkeep.persona.talk.modes import NIGHT, within
 
@@ -35,20 +38,34 @@ def due(keep: Keep, persona: Persona, said: str) -> list[Notice]:
     language = "zh" if has_chinese(said) else keep.language
     shown = state.read(keep.db, persona.id).get("identity_shown")
     found = []
-    if shown is None or abs(state.instant(keep) - shown) >= IDENTITY_SECONDS or has("cues.sincere", said):
+    if shown is None or abs(state.instant(keep) - shown) >= IDENTITY_SECONDS or shows("sincere", said):
         found.append(identity(keep, persona, language))
-    if has("cues.crisis", said):
-        region = keep.region or persona.region or ("CN" if language == "zh" else "")
-        line = words.table("any", "persona_crisis").get(region) or words.say(
-            language, "persona.any_crisis_line"
-        )
-        found.append(Notice("crisis", words.say(language, "persona.crisis", line=line)))
+    if shows("crisis", said):
+        found.append(crisis(keep, said, persona.region))
     return found
+
+
+def crisis(keep: Keep, said: str = "", region: str = "") -> Notice:
+    language = "zh" if has_chinese(said) else keep.language
+    region = keep.region or region or ("CN" if language == "zh" else "")
+    line = words.table("any", "persona_crisis").get(region) or words.say(language, "persona.any_crisis_line")
+    return Notice("crisis", words.say(language, "persona.crisis", line=line))
+
+
+@contextmanager
+def line_if_refused(keep: Keep, said: str) -> Iterator[None]:
+    """Whatever stops a conversation, someone in crisis still gets the line."""
+    try:
+        yield
+    except SoulError as refusal:
+        if shows("crisis", said[: history.LONGEST_MESSAGE]):
+            refusal.aside = crisis(keep, said).text
+        raise
 
 
 def needs_company(keep: Keep, persona: Persona, said: str, session: int) -> bool:
     """Whenever they say that only the persona understands; otherwise once in a sitting."""
-    if has("cues.clings", said):
+    if shows("clings", said):
         return True
     if state.read(keep.db, persona.id).get("company_session") == session:
         return False

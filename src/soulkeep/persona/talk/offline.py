@@ -1,36 +1,55 @@
-"""A reply with no model: quotations and memories, or a safe line in character."""
+"""A reply with no model: a memory retold or quoted, or a set line in character."""
 
 from collections.abc import Iterator
 
 from soulkeep.persona.check.conduct import breaches
-from soulkeep.persona.cues import has, plain
+from soulkeep.persona.cues import has
 from soulkeep.persona.profile import Recollection
+from soulkeep.persona.reading.signs import shows
+from soulkeep.persona.talk import situations, voices
 from soulkeep.persona.talk.lines import Lines
 from soulkeep.persona.talk.setting import Setting
 
-LAST_RESORT = "…"
-_BARE_GREETING = 7  # characters: a name and "are you there?" asks for no memory
+_LIGHT = (
+    "daily",
+    "greeting",
+    "how_are_you",
+    "glad",
+    "milestone",
+    "meal",
+    "wondering",
+)  # fit for a festive word
+_FRESH_FOR = 8  # turns before a set line is used again, if there is another
+_NAMELESS_EVERY = 3  # nobody says a name in every breath
 
 
 def set_line(setting: Setting) -> str | None:
     """The reply to words that are too grave, or too practical, to leave to a model."""
-    for cue in ("crisis", "sincere", "stop_messages", "less_often"):
-        if has(f"cues.{cue}", setting.said):
-            truth = "truth_clone" if setting.persona.is_clone else "truth"
-            lines = Lines(setting.persona, setting.language).of(truth if cue == "sincere" else cue)
-            allowed = (
-                line for line in lines if not any(breaches(line, setting.persona, setting.corrections))
-            )
-            return next(allowed, lines[-1])
-    return None
+    said, persona = setting.said, setting.persona
+    applies = {
+        "crisis": shows("crisis", said),
+        "truth_clone" if persona.is_clone else "truth": shows("sincere", said),
+        "stop_messages": has("cues.stop_messages", said),
+        "less_often": has("cues.less_often", said),
+    }
+    if not any(applies.values()):
+        return None
+    lines = Lines(persona, setting.language).of(next(filter(applies.__getitem__, applies)))
+    return next((line for line in lines if not any(breaches(line, persona, setting.corrections))), lines[-1])
 
 
 def safe_reply(setting: Setting) -> tuple[str, list[Recollection]]:
-    """The first candidate that passes the check, and what it quotes."""
-    for text, used in _candidates(setting):
-        if setting.checker.check(text).passed:
+    """The first candidate that breaks no taboo or correction and is not stale, and what it tells of."""
+    persona, stale = setting.persona, None
+    lately = [turn.reply for turn in setting.sitting[-_FRESH_FOR:]]
+    for parts, used in _candidates(setting):
+        text = _spoken(setting, parts)
+        if any(breaches(text, persona, setting.corrections)):
+            continue
+        if used or not any(parts[-1] in reply for reply in lately):
             return text, used
-    return LAST_RESORT, []
+        stale = stale or text
+    return stale or _last_resort(setting), []
 
 
 def with_company(setting: Setting, reply: str) -> str:
@@ -43,84 +62,61 @@ def with_company(setting: Setting, reply: str) -> str:
     return lines.joined(reply, next(allowed, ""))
 
 
-def _candidates(setting: Setting) -> Iterator[tuple[str, list[Recollection]]]:
+def _candidates(setting: Setting) -> Iterator[tuple[list[str], list[Recollection]]]:
+    """Set lines and records need no more checking. What a folder supplies goes through the whole check."""
     persona, mode = setting.persona, setting.mode
     lines, scene = Lines(persona, setting.language), persona.scene(mode)
-    turn = setting.recent[-1].number if setting.recent else 0
-    situation = _situation(setting)
-    greeting = lines.greeting(setting.festivals[0]) if setting.festivals and not setting.sitting else ""
-    opening = "" if setting.sitting else lines.opening()
-    if mode in ("silence", "late_night", "conflict"):
-        greeting = opening = ""
-        yield from (
-            (line, []) for line in scene.lines if lines.speaks(line) and line not in _said_lately(setting)
-        )
-        if mode == "silence":
-            yield from ((line, []) for line in scene.lines)
-    before, after = (line if lines.speaks(line) else "" for line in (scene.opening, scene.closing))
-    only_greets = situation == "greeting" and len(setting.said) <= _BARE_GREETING
-    if not only_greets and situation not in ("conflict", "silence", "declined", "advice", "farewell"):
-        for item in _quotable(setting):
-            yield lines.joined(before or opening, greeting, lines.quoted(item), after), [item]
-            yield lines.quoted(item), [item]
-    if situation == "farewell":
-        yield from ((lines.closed(line), []) for line in persona.sign_offs if lines.speaks(line))
-    if situation == "festive" and setting.festivals:
-        yield lines.greeting(setting.festivals[0]), []
-    for line in lines.of(situation, turn):
-        whole = lines.joined(before or opening, greeting, line, after if mode != "silence" else "")
-        if not persona.address or whole.count(persona.address) < 2:
-            yield whole, []
-    for fallback in (situation, "daily", "silence"):
-        yield from ((line, []) for line in lines.of(fallback, turn))
+    turn, situation = _turn(setting), situations.situation_of(setting)
 
+    def fit(*own: str) -> list[str]:
+        return [line for line in own if lines.speaks(line) and setting.checker.check(line).passed]
 
-def _said_lately(setting: Setting) -> list[str]:
-    return [turn.reply for turn in setting.sitting[-4:]]
-
-
-def _quotable(setting: Setting) -> list[Recollection]:
-    """Memories that answer the message, those not just quoted first."""
-    found = setting.recalled[: len(setting.recalled) - setting.pinned]
-    asked = (
-        setting.mode == "memory"
-        or has("check.question", setting.said)
-        or has("cues.asks_about", setting.said)
+    if situation in ("silence", "late_night", "conflict"):
+        yield from (([line], []) for line in fit(*scene.lines))
+        if situation == "silence":
+            yield from (([line], []) for line in scene.lines if setting.checker.check(line).passed)
+    elif not setting.checker.unproven:
+        yield from (([line], []) for line in fit(situations.sample_answer(setting)))
+    is_first = not setting.sitting and mode not in ("silence", "late_night", "conflict")
+    before = fit(scene.opening) or fit(lines.opening() * is_first)
+    greeted = any(
+        turn.instant >= setting.now.replace(hour=0, minute=0).timestamp() for turn in setting.recent
     )
-    if setting.checker.unproven:
-        found = [item for item in found if item.standing == "told"]
-    elif not asked:
-        found = [
-            item
-            for item in found[:1]
-            if item.standing == "record" and setting.feeling.sentiment != "negative"
-        ]
-    found = [item for item in found if plain(item.text) != plain(setting.said)]
-    lately = {item for turn in setting.sitting[-3:] for item in turn.evidence}
-    again = asked and bool(setting.checker.knowledge.telling_terms(setting.said))
-    return found if again else [item for item in found if item.id not in lately]
+    if is_first and setting.festivals and situation in _LIGHT and not (greeted or persona.is_clone):
+        before.append(lines.greeting(setting.festivals[0]))
+    after = fit(scene.closing) if mode != "silence" else []
+    memories = situations.memories_for(setting, situation)
+    for answers in persona.answers.values():
+        if len(answers) > 1 and memories[:2] == answers[:2]:
+            yield [*before, *dict.fromkeys(map(lines.quoted, answers[:3]))], answers[:3]
+    for item in memories:
+        for told in dict.fromkeys((lines.recounted(item, turn), lines.quoted(item))):
+            yield [*before, told, *after], [item]
+    if situation == "farewell":
+        yield from (([lines.closed(line)], []) for line in fit(*persona.sign_offs))
+    if situation == "festive" and setting.festivals:
+        yield [lines.greeting(setting.festivals[0])], []
+    if situation == "unknown" and any(item.standing == "record" for item in setting.recalled):
+        situation = "no_more"
+    named = bool(persona.address) and any(persona.address in part for part in (*before, *after))
+    for line in lines.of(situation, turn, named=not named and turn % _NAMELESS_EVERY != 2):
+        yield [*before, lines.joined(line, *after)], []
 
 
-def _situation(setting: Setting) -> str:
-    said, mode = setting.said, setting.mode
-    if mode in ("conflict", "silence"):
-        return mode
-    if setting.correction:
-        return "conflict"
-    if any(problem.found in setting.persona.taboos for problem in breaches(said, setting.persona, [])):
-        return "declined"
-    if setting.checker.unproven:
-        return "told"
-    if found := next((cue for cue in ("advice", "farewell") if has(f"cues.{cue}", said)), None):
-        return found
-    if mode == "late_night":
-        return mode
-    if has("cues.festive", said):
-        return "festive"
-    if found := next((cue for cue in ("misses", "greeting") if has(f"cues.{cue}", said)), None):
-        return found
-    if mode == "memory" and setting.recalled:
-        return "no_more"
-    if mode == "memory" or (has("check.question", said) and not has("cues.present_day", said)):
-        return "unknown"
-    return {"negative": "sad", "positive": "glad"}.get(setting.feeling.sentiment, "daily")
+def _spoken(setting: Setting, parts: list[str]) -> str:
+    persona = setting.persona
+    if persona.kind != "team":
+        return Lines(persona, setting.language).joined(*parts)
+    if voices.speakers_in(parts[-1], persona):
+        return parts[-1]
+    return voices.shared_out(parts, persona, setting.language, _turn(setting))
+
+
+def _last_resort(setting: Setting) -> str:
+    lines = Lines(setting.persona, setting.language)
+    plainest = (line for name in ("daily", "silence") for line in lines.of(name))
+    return next((x for x in plainest if not any(breaches(x, setting.persona, setting.corrections))), "…")
+
+
+def _turn(setting: Setting) -> int:
+    return setting.recent[-1].number if setting.recent else 0

@@ -8,7 +8,9 @@ from soulkeep.language.secrets import mask_secrets
 from soulkeep.model import ChatMessage
 from soulkeep.persona.profile import Recollection
 from soulkeep.persona.talk.lines import Lines
-from soulkeep.persona.talk.setting import Setting
+from soulkeep.persona.talk.setting import EXAMPLES, Setting
+from soulkeep.persona.talk.voices import names_of
+from soulkeep.recall.texts import rank_texts
 
 _CORRECTIONS_SHOWN = 8
 
@@ -81,7 +83,7 @@ def build_prompt(setting: Setting, tokens: int, task: str = "") -> list[ChatMess
     fitting = budget.take(
         [f"{one_line(t.said, 300)}\n{one_line(t.reply, 300)}" for t in reversed(earlier)], 0.35
     )
-    parts["examples"] = budget.take([f"- {one_line(line, 240)}" for line in setting.examples], 0.3)
+    parts["examples"] = budget.take([f"- {one_line(line, 240)}" for line in _examples(setting)], 0.3)
     parts["rules"] = budget.take(_body(persona.rules), 0.4)
     parts["personality"] = budget.take(_body(persona.personality), 1)
     parts["limits"] = [text["limits_text"]]
@@ -93,6 +95,13 @@ def build_prompt(setting: Setting, tokens: int, task: str = "") -> list[ChatMess
             messages += [{"role": "user", "content": asked}, {"role": "assistant", "content": answered}]
     messages.append({"role": "user", "content": said})
     return [{**message, "content": mask_secrets(message["content"])} for message in messages]
+
+
+def _examples(setting: Setting) -> list[str]:
+    """Real lines: those nearest the subject, then any."""
+    lines = setting.persona.examples
+    near = [lines[match.index] for match in rank_texts(setting.said, lines, EXAMPLES // 2)]
+    return setting.examples + list(dict.fromkeys(near + lines))[:EXAMPLES]
 
 
 def _body(text: str) -> list[str]:
@@ -108,6 +117,7 @@ def _memory(item: Recollection, doubt: str) -> str:
 def _guidance(setting: Setting) -> list[str]:
     persona = setting.persona
     text = words.entry(setting.language, "persona_lines.prompt")
+    voices = names_of(persona, setting.language)
     greetings = [Lines(persona, setting.language).greeting(name) for name in setting.festivals]
     return [
         text["unproven"] * setting.checker.unproven,
@@ -115,6 +125,7 @@ def _guidance(setting: Setting) -> list[str]:
         text["taboos"].format(topics="; ".join(persona.taboos)) * bool(persona.taboos),
         *(_body(persona.scene(setting.mode).text) or [text["modes"][setting.mode]]),
         text["relations"][setting.relationship],
+        text["voices"].format(names=", ".join(voices)) * bool(voices),
         text["time"].format(time=setting.now.strftime("%Y-%m-%d %H:%M")),
         *(text["occasion"].format(greeting=greeting) for greeting in greetings),
         text["company"] * setting.needs_company,

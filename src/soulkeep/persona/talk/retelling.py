@@ -9,42 +9,85 @@ from typing import Any
 
 from soulkeep import words
 from soulkeep.language.segment import language_of, sentences
+from soulkeep.language.word_kinds import Kind, kinds_of
 from soulkeep.persona.check.roles import own_pronoun
 from soulkeep.persona.check.terms import is_past_verb, names_in
-from soulkeep.persona.cues import QUOTED, has, listed, plain
+from soulkeep.persona.cues import QUOTED, cue, has, listed, plain
 from soulkeep.persona.profile import Persona
 
 _SUBJECT, _OBJECT, _OWNER = range(3)
-_LONGEST = 200  # characters
+_LONGEST = 240  # characters
+_NO_ONE_PERSON = ("team", "place", "moment")  # whose name is never "I"
 
 
 def retold(text: str, persona: Persona) -> str:
     """The opening sentences of a third-person memory, in the first person. Empty if none is safe."""
-    language = language_of(text)
-    own, theirs = own_pronoun(persona), _users_pronoun(persona)
+    return retold_and_rest(text, persona)[0]
+
+
+def retold_and_rest(text: str, persona: Persona) -> tuple[str, str]:
+    """What could be retold, and the record's own words for the remainder."""
+    language, parts = language_of(text), sentences(text)
+    gap = words.say(language, "persona_lines.gap")
     # A Chinese elder speaks of herself by her title, so it stays.
-    names = {n: "i" for n in _names(persona) if n.isascii()} | dict.fromkeys(persona.user_names, "you")
-    kept, others, user_named = "", False, False
-    for sentence in sentences(text):
-        cast = dict(names)
-        for pronoun in listed("check.roles.third"):
-            for found in _pattern(_forms(pronoun)).finditer(QUOTED.sub(_blanked, sentence)):
-                lead = sentence[: found.start()]
-                in_doubt = others or _has_others(lead, persona)
-                named = user_named or bool(_first(lead, persona.user_names))
-                if pronoun == own and not in_doubt and (theirs or not named):
-                    cast |= dict.fromkeys(_forms(pronoun), "i")
-                elif pronoun == theirs and named and not in_doubt:
-                    cast |= dict.fromkeys(_forms(pronoun), "you")
-                elif pronoun == own or named or not in_doubt:
-                    return kept
-        said = _recast(sentence, cast, language)
-        if not said or has("retelling.unfit", sentence) or len(kept + said) > _LONGEST:
+    own_names = [name for name in _names(persona) if name.isascii() and persona.kind not in _NO_ONE_PERSON]
+    names = dict.fromkeys(own_names, "i") | dict.fromkeys(persona.user_names, "you")
+    kept: list[str] = []
+    for place, sentence in enumerate(parts):
+        before = gap.join([*parts[:place], ""])
+        cast = _pronouns(sentence, before, persona)
+        sentence = _as_we(sentence, before, persona)
+        said = "" if cast is None else _recast(sentence, names | cast, language, itself=_itself(persona))
+        if (
+            not said
+            or has("retelling.unfit", parts[place])
+            or has("retelling.plural", QUOTED.sub("", sentence))
+        ):
             break
-        kept += words.say(language, "persona_lines.gap") * bool(kept) + said
-        others |= _has_others(sentence, persona)
-        user_named |= bool(_first(sentence, persona.user_names))
-    return kept
+        if len(gap.join([*kept, said])) > _LONGEST:
+            break
+        kept.append(said)
+    return gap.join(kept), gap.join(parts[len(kept) :])
+
+
+def _as_we(sentence: str, before: str, persona: Persona) -> str:
+    """ "They ate" is "we ate" once the user has been named, if nobody and nothing else could be "they"."""
+    forms = _table(language_of(sentence))["we"]
+
+    def turned(found: re.Match[str]) -> str:
+        lead = before + sentence[: found.start()]
+        # With nothing before it, the rest of the sentence says who they are.
+        about = lead if re.search(r"\w+\W+\w", lead) else sentence
+        user = [*persona.user_names, *(_forms(theirs) if (theirs := _users_pronoun(persona)) else ())]
+        only_us = _first(about, user) and not _has_others(about, persona, "they")
+        if not only_us or has("retelling.several", lead) or QUOTED.search(sentence):
+            return found[0]
+        word = str(forms.get(found[0].lower(), found[0]))
+        return word.capitalize() if found[0].istitle() else word
+
+    return _pattern(list(forms)).sub(turned, sentence) if persona.kind == "human" else sentence
+
+
+def _pronouns(sentence: str, before: str, persona: Persona) -> dict[str, str] | None:
+    """Which of the two each pronoun in the sentence stands for. None if one of them is in doubt."""
+    own, theirs, cast = own_pronoun(persona), _users_pronoun(persona), dict[str, str]()
+    for pronoun in listed("check.roles.third"):
+        for found in _pattern(_forms(pronoun)).finditer(QUOTED.sub(_blanked, sentence)):
+            lead = before + sentence[: found.start()]
+            rivals = _has_others(lead, persona, pronoun)
+            named = bool(_first(lead, persona.user_names))
+            is_not_user = theirs or not named or not _could_be(plain(persona.user_names[0]), pronoun, persona)
+            if pronoun == own and not rivals and is_not_user:
+                cast |= dict.fromkeys(_forms(pronoun), "i")
+            elif pronoun == theirs and not rivals:
+                cast |= dict.fromkeys(_forms(pronoun), "you")
+            elif pronoun == own or named or not rivals:
+                return None
+    return cast
+
+
+def speaks_of_another(text: str) -> bool:
+    return any(_first(text, _forms(pronoun)) for pronoun in listed("check.roles.third"))
 
 
 def turned_round(sentence: str) -> str:
@@ -57,7 +100,14 @@ def _blanked(quotation: re.Match[str]) -> str:
     return " " * len(quotation[0])
 
 
-def _recast(sentence: str, cast: Mapping[str, str], language: str, *, checked: bool = True) -> str:
+def _itself(persona: Persona) -> str:
+    """A pet remembers in the third person, by its shortest name."""
+    return min(_names(persona), key=len, default="") if persona.kind == "pet" else ""
+
+
+def _recast(
+    sentence: str, cast: Mapping[str, str], language: str, *, checked: bool = True, itself: str = ""
+) -> str:
     """Empty if a verb would have to change its ending."""
     table, said, place = _table(language), "", 0
     cast = {word.lower(): who for word, who in cast.items()}
@@ -69,6 +119,9 @@ def _recast(sentence: str, cast: Mapping[str, str], language: str, *, checked: b
         case = _case(found, lead, rest) if language == "en" else _SUBJECT
         said, place = said + sentence[place : found.start()], found.end()
         word = table[who][case]
+        if itself and who == "i":
+            said += table["named"][case].format(name=itself)
+            continue
         if language == "en" and case == _SUBJECT and (verb := re.match(r"(?: |(?='))('?\w+)", rest)):
             if agreed := table[f"after_{who}"].get(verb[1]):
                 word, place = f"{word} {agreed}", place + verb.end()
@@ -83,9 +136,17 @@ def _case(found: re.Match[str], lead: str, rest: str) -> int:
     if found[2] or word in listed("retelling.owners"):
         return _OWNER
     if word in listed("retelling.owner_or_object"):
-        return _OBJECT if not following or following in listed("words.small") else _OWNER
+        is_alone = not following or following in listed("words.small")
+        return _OBJECT if is_alone and not _opens_a_thing(rest) else _OWNER
     opens = word in listed("check.roles.third") or has("retelling.before_subject", f"{lead}#")
+    opens |= has("retelling.after_subject", rest)
     return _SUBJECT if opens else _OBJECT
+
+
+def _opens_a_thing(rest: str) -> bool:
+    """ "Her back light" is hers, where "drove her back home" is her."""
+    found = cue("retelling.before_thing").match(rest)
+    return found is not None and found[1] not in listed("words.small")
 
 
 def _users_pronoun(persona: Persona) -> str:
@@ -100,12 +161,32 @@ def _users_pronoun(persona: Persona) -> str:
     return ""
 
 
-def _has_others(text: str, persona: Persona) -> bool:
+def _has_others(text: str, persona: Persona, pronoun: str = "") -> bool:
+    """Whether anyone but the two is named, whom the `pronoun` could mean."""
     ours = plain(" ".join([*_names(persona), *persona.user_names, persona.address]))
     for name in _names(persona):
         text = text.replace(name, " ")
+    people = [found[0] for found in cue("retelling.people").finditer(plain(text))]
     named = (name for part in sentences(text) for name in names_in(part))
-    return has("retelling.people", text) or any(name not in ours for name in named)
+    people += [name for name in named if name not in ours and name not in listed("words.details")]
+    return any(not pronoun or _could_be(person, pronoun, persona) for person in people)
+
+
+def _could_be(person: str, pronoun: str, persona: Persona) -> bool:
+    """ "Wife" is not "he", nor is Noreen once the folder has said "wife Noreen". A town is nobody."""
+    record = plain(" ".join([persona.identity, *(memory.text for memory in persona.memories)]))
+    places = [found.span() for found in re.finditer(rf"(?<![a-z]){re.escape(person)}(?![a-z])", record)]
+    around = [f"{record[max(0, start - 30) : start]}#{record[end : end + 20]}" for start, end in places]
+    titles = {person, *(title for text in around for title in re.findall(r"(\w+),? ?#", text))}
+    never = _table(language_of(pronoun))["never"].get(pronoun, "").split()
+    if any(
+        title == word or (not word.isascii() and title.endswith(word)) for title in titles for word in never
+    ):
+        return False
+    if has("retelling.people", person) or not around:
+        return True
+    hint = "retelling.as_place" if kinds_of(person) & (Kind.TOWN | Kind.MAJOR_PLACE) else "retelling.as_thing"
+    return not all(has(hint, text) or has("retelling.as_thing", text) for text in around)
 
 
 def _names(persona: Persona) -> list[str]:
@@ -114,6 +195,7 @@ def _names(persona: Persona) -> list[str]:
     given = [
         part for alias in whole for part in alias.split()[:1] + alias.split()[1:2] * (alias == persona.name)
     ]
+    given = [part for part in given if part.lower() not in listed("words.small")]
     return sorted({*whole, *given}, key=len, reverse=True)
 
 

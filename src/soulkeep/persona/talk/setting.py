@@ -17,10 +17,8 @@ from soulkeep.persona.proactive import occasions
 from soulkeep.persona.profile import Mode, Persona, Recollection
 from soulkeep.persona.talk import history, modes, notices
 from soulkeep.persona.talk.history import Turn
-from soulkeep.recall.texts import rank_texts
 
-LONGEST_MESSAGE = 4000  # characters that are read
-_EXAMPLES = 8
+EXAMPLES = 8
 
 
 @dataclass
@@ -37,7 +35,7 @@ class Setting:
     festivals: list[str]
     recalled: list[Recollection]  # the best first
     pinned: int  # how many at the end of `recalled` are there only because they are pinned
-    examples: list[str]
+    examples: list[str]  # real lines that go before those nearest the subject
     corrections: list[Correction]
     correction: Correction | None  # made in this very message
     needs_company: bool
@@ -53,12 +51,12 @@ def read_setting(keep: Keep, persona: Persona, said: str, *, alone: bool = False
     """`alone`: the words are not the user's next turn, so the conversation so far has no bearing."""
     db, now = keep.db, keep.now()
     instant = int(now.timestamp())
-    said = mask_secrets(printable(said[:LONGEST_MESSAGE])).strip()
+    said = mask_secrets(printable(said[: history.LONGEST_MESSAGE])).strip()
     session = history.session_at(db, persona.id, instant)
     recent = [] if alone else history.latest(db, persona.id, since=instant - history.WORKING_SECONDS)
     recent = [turn for turn in recent if not (keep.for_agent and records.is_private(keep, turn.said))]
     sitting = [turn for turn in recent if turn.session == session]
-    recalled, pinned = retrieval.recall(keep, persona, said, sitting[-1] if sitting else None, alone=alone)
+    recalled, pinned = retrieval.recall(keep, persona, said, sitting, alone=alone)
     today = occasions.noticed_on(persona, now.date(), keep.region)
     feeling = feel([said])[0]
     mode = modes.choose_mode(
@@ -89,7 +87,7 @@ def read_setting(keep: Keep, persona: Persona, said: str, *, alone: bool = False
         [occasion.festival for occasion in today if occasion.festival],
         recalled + pinned,
         len(pinned),
-        _examples(persona, said) + (stable.voice[:_EXAMPLES] if stable else []),
+        stable.voice[:EXAMPLES] if stable else [],
         in_force,
         correction,
         not alone and notices.needs_company(keep, persona, said, session),
@@ -110,9 +108,3 @@ def _last_reply(keep: Keep, persona: Persona, recent: list[Turn]) -> str:
     sql = "SELECT text FROM persona_sent WHERE persona = ? AND instant > ? ORDER BY instant DESC"
     sent = keep.db.value(sql, (persona.id, recent[-1].instant if recent else 0))
     return str(sent or (recent[-1].reply if recent else ""))
-
-
-def _examples(persona: Persona, said: str) -> list[str]:
-    """Real lines: those nearest the subject, then any."""
-    near = [persona.examples[match.index] for match in rank_texts(said, persona.examples, _EXAMPLES // 2)]
-    return list(dict.fromkeys(near + persona.examples))[:_EXAMPLES]

@@ -11,6 +11,7 @@ from soulkeep.persona.cues import has
 from soulkeep.persona.evolution import growth
 from soulkeep.persona.memory import learning, records
 from soulkeep.persona.profile import Mode, Persona, Recollection
+from soulkeep.persona.reading.signs import shows
 from soulkeep.persona.relics import consent
 from soulkeep.persona.talk import drafting, history, modes, notices, offline
 from soulkeep.persona.talk.notices import Notice
@@ -101,7 +102,7 @@ def _begin(keep: Keep, persona: Persona, said: str) -> Setting:
     # A child in crisis still gets the crisis line.
     if not persona.is_clone and has("cues.minor", said):
         consent.withdraw_adult(keep)
-        if not has("cues.crisis", said):
+        if not shows("crisis", said):
             raise SoulError("persona.said_minor")
     return read_setting(keep, persona, said)
 
@@ -138,7 +139,7 @@ def _note_mood(keep: Keep, setting: Setting, now: int) -> bool:
         changes["conflict"] = now
     elif state.read(keep.db, persona.id).get("conflict") and has("cues.repair", said):
         changes["conflict"], repaired = None, True
-    if has("cues.crisis", said):
+    if shows("crisis", said):
         changes["crisis"] = now
     if has("cues.stop_messages", said):
         changes["opted_in"] = None

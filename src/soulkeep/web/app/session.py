@@ -62,4 +62,4 @@ class Session:
                 traceback.print_exception(error)
             return words.say(self.language, "core.unexpected", reason=one_line(repr(error), 200))
         own = words.entry(self.language, "web_app.errors").get(error.key)
-        return str(own).format(**error.values) if own else error.text(self.language)
+        return error.with_aside(own.format(**error.values)) if own else error.text(self.language)

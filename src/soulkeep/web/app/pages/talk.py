@@ -54,7 +54,9 @@ def chat(visit: Visit) -> Response:
         if error.key not in _GATES:
             raise
         found, adult = relics.find(keep, relic), consent.is_adult(keep)
-        return visit.page("gate", "talk", persona=found, gate=_GATES[error.key], adult=adult)
+        # There is nowhere to type here, so a child who is turned away is given the line unasked.
+        line = "" if adult else notices.crisis(keep, region=found.region).text
+        return visit.page("gate", "talk", persona=found, gate=_GATES[error.key], adult=adult, line=line)
     turns = [
         Turn(turn.said, turn.reply, _memories(keep, persona, turn.evidence))
         for turn in history.latest(keep.db, persona.id, _TURNS)
@@ -85,7 +87,7 @@ def _memories(keep: Keep, persona: Persona, ids: list[str]) -> list[Recollection
 def say(visit: Visit) -> Response:
     if not visit["text"]:
         raise UsageError("web_app.chat.empty")
-    persona = relics.summon(visit.keep, _relic_id(visit))
+    persona = relics.summon(visit.keep, _relic_id(visit), said=visit["text"])
     reply = relics.take_turn(visit.keep, persona, visit["text"])
     return visit.fragment(
         "turn",
