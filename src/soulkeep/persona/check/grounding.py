@@ -250,7 +250,7 @@ def _unfounded(
         unfounded = len(things) > 1 or len(found) < (_WELL_FOUNDED - 1 if clause.own or marked else 2)
         unfounded &= bool(found) or clause.own or marked or not has("check.of_today", clause.text)
         # "The dog suffered for my art" is a remark on the memory, and adds nothing to it.
-        unfounded &= not (
+        unfounded &= marked or not (
             found and len(missing) == 1 and is_intangible(things[0]) and max(t.weight for t in found) > 1
         )
     else:
