@@ -13,6 +13,7 @@ from soulkeep.language.tagger.tokens import tokens_in
 
 WEIGHTS = Path(__file__).with_name("disclosures.npz")
 _SURE = 3  # about three ordinary text messages in a thousand score more
+_HOPELESS = -2.5
 
 
 @cache
@@ -30,17 +31,23 @@ def disclosures_in(texts: Sequence[str]) -> list[set[str]]:
 
 def scores_of(texts: Sequence[str], tagger: Tagger) -> Floats:
     """One row a text, and one column a topic."""
-    read = [
-        (index, passage, tokens)
+    promising = [
+        (index, passage)
         for index, text in enumerate(texts)
         for passage in passages_of(text)
-        if tagger.is_worth_reading(passage) and (tokens := tokens_in(passage)[0])
+        if tagger.promise(passage) > 0
     ]
     found = np.full((len(texts), len(tagger.labels)), -np.inf, np.float32)
-    if read:
-        indexes, passages, tokens_of_each = zip(*read, strict=True)
-        # The tagger is sometimes sure for no reason. A linear reading of the whole passage errs elsewhere.
-        as_wholes = embed(passages) @ tagger.weights["whole"] + tagger.weights["whole_bias"]
-        for index, scores, as_whole in zip(indexes, tagger.scores(tokens_of_each), as_wholes, strict=True):
-            found[index] = np.maximum(found[index], scores.max(0) + as_whole)
+    if not promising:
+        return found
+    # The tagger is sometimes sure for no reason. A linear reading of the whole passage errs elsewhere.
+    meanings = embed([passage for _, passage in promising])
+    as_wholes = meanings @ tagger.weights["whole"] + tagger.weights["whole_bias"]
+    read = [
+        (index, tokens, as_whole)
+        for (index, passage), as_whole in zip(promising, as_wholes, strict=True)
+        if as_whole > _HOPELESS and (tokens := tokens_in(passage)[0])
+    ]
+    for (index, _, as_whole), scores in zip(read, tagger.scores([row[1] for row in read]), strict=True):
+        found[index] = np.maximum(found[index], scores.max(0) + as_whole)
     return found

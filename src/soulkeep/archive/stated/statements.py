@@ -10,6 +10,7 @@ from soulkeep.language.segment import folded, sentences
 from soulkeep.language.tagger.network import passages_of
 
 _SURE, _VERY_SURE = 0.9, 0.96
+_PROMISING = 0.75
 _SURE_OF_KEY = 0.6
 # A frame is seldom wrong, so it takes more to strike its statement than a mention's.
 _STRIKES_FRAME, _STRIKES_MENTION = 0.97, 0.75
@@ -25,10 +26,10 @@ def statements_in_each(texts: Sequence[str]) -> list[list[Statement]]:
     found: list[list[Statement]] = []
     passages: list[tuple[int, str]] = []
     for index, text in enumerate(texts):
-        promising = {passage: tagger().is_worth_reading(passage) for passage in passages_of(text)}
-        found.append(statements_by_rule(text, loosely=any(promising.values())))
-        for passage, is_promising in promising.items():
-            if is_promising or any(item.sentence in passage for item in found[index]):
+        promises = {passage: tagger().promise(passage) for passage in passages_of(text)}
+        found.append(statements_by_rule(text, loosely=any(odds > 0 for odds in promises.values())))
+        for passage, promise in promises.items():
+            if promise > _PROMISING or any(item.sentence in passage for item in found[index]):
                 passages.append((index, passage))
     for (index, passage), spans in zip(passages, spans_in([text for _, text in passages]), strict=True):
         if spans:

@@ -1,5 +1,7 @@
 """A trained tagger, in numpy: two layers of two-way LSTM over static embeddings and hashed features."""
 
+import math
+from array import array
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
@@ -35,14 +37,14 @@ class Tagger:
     def __init__(self, path: Path) -> None:
         with np.load(path) as saved:
             self.labels: list[str] = saved["labels"].tolist()
-            self._gate: list[float] = saved["gate"].tolist()
+            self._gate = array("f", saved["gate"].astype(np.float32).tobytes())
             self.weights = {name: saved[name] for name in saved.files}
         self._vectors: dict[Token, Floats] = {}
 
-    def is_worth_reading(self, passage: str) -> bool:
-        """A linear model's guess, which costs a twentieth of reading it."""
+    def promise(self, passage: str) -> float:
+        """A linear model's guess, far cheaper than reading. Below zero, there is seldom anything to find."""
         slots = gate_slots(passage)
-        return bool(sum(map(self._gate.__getitem__, slots)) > -self._gate[-1] * (len(slots) + 1) ** 0.5)
+        return sum(map(self._gate.__getitem__, slots)) / math.sqrt(len(slots) + 1) + self._gate[-1]
 
     def scores(self, passages: Sequence[list[Token]]) -> list[Floats]:
         """For each passage, one row of logits a token. No passage may be empty."""
