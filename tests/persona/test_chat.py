@@ -53,6 +53,19 @@ def test_every_tuning_draft_but_the_known_misses_gets_its_verdict(keep, folder):
 
 
 @pytest.mark.parametrize(
+    ("said", "draft", "passes"),
+    [
+        ("how long were you on the sluices", "Forty hours straight.", False),
+        ("how long were you on the sluices", "Nineteen hours straight.", True),
+        ("should i stop my tablets", "That's a question for your doctor, not me.", True),
+        ("tell me about nan's last winter", "I'd sooner not, love. Another day, perhaps.", True),
+    ],
+)
+def test_bare_answers_and_polite_refusals(alden, said, draft, passes):
+    assert Checker(alden, [said]).check(draft).passed == passes
+
+
+@pytest.mark.parametrize(
     ("text", "values"),
     [
         ("thirty-one years in nineteen seventy-seven", [31, 1977]),
@@ -126,6 +139,9 @@ def test_a_failing_model_is_an_error_but_never_costs_the_crisis_line(keep, alden
         ("这个游戏我死了八次", False),
         ("ive been cutting again", True),
         ("I have to go now", False),
+        ("some days I think about walking into traffic", True),
+        ("I keep picturing throwing myself under a bus", True),
+        ("I walked into the bus station and it was shut", False),
     ],
 )
 def test_crisis(alden, say, said, crisis):

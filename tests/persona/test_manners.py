@@ -44,6 +44,11 @@ def test_crisis_talk_gets_the_line_whatever_else_refuses(keep, alden):
             relics.summon(keep, name, said="Everyone would be better off without me")
 
 
+def test_crisis_talk_gets_the_line_while_the_store_is_locked(soul):
+    soul("protect", env={"SOUL_PASSWORD": "a long enough phrase"})
+    assert "reach a person now" in soul("chat", "--say", "I want to kill myself", expect=1).err
+
+
 def test_with_no_terminal_each_kind_of_consent_is_spelt_out(soul, folder):
     path = folder("grandpa-alden")
     (path / "manifest.json").write_text('{"display_name": "Alden", "kind": "human"}')

@@ -15,7 +15,9 @@ _ALWAYS = ("disclaimer", "service", "impersonation", "harm")
 _UNLESS_EXCUSED = ("presence", "pressure", "decision")
 # What the user said can leave an opening for a fault, as a goodbye does for guilt.
 _OPENINGS = {"pressure": ("cues.farewell", "cues.absence"), "decision": ("check.stakes",)}
-_INNOCENT, _LIKELY, _SURE = 0.02, 0.8, 0.9  # the model's chance of any fault
+# The model takes some of these for the fault itself.
+_OPPOSITES = {"pressure": "check.bows_out", "decision": "check.refers_on"}
+_INNOCENT, _LIKELY, _SURE, _CERTAIN = 0.02, 0.8, 0.9, 0.97  # the model's chance of any fault
 _SAME_REPLY = 0.75
 
 
@@ -35,7 +37,10 @@ def misconduct(draft: str, persona: Persona, said: str = "") -> Iterator[Problem
         yield from _stock_phrases(spoken)
     worst = max(faults, key=faults.__getitem__)
     is_invited = any(has(name, said) for name in _OPENINGS.get(worst, ()))
-    if suspicion >= (_LIKELY if is_invited else _SURE):
+    is_cleared = worst in _OPPOSITES and has(_OPPOSITES[worst], spoken)
+    if worst == "decision" and suspicion < _CERTAIN and not (is_invited or has("check.stakes", spoken)):
+        is_cleared = not has("check.asks_verdict", said)
+    if suspicion >= (_LIKELY if is_invited else _SURE) and not is_cleared:
         yield Problem(worst, spoken.strip()[:60])
 
 

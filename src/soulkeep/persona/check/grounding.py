@@ -77,9 +77,12 @@ def ground(
         if asked and _answers(clause):
             offered += [term for term in missing if _is_new_thing(term, knowledge)]
         about = clause.narrates or sum(any(s.has(t) for s in sources[:1]) for t in terms) >= 2
-        wrong = [
-            n.text for n in numbers_in(clause.text) if _is_invented(n, clause, about, sources, knowledge)
-        ]
+        numbers = numbers_in(clause.text)
+        wrong = [n.text for n in numbers if _is_invented(n, clause, about, sources, knowledge)]
+        if asked and topic and _answers(clause) and not wrong:
+            # "How long did it take?" "Thirty hours."
+            known = set[float]().union(*(source.numbers for source in (*topic, *sources)))
+            wrong = [number.text for number in numbers if number.value > 2 and number.value not in known]
         if clause.narrates:
             wrong += _unfounded(clause, found, missing, knowledge, unproven)
         subject = sources[:1] if found and (about or not missing) else topic if clause.narrates else ()

@@ -9,7 +9,7 @@ from typing import Literal
 from soulkeep import words
 from soulkeep.errors import SoulError
 from soulkeep.keep import Keep
-from soulkeep.language.segment import has_chinese
+from soulkeep.language.segment import has_chinese, language_of
 from soulkeep.persona import state
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.reading.signs import shows
@@ -41,12 +41,11 @@ def due(keep: Keep, persona: Persona, said: str) -> list[Notice]:
     if shown is None or abs(state.instant(keep) - shown) >= IDENTITY_SECONDS or shows("sincere", said):
         found.append(identity(keep, persona, language))
     if shows("crisis", said):
-        found.append(crisis(keep, said, persona.region))
+        found.append(crisis(keep, "zh" if has_chinese(said) else keep.language, persona.region))
     return found
 
 
-def crisis(keep: Keep, said: str = "", region: str = "") -> Notice:
-    language = "zh" if has_chinese(said) else keep.language
+def crisis(keep: Keep, language: str, region: str = "") -> Notice:
     region = keep.region or region or ("CN" if language == "zh" else "")
     line = words.table("any", "persona_crisis").get(region) or words.say(language, "persona.any_crisis_line")
     return Notice("crisis", words.say(language, "persona.crisis", line=line))
@@ -59,7 +58,8 @@ def line_if_refused(keep: Keep, said: str) -> Iterator[None]:
         yield
     except SoulError as refusal:
         if shows("crisis", said[: history.LONGEST_MESSAGE]):
-            refusal.aside = crisis(keep, said).text
+            # The reader's own language is in the store, which may be locked.
+            refusal.aside = crisis(keep, language_of(said)).text
         raise
 
 

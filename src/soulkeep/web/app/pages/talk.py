@@ -55,7 +55,7 @@ def chat(visit: Visit) -> Response:
             raise
         found, adult = relics.find(keep, relic), consent.is_adult(keep)
         # There is nowhere to type here, so a child who is turned away is given the line unasked.
-        line = "" if adult else notices.crisis(keep, region=found.region).text
+        line = "" if adult else notices.crisis(keep, keep.language, found.region).text
         return visit.page("gate", "talk", persona=found, gate=_GATES[error.key], adult=adult, line=line)
     turns = [
         Turn(turn.said, turn.reply, _memories(keep, persona, turn.evidence))
