@@ -12,6 +12,7 @@ from pathlib import Path
 from soulkeep.language.feelings.feeling import EMOTIONS
 
 EXAMPLES = Path(__file__).with_name("examples")
+OPINIONS = "opinions.jsonl"  # in the cache, written by tutor.py
 
 OUR_EMOTION = {
     "joy": "joy", "amusement": "joy", "love": "joy", "admiration": "joy", "excitement": "excitement",
@@ -42,6 +43,7 @@ class Row:
     hostile: bool | None = None
     emotion: str | None = None
     fine_label: str | None = None  # the source's own label, learned on the side and not shipped
+    odds: tuple[float, ...] = (0.0, 0.0, 0.0)  # the tutor's, for each sentiment
 
     @property
     def for_tuning(self) -> bool:
@@ -82,6 +84,14 @@ def public_rows(data: Path) -> Iterator[Row]:
     for line in _lines(data / "convabuse/train.jsonl"):
         if max(line["ratings"]) < 0:
             yield Row("convabuse", line["text"], "negative", False, True, "anger")
+
+
+def tutored(rows: list[Row], cache: Path) -> list[Row]:
+    """The rows with the tutor's odds, and the variants that only the tutor has labelled."""
+    odds = {line["text"]: tuple(line["odds"]) for line in _lines(cache / OPINIONS)}
+    known = {row.text for row in rows}
+    variants = [Row("variants", text, None, odds=given) for text, given in odds.items() if text not in known]
+    return [replace(row, odds=odds.get(row.text, row.odds)) for row in rows] + variants
 
 
 def written_rows(name: str, separator: str | None = " | ") -> Iterator[Row]:

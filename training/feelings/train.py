@@ -2,10 +2,11 @@
 
     PYTHONPATH=src python training/feelings/train.py DATA --cache FOLDER [--tune]
 
+Run tutor.py first, with the same cache.
 Needs torch, transformers, scikit-learn, jieba and vaderSentiment. DATA holds one folder of JSON Lines a set,
 published on GitHub: goemotions (google-research/google-research), github_gold (soarsmu/SA4SE), brighter_zh
 (emotion-analysis-project/SemEval2025-Task11), clinc150 (clinc/oos-eval), convabuse (amandacurry/convabuse).
-With --tune, a tenth of the rows is left out and scored; settings are chosen on that tenth only.
+With --tune, a tenth of the rows is left out and scored, so that settings can be chosen on it.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from corpus import FINE_LABELS, Composer, Row, lexicon, public_rows, written_rows
+from corpus import FINE_LABELS, Composer, Row, lexicon, public_rows, tutored, written_rows
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
@@ -27,6 +28,7 @@ from vocabulary import choose_words, starting_features
 from soulkeep.language.feelings import network
 from soulkeep.language.feelings.feeling import EMOTIONS, SENTIMENTS
 from soulkeep.language.feelings.tokens import UNKNOWN, Vocabulary, normalised
+from soulkeep.language.lstm import packed
 
 WIDTH = 64
 STATE = 56
@@ -44,8 +46,10 @@ EXPOSURE = {
     "en": 3,
     "zh": 3,
     "words": 1,
+    "variants": 1,
 }
-LINEAR_SHARE = 0.25
+TUTOR_SHARE = 0.6  # of a sentiment that people labelled too
+LINEAR_SHARE = 0.2
 UNLABELLED = -100
 
 
@@ -74,19 +78,11 @@ class Reader(nn.Module):
         with torch.no_grad():
             vectors = (self.project(self.features) + 0.6 * self.adjust.weight).numpy()
         saved = {name: value.numpy() for name, value in self.state_dict().items()}
-        directions = []
-        for end in ("l0", "l0_reverse"):
-            bias = saved[f"lstm.bias_ih_{end}"] + saved[f"lstm.bias_hh_{end}"]
-            joined = np.hstack(
-                [saved[f"lstm.weight_ih_{end}"], saved[f"lstm.weight_hh_{end}"], bias[:, None]]
-            )
-            admit, retain, candidate, reveal = np.split(joined.T, 4, axis=1)
-            directions.append([admit / 2, retain / 2, reveal / 2, candidate])
         scales = np.abs(vectors).max(1, keepdims=True) / 127
         return {
             "vectors": np.round(vectors / scales).astype(np.int8),
             "vector_scales": scales,
-            "gates": np.ascontiguousarray(np.swapaxes(np.array(directions), 0, 1)),
+            "gates": packed(saved),
             "hidden": saved["hidden.weight"].T.copy(),
             "hidden_bias": saved["hidden.bias"].copy(),
             "output": saved["output.weight"][:SHIPPED_OUTPUTS].T.copy(),
@@ -96,7 +92,6 @@ class Reader(nn.Module):
 
 def _labels(row: Row) -> list[int]:
     return [
-        SENTIMENTS.index(row.sentiment) if row.sentiment else UNLABELLED,
         UNLABELLED if row.request is None else row.request,
         UNLABELLED if row.hostile is None else row.hostile,
         EMOTIONS.index(row.emotion) if row.emotion else UNLABELLED,
@@ -111,12 +106,22 @@ def _emotion_weights(rows: list[Row]) -> torch.Tensor:
     return (counts.mean() / counts) ** 0.7
 
 
-def _loss(scores: torch.Tensor, labels: torch.Tensor, emotion_weights: torch.Tensor) -> torch.Tensor:
+def _sentiment_odds(row: Row) -> list[float]:
+    """The label, a little smoothed, blended with the tutor's odds. All zero if there is neither."""
+    if not row.sentiment:
+        return list(row.odds)
+    share = TUTOR_SHARE if any(row.odds) else 0
+    labelled = [0.98 if name == row.sentiment else 0.01 for name in SENTIMENTS]
+    return [share * given + (1 - share) * own for given, own in zip(row.odds, labelled, strict=True)]
+
+
+def _loss(
+    scores: torch.Tensor, odds: torch.Tensor, labels: torch.Tensor, emotion_weights: torch.Tensor
+) -> torch.Tensor:
     def yes_or_no(column: int) -> torch.Tensor:
         return functional.pad(scores[:, column, None], (1, 0))
 
     heads = (
-        scores[:, network.SENTIMENT],
         yes_or_no(network.REQUEST),
         yes_or_no(network.HOSTILE),
         scores[:, network.EMOTION.start : SHIPPED_OUTPUTS],
@@ -125,10 +130,10 @@ def _loss(scores: torch.Tensor, labels: torch.Tensor, emotion_weights: torch.Ten
     losses = [
         share * functional.cross_entropy(head, wanted, weights, reduction="sum", label_smoothing=0.03)
         for head, wanted, share, weights in zip(
-            heads, labels.T, (1, 0.8, 0.6, 0.4, 0.5), (None, None, None, emotion_weights, None), strict=True
+            heads, labels.T, (0.8, 0.6, 0.4, 0.5), (None, None, emotion_weights, None), strict=True
         )
     ]
-    return sum(losses) / BATCH
+    return (sum(losses) - (odds * scores[:, network.SENTIMENT].log_softmax(1)).sum()) / BATCH
 
 
 def _epoch_rows(rows: list[Row], chance: random.Random) -> list[Row]:
@@ -146,7 +151,7 @@ def _batches(rows: list[Row], vocabulary: Vocabulary, chance: random.Random) -> 
         if len(tokens) > 40:  # rare lengths are rounded down by dropping a few tokens
             for _ in range(len(tokens) % 10):
                 del tokens[chance.randrange(1, len(tokens))]
-        by_length[len(tokens)].append((tokens, _labels(row)))
+        by_length[len(tokens)].append((tokens, _sentiment_odds(row), _labels(row)))
     batches = [
         alike[start : start + BATCH] for alike in by_length.values() for start in range(0, len(alike), BATCH)
     ]
@@ -166,8 +171,8 @@ def fit_reader(rows: list[Row], vocabulary: Vocabulary, features: np.ndarray, ep
         batches, emotion_weights = _batches(chosen, vocabulary, chance), _emotion_weights(chosen)
         for index, batch in enumerate(batches):
             remaining = 1 - (epoch + index / len(batches)) / epochs
-            tokens, labels = zip(*batch, strict=True)
-            _loss(reader(torch.tensor(tokens)), torch.tensor(labels), emotion_weights).backward()
+            tokens, odds, labels = map(torch.tensor, zip(*batch, strict=True))
+            _loss(reader(tokens), odds, labels, emotion_weights).backward()
             for optimiser, rate in zip(optimisers, (5e-3, 6e-3), strict=True):
                 optimiser.param_groups[0]["lr"] = rate * remaining
                 optimiser.step()
@@ -228,9 +233,11 @@ def report(path: Path, rows: list[Row]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--cache", type=Path, required=True, help="a folder for the teacher's word vectors")
+    parser.add_argument(
+        "--cache", type=Path, required=True, help="a folder for word vectors and the tutor's opinions"
+    )
     parser.add_argument("--output", type=Path, default=network.WEIGHTS)
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--epochs", type=int, default=9)
     parser.add_argument("--tune", action="store_true")
     options = parser.parse_args()
     torch.manual_seed(1)
@@ -239,9 +246,8 @@ def main() -> None:
     everything = [*public_rows(options.data), *written_rows("en"), *written_rows("zh"), *lexicon()]
     rows = [row for row in everything if not (options.tune and row.for_tuning)]
     vocabulary = Vocabulary(words := choose_words(rows))
-    reader = fit_reader(
-        rows, vocabulary, starting_features(words, options.cache / "vectors.npz"), options.epochs
-    )
+    features = starting_features(words, options.cache / "vectors.npz")
+    reader = fit_reader(tutored(rows, options.cache), vocabulary, features, options.epochs)
     linear = fit_linear(rows, vocabulary)
     if options.tune:
         for share in (0, 0.2, 0.3, 0.4, 1):

@@ -15,6 +15,7 @@ from soulkeep.language.feelings.feeling import (
     Sentiment,
 )
 from soulkeep.language.feelings.tokens import is_han, normalised
+from soulkeep.language.patterns import pattern
 from soulkeep.language.segment import has_chinese
 
 # Lists under "positive", "negative", "neutral" and "task".
@@ -98,7 +99,7 @@ def _feeling(
         sentiment,
         _intensity(text, plain, certainty),
         intent,
-        hostile and sentiment == "negative",
+        hostile and sentiment == "negative" and not pattern("feeling_words.about_another").match(text[:400]),
         emotion if certainty >= _CLEAR_FEELING else None,
     )
 
