@@ -60,9 +60,8 @@ def at_size(folder: Path, texts: list[list[str]], count: int, smaller: Cost | No
     histories.write(history, texts, count)
 
     def soul(*arguments: object, runs: int = 1, **variables: str) -> Cost:
-        return cost(
-            folder, "-m", "soulkeep", *arguments, runs=runs, SOUL_HOME=str(folder / "home"), **variables
-        )
+        variables.setdefault("SOUL_HOME", str(folder / "home"))
+        return cost(folder, "-m", "soulkeep", *arguments, runs=runs, **variables)
 
     bare, learn = cost(folder, "-c", BARE, history, folder / "bare.db"), soul("learn", history)
     print(f"\n{count:,} messages, {history.stat().st_size >> 20} MB")
@@ -97,18 +96,21 @@ def at_size(folder: Path, texts: list[list[str]], count: int, smaller: Cost | No
     if smaller:
         return learn
 
-    key = {"SOUL_PASSWORD": "correct horse"}
+    key = {"SOUL_PASSWORD": "correct horse", "SOUL_HOME": str(folder / "sealed")}
     unlock = (
         cost(folder, "-c", UNLOCK, runs=3).seconds
         - cost(folder, "-c", "import soulkeep.store.keys", runs=3).seconds
     )
+    shutil.copytree(folder / "home", folder / "sealed")
     soul("protect", **key)
-    sealed = {name: soul(*arguments, runs=3, **key) for name, arguments in commands.items()}
-    sealed["100 new messages"], plain["100 new messages"] = (
-        min(add_hundred(n, **key) for n in (4, 5, 6)),
-        more,
-    )
-    shutil.rmtree(folder / "home")
+    sealed = {}
+    # Turn about, since the machine's speed drifts by more than the difference.
+    for name, arguments in commands.items():
+        pairs = [(soul(*arguments), soul(*arguments, **key)) for _ in range(5)]
+        plain[name], sealed[name] = map(min, zip(*pairs, strict=True))
+    pairs = [(add_hundred(seed), add_hundred(seed, **key)) for seed in (4, 5, 6)]
+    plain["100 new messages"], sealed["100 new messages"] = map(min, zip(*pairs, strict=True))
+    shutil.rmtree(folder / "sealed")
     soul("protect", **key)
     sealed["soul learn"], plain["soul learn"] = soul("learn", history, **key), learn
     print(f"\nEncrypted, less {unlock:.2f} s to unlock")
