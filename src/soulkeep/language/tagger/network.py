@@ -37,7 +37,7 @@ class Tagger:
     def __init__(self, path: Path) -> None:
         with np.load(path) as saved:
             self.labels: list[str] = saved["labels"].tolist()
-            self._gate = array("f", saved["gate"].astype(np.float32).tobytes())
+            self._gate: Sequence[float] = array("f", saved["gate"].astype(np.float32).tobytes())
             self.weights = {name: saved[name] for name in saved.files}
         self._vectors: dict[Token, Floats] = {}
 
