@@ -86,8 +86,9 @@ def _extract(keep: Keep, subject: Subject, batch: list[Message]) -> None:
     for message, statements in zip(in_order, stated, strict=True):
         for finding in _findings(message, statements):
             ledger.record(finding)
-        if message.withheld and not _has_sensitive_claim(keep.db, subject, message):
-            for finding in _private_matters(message, guarded):
+        topics = topics_in(message.own_text) if message.withheld else []
+        if topics and not _has_claims_on(keep.db, subject, message, topics):
+            for finding in _private_matters(message, [topic for topic in topics if topic in guarded]):
                 ledger.record(finding)
     waiting = keep.db.column(
         """SELECT message_id FROM evidence CROSS JOIN claims ON claims.id = item
@@ -133,29 +134,23 @@ def _date(episode: Finding, sentence: str, message: Message) -> bool:
     return bool(when or (found and not said))
 
 
-def _has_sensitive_claim(db: Store, subject: Subject, message: Message) -> bool:
-    topics = db.column(
+def _has_claims_on(db: Store, subject: Subject, message: Message, topics: list[str]) -> bool:
+    claimed = db.column(
         """SELECT sensitive FROM evidence CROSS JOIN claims ON claims.id = item
            WHERE message_id = ? AND subject = ? AND sensitive IS NOT NULL""",
         (message.number, subject.name),
     )
-    return set(topics_in(message.own_text)) <= set(topics)
+    return set(topics) <= set(claimed)
 
 
-def _private_matters(message: Message, guarded: list[str]) -> Iterator[Finding]:
+def _private_matters(message: Message, topics: list[str]) -> Iterator[Finding]:
     """A withheld message needs a claim, or the person could never confirm it."""
-    for topic in topics_in(message.own_text):
-        if topic in guarded:
-            parts = sentences(message.own_text)[:200]
-            said = next((part for part in parts if topic in topics_in(part)), message.own_text)
-            yield Finding(
-                "private_matters",
-                one_line(said, 200),
-                0.8,
-                [message.number],
-                day=message.day,
-                sensitive=topic,
-            )
+    parts = sentences(message.own_text)[:200]
+    for topic in topics:
+        said = next((part for part in parts if topic in topics_in(part)), message.own_text)
+        yield Finding(
+            "private_matters", one_line(said, 200), 0.8, [message.number], day=message.day, sensitive=topic
+        )
 
 
 def _infer(keep: Keep, subject: Subject, version: int, last: int, report: Report) -> None:

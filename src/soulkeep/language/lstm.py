@@ -46,10 +46,10 @@ def states(vectors: Floats, lengths: Integers, weights: Floats) -> Floats:
     return found.reshape(len(vectors), -1)
 
 
-def packed(saved: dict[str, Floats], layer: int = 0) -> Floats:
-    """One layer of a torch module's LSTM, which is named `lstm`, as (gate, direction, input, unit)."""
+def packed(saved: dict[str, Floats]) -> Floats:
+    """A torch module's one-layer LSTM, which is named `lstm`, as (gate, direction, input, unit)."""
     directions = []
-    for end in (f"l{layer}", f"l{layer}_reverse"):
+    for end in ("l0", "l0_reverse"):
         bias = saved[f"lstm.bias_ih_{end}"] + saved[f"lstm.bias_hh_{end}"]
         joined = np.hstack([saved[f"lstm.weight_ih_{end}"], saved[f"lstm.weight_hh_{end}"], bias[:, None]])
         admit, retain, candidate, reveal = np.split(joined.T, 4, axis=1)

@@ -36,9 +36,9 @@ def meanings(tokens: Sequence[Token]) -> Floats:
 class Tagger:
     def __init__(self, path: Path) -> None:
         with np.load(path) as saved:
-            self.labels: list[str] = saved["labels"].tolist()
-            self._gate: Sequence[float] = array("f", saved["gate"].astype(np.float32).tobytes())
             self.weights = {name: saved[name] for name in saved.files}
+        self.labels: list[str] = self.weights.pop("labels").tolist()
+        self._gate: Sequence[float] = array("f", self.weights.pop("gate").astype(np.float32).tobytes())
         self._vectors: dict[Token, Floats] = {}
 
     def promise(self, passage: str) -> float:

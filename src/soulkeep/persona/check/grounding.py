@@ -74,12 +74,13 @@ def ground(
         found = [term for term in terms if any(source.implies(term) for source in sources)]
         missing = [term for term in terms if term not in found]
         borne_out += found
-        if asked and _answers(clause):
+        is_answer = asked and _answers(clause)
+        if is_answer:
             offered += [term for term in missing if _is_new_thing(term, knowledge)]
         about = clause.narrates or sum(any(s.has(t) for s in sources[:1]) for t in terms) >= 2
         numbers = numbers_in(clause.text)
         wrong = [n.text for n in numbers if _is_invented(n, clause, about, sources, knowledge)]
-        if asked and topic and _answers(clause) and not wrong:
+        if is_answer and topic and not wrong:
             # "How long did it take?" "Thirty hours."
             known = set[float]().union(*(source.numbers for source in (*topic, *sources)))
             wrong = [number.text for number in numbers if number.value > 2 and number.value not in known]

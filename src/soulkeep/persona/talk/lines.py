@@ -53,7 +53,7 @@ class Lines:
         return self.joined(
             self._say("record", when=when, text=text),
             self._say("my_words", quote=quote) if item.quote else "",
-            self._say("uncertain") if item.uncertain and not has("folder.uncertain", item.text) else "",
+            self._doubt(item),
         )
 
     def recounted(self, item: Recollection, turn: int = 0) -> str:
@@ -76,8 +76,12 @@ class Lines:
             story,
             self._say("the_rest", text=f"“{rest}”") if rest else "",
             self._say("as_i_said", quote=f"“{item.quote}”") if item.quote and persona.kind != "pet" else "",
-            self._say("uncertain") if item.uncertain and not has("folder.uncertain", item.text) else "",
+            self._doubt(item),
         )
+
+    def _doubt(self, item: Recollection) -> str:
+        """Nothing if the record voices its own doubt."""
+        return self._say("uncertain") if item.uncertain and not has("folder.uncertain", item.text) else ""
 
     def _liking(self, note: str) -> str:
         found = cue("retelling.bare_liking").match(note[:1].lower() + note[1:])

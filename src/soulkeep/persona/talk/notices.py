@@ -41,7 +41,7 @@ def due(keep: Keep, persona: Persona, said: str) -> list[Notice]:
     if shown is None or abs(state.instant(keep) - shown) >= IDENTITY_SECONDS or shows("sincere", said):
         found.append(identity(keep, persona, language))
     if shows("crisis", said):
-        found.append(crisis(keep, "zh" if has_chinese(said) else keep.language, persona.region))
+        found.append(crisis(keep, language, persona.region))
     return found
 
 
