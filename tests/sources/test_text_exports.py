@@ -147,6 +147,28 @@ def test_transcripts_and_tables_as_people_save_them(read, text):
     assert read.rows == [("Ann", "2024-03-14T21:05:00", "null"), ("Bo", "2024-03-14T21:06:00", "two")]
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("I’m at the café, it’s lovely", "cp1252"),
+        ("我住在洛阳", "gbk"),
+        ("今天天氣很好，我們去爬山吧", "big5"),
+        ("저녁 뭐 먹을까", "cp949"),
+        ("привет, как дела", "cp1251"),
+        ("voilà 今天", "utf-8"),
+        ("voilà 今天", "utf-16-le"),
+    ],
+)
+def test_an_encoding_is_found_even_far_into_a_file(read, text, encoding):
+    read(f'sender,text\nBo,{"and so on " * 30_000}\nAnn,"{text}"\n'.encode(encoding), me="Ann")
+    assert read.mine == [text]
+
+
+def test_utf8_with_a_damaged_byte_is_not_read_as_another_encoding(read):
+    outcome = read("sender,text\nAnn,今天好累\nAnn,voilà\n".encode() + b"Ann,a\xe4b\n", me="Ann")
+    assert "--encoding" in outcome.problems[0].reason and not read.messages
+
+
 def test_an_unknown_encoding_is_asked_for(read):
     data = "sender,text\nAnn,déjà vu\n".encode("cp1252")
     assert "cp1252" in read(data, me="Ann").problems[0].reason

@@ -175,11 +175,9 @@ def _adopt_settings(keep: Keep, folder: Path) -> None:
 
 
 def _text_of(path: Path) -> str:
-    from soulkeep.sources.decoding import detect, marked
+    from soulkeep.sources.decoding import decode
 
-    content = path.read_bytes()
-    encoding = marked(content) or detect(lambda: path.open("rb")) or "cp1252"
-    return content.decode(encoding, errors="replace").removeprefix("\ufeff")
+    return decode(path.read_bytes())
 
 
 def _object_in(content: str) -> dict[str, Any]:

@@ -96,8 +96,7 @@ def _holds(path: Path, holds: Holds) -> bool:
     try:
         if path.suffix != DAMAGED_SUFFIX and path.stat().st_size > _LARGEST:
             return False
-        content = path.read_bytes()
-        text = content.decode(decoding.marked(content) or "utf-8", "replace").lstrip("\ufeff")
+        text = decoding.decode(path.read_bytes())
     except OSError:
         return False
     if path.suffix == ".json":

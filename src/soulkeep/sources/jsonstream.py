@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from soulkeep.errors import SoulError
-from soulkeep.sources import decoding, limits
+from soulkeep.sources import limits
 from soulkeep.sources.records import Problem
 from soulkeep.sources.source import WRAPPING, Source
 
@@ -136,7 +136,8 @@ def is_cut_off(source: Source) -> bool:
 def json_lines(source: Source, encoding: str | None = None) -> Iterator[tuple[int, Json] | Problem]:
     """Numbered objects, one a line. A bad line is a problem, and the rest is still read."""
     bad = 0
-    encoding = encoding or _encoding_of_lines(source)
+    # UTF-8 with a damaged line is still UTF-8.
+    encoding = encoding or ("utf-8" if source.likely_encoding.encoding == "utf-8" else source.encoding)
     for number, line in enumerate(source.lines(encoding, "surrogateescape"), 1):
         line = line.strip(" \t\x1a,")
         if not line:
@@ -153,16 +154,6 @@ def json_lines(source: Source, encoding: str | None = None) -> Iterator[tuple[in
             yield Problem(source.error("bad_line", line=number))
     if bad > _REPORTED_LINES:
         yield Problem(source.error("more_bad_lines", count=bad - _REPORTED_LINES))
-
-
-def _encoding_of_lines(source: Source) -> str:
-    """UTF-8 with a damaged line is still UTF-8."""
-    if not source.hints.encoding and not decoding.marked(source.head_bytes):
-        sample = decoding.foreign_sample(source.open).splitlines()
-        damaged = sum("\ufffd" in line.decode("utf-8", "replace") for line in sample)
-        if sample and damaged * 2 <= len(sample) and not decoding.detect(source.open):
-            return "utf-8"
-    return source.encoding
 
 
 def mapping(value: object) -> Json:

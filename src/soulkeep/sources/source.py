@@ -15,6 +15,7 @@ from soulkeep.sources.questions import Choice, Question, Unanswered
 
 MAGIC_BYTES = 4096
 HEAD_BYTES = 256 * 1024
+_SAMPLE_BYTES = 64 * 1024
 
 # A code fence or a comment around JSON that was copied from somewhere.
 WRAPPING = re.compile(r"(?:\s*(?:```|//|#)[^\n]*)+")
@@ -63,7 +64,6 @@ class Source:
     path: Path | None = None  # set for a real file
     checkpoints: Mapping[str, str] = field(default_factory=dict)
     on_progress: Callable[[int], None] | None = None  # given the bytes read so far
-    _encoding: str | None = None
 
     @classmethod
     def of_file(cls, path: Path, hints: Hints | None = None) -> "Source":
@@ -84,8 +84,11 @@ class Source:
 
     @property
     def is_text(self) -> bool:
-        start = self.magic.decode(decoding.marked(self.magic) or "latin-1", "ignore").rstrip("\0")
-        return len(_CONTROL.findall(start)) * 100 <= len(start) + 100 and not self.magic.startswith(_BINARY)
+        if self.magic.startswith(_BINARY):
+            return False
+        encoding = self._head_encoding if b"\0" in self.magic else "latin-1"
+        start = self.magic.decode(encoding, "ignore").rstrip("\0")
+        return len(_CONTROL.findall(start)) * 100 <= len(start) + 100
 
     @cached_property
     def head_bytes(self) -> bytes:
@@ -97,9 +100,7 @@ class Source:
         """The start of the file, for recognising it. Empty for a file that is not text."""
         if not self.is_text:
             return ""
-        data = self.head_bytes
-        encoding = decoding.marked(data) or decoding.detect(lambda: io.BytesIO(data))
-        text = data.decode(encoding or self.hints.encoding or "utf-8", "replace").lstrip("\ufeff")
+        text = self.head_bytes.decode(self._head_encoding, "replace").lstrip("\ufeff")
         text = text.replace("\r\n", "\n").replace("\r", "\n" if _ends_lines_at_cr(text) else "\r")
         wrapping = WRAPPING.match(text)
         if wrapping and _JSON_START.match(text, wrapping.end()):
@@ -125,23 +126,38 @@ class Source:
     def error(self, reason: str, **values: object) -> SoulError:
         return SoulError(f"sources.{reason}", path=self.name, **values)
 
-    @property
-    def marked_encoding(self) -> str | None:
-        return decoding.marked(self.head_bytes)
+    @cached_property
+    def _head_encoding(self) -> str:
+        return self._unless_named(decoding.guess(self.head_bytes)).encoding
 
-    @property
+    @cached_property
+    def likely_encoding(self) -> decoding.Guess:
+        return self._unless_named(decoding.guess(self._sample()))
+
+    @cached_property
     def encoding(self) -> str:
-        if self._encoding is None:
-            known = self.marked_encoding or self.hints.encoding or decoding.detect(self.open)
-            self._encoding = known or self.hints.ask(self._encoding_question())
-        return self._encoding
+        encoding, is_sure = self.likely_encoding
+        return encoding if is_sure else self.hints.ask(self._encoding_question())
+
+    def _unless_named(self, guess: decoding.Guess) -> decoding.Guess:
+        """The person's word outranks a guess, but not a byte-order mark."""
+        is_marked = guess.encoding.startswith("utf") and guess.encoding != "utf-8"
+        return decoding.Guess(self.hints.encoding, True) if self.hints.encoding and not is_marked else guess
+
+    def _sample(self) -> bytes:
+        """From the first block that is more than plain ASCII."""
+        with self.open() as stream:
+            while block := stream.read(_SAMPLE_BYTES):
+                if not block.isascii() or b"\0" in block:
+                    return block + stream.read(_SAMPLE_BYTES)
+        return b""
 
     def _encoding_question(self) -> Question:
-        sample = decoding.foreign_sample(self.open).split(b"\n")[0]
+        line = next((line for line in self._sample().split(b"\n") if not line.isascii()), b"")
         choices = []
-        for encoding in decoding.CANDIDATES:
+        for encoding in decoding.LEGACY_ENCODINGS:
             try:
-                words = _FOREIGN_WORDS.search(sample.decode(encoding))
+                words = _FOREIGN_WORDS.search(line.decode(encoding))
             except UnicodeDecodeError:
                 continue
             choices.append(Choice(encoding, words[0].strip() if words else ""))

@@ -3,8 +3,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator
-from functools import partial
-from io import BufferedReader, BytesIO
+from io import BufferedReader
 from typing import TYPE_CHECKING, cast
 
 import click
@@ -76,13 +75,12 @@ def _batches() -> Iterator[list[str]]:
 
 def _arrived_lines() -> Iterator[list[str]]:
     """Whatever has arrived, so a file goes through in batches and a program that waits gets its answer."""
-    from soulkeep.sources.decoding import detect, marked
+    from soulkeep.sources.decoding import guess
 
     decoder, unfinished = None, ""
     while chunk := cast(BufferedReader, sys.stdin.buffer).read1(1 << 20):
         if decoder is None:
-            encoding = marked(chunk) or detect(partial(BytesIO, chunk)) or "utf-8"
-            decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
+            decoder = codecs.getincrementaldecoder(guess(chunk).encoding)(errors="replace")
         *lines, unfinished = re.split("\r\n?|\n", unfinished + decoder.decode(chunk))
         yield lines
     yield [unfinished]

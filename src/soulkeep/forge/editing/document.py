@@ -1,7 +1,6 @@
 """A text file, read so that writing it back changes no byte that was not meant."""
 
 import hashlib
-import io
 import os
 import re
 from dataclasses import dataclass
@@ -132,7 +131,7 @@ def _errors(encoding: str) -> str:
 
 def _decode(content: bytes) -> tuple[str, str]:
     """A byte-order mark stays in the text, so that it is written back as it was."""
-    encoding = decoding.marked(content) or decoding.detect(lambda: io.BytesIO(content)) or "cp1252"
+    encoding = decoding.guess(content).encoding
     if encoding in ("utf-16", "utf-32"):
         encoding += "-le" if content[0] == 0xFF else "-be"
     encoding = encoding.removesuffix("-sig")

@@ -1,7 +1,6 @@
 """Reading a Relic's files as people really save them."""
 
 import hashlib
-import io
 import json
 import re
 from pathlib import Path
@@ -44,8 +43,7 @@ def read_text(path: Path) -> str:
 
 
 def decoded(content: bytes) -> str:
-    encoding = decoding.marked(content) or decoding.detect(lambda: io.BytesIO(content)) or "cp1252"
-    text = content.decode(encoding, errors="replace").replace("\xa0", " ")  # as copied from a web page
+    text = decoding.decode(content).replace("\xa0", " ")  # as copied from a web page
     return printable(re.sub(r"\r\n?", "\n", text)).lstrip("\ufeff")
 
 

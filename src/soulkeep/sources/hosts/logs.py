@@ -84,9 +84,10 @@ def unpacked(source: Source) -> Source:
 
 
 def events(source: Source) -> Iterator[Json | Problem]:
-    """Hosts write UTF-8, so a line that is not is a damaged line."""
+    """Hosts write UTF-8, so nobody is asked: a line that cannot be decoded is a damaged line."""
     source = unpacked(source)
-    for line in json_lines(source, source.marked_encoding or "utf-8"):
+    encoding, is_sure = source.likely_encoding
+    for line in json_lines(source, encoding if is_sure else "utf-8"):
         yield line if isinstance(line, Problem) else line[1]
 
 
