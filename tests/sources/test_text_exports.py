@@ -170,10 +170,10 @@ def test_utf8_with_a_damaged_byte_is_not_read_as_another_encoding(read):
 
 
 def test_an_unknown_encoding_is_asked_for(read):
-    data = "sender,text\nAnn,déjà vu\n".encode("cp1252")
+    data = "sender,text\nAnn,£5 – ok\n".encode("cp1252")
     assert "cp1252" in read(data, me="Ann").problems[0].reason
     read(data, me="Ann", encoding="cp1252")
-    assert read.mine == ["déjà vu"]
+    assert read.mine == ["£5 – ok"]
 
 
 def test_me_does_not_claim_a_chat_in_an_unknown_layout(read):
