@@ -165,7 +165,7 @@ REFUSED = {
     "nests zips": lambda: zipped({"a": zipped({"b": zipped({"c": zipped(GOOD)})})}),
     "nested past": lambda: '[{"mapping": {"a": {"b": ' + "[" * 100_000,
     "damaged": lambda: zipped(GOOD)[:-30],
-    "no character card": lambda: PNG + chunk(b"IDAT", b"123"),
+    "is a picture": lambda: PNG + chunk(b"IDAT", b"123"),
     "unknown layout": lambda: '{\n"settings": [1, 2]\n}',
     "is empty": lambda: "",
     "no messages": lambda: "14/03/2024 21:05 - Ann: <Media omitted>\n",

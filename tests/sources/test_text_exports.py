@@ -169,11 +169,12 @@ def test_utf8_with_a_damaged_byte_is_not_read_as_another_encoding(read):
     assert "--encoding" in outcome.problems[0].reason and not read.messages
 
 
-def test_an_unknown_encoding_is_asked_for(read):
-    data = "sender,text\nAnn,£5 – ok\n".encode("cp1252")
+@pytest.mark.parametrize("text", ["déjà vu", "£5 – ok"])
+def test_an_encoding_in_doubt_is_asked_for(read, text):
+    data = f"sender,text\nAnn,{text}\n".encode("cp1252")
     assert "cp1252" in read(data, me="Ann").problems[0].reason
     read(data, me="Ann", encoding="cp1252")
-    assert read.mine == ["£5 – ok"]
+    assert read.mine == [text]
 
 
 def test_me_does_not_claim_a_chat_in_an_unknown_layout(read):
@@ -187,5 +188,6 @@ def test_a_journal_needs_to_be_claimed(read, tmp_path):
     (folder / "1.txt").write_text("2024-03-14\nA long day.\n")
     (folder / "2.txt").write_text("Note: buy cedar.\nScrap that.\n")
     assert "--all-mine" in read(folder).problems[0].reason
-    read(folder, me="Sam")
+    assert read(folder, me="Sam").failed and not read.messages
+    read(folder, all_mine=True)
     assert sorted(read.mine) == ["A long day.", "Note: buy cedar.", "Scrap that."]

@@ -36,6 +36,8 @@ class Message(TypedDict):
     mine: bool
     time: str | None
     text: str
+    project: str | None
+    follows: Literal["refusal", "interruption"] | None
 
 
 class Fact(TypedDict):

@@ -8,7 +8,7 @@ from soulkeep.sources.parcels import Parcel
 from soulkeep.store import Store
 
 # Raise this when a reader learns to find more, so that every file is read once again.
-READERS_VERSION = 1
+READERS_VERSION = 2
 
 
 @dataclass(frozen=True)

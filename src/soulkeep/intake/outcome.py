@@ -54,6 +54,7 @@ class Written:
     mine: int = 0
     scripted: int = 0
     relabelled: int = 0
+    corrected: int = 0  # misread before, and now removed or replaced
     chat_ids: list[int] = field(default_factory=list)
 
 

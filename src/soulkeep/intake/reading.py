@@ -10,13 +10,13 @@ from soulkeep.intake.ledger import readable_name
 from soulkeep.intake.outcome import Refused
 from soulkeep.intake.staging import Stage
 from soulkeep.sources import Hints, Record, Source
-from soulkeep.sources.generic.unlabelled import is_prose, looks_like_a_chat
-from soulkeep.sources.jsonstream import is_cut_off
 from soulkeep.sources.parcels import Contents, Parcel, open_parcel, open_source
+from soulkeep.sources.refusals import why_unrecognised
 from soulkeep.sources.registry import installed
+from soulkeep.sources.spool import Spool
 
 # A file whose messages were all left out for one of these reasons was still understood.
-_UNDERSTOOD = ("forgotten", "persona", "own_output", "scripted")
+_UNDERSTOOD = ("forgotten", "persona", "own_output", "scripted", "copy")
 
 Opener = Callable[[Hints, ExitStack], Contents]
 
@@ -25,19 +25,15 @@ Opener = Callable[[Hints, ExitStack], Contents]
 class Pasted:
     """Input that has no path: pasted text, standard input or an upload."""
 
-    data: bytes
+    data: bytes | Spool
     name: str = "stdin"
-
-
-class Unrecognised(SoulError):
-    """No reader takes the file."""
 
 
 def parcel_opener(parcel: Parcel) -> Opener:
     def opener(hints: Hints, stack: ExitStack) -> Contents:
         contents = open_parcel(parcel, hints, stack)
         if not contents.chats:
-            raise _why_unrecognised(Source.of_file(parcel.files[0], hints))
+            raise why_unrecognised(Source.of_file(parcel.files[0], hints))
         return contents
 
     return opener
@@ -48,31 +44,10 @@ def pasted_opener(pasted: Pasted) -> Opener:
         source = Source.of_bytes(pasted.name, pasted.data, hints)
         contents = open_source(source, stack)
         if not contents.chats:
-            raise _why_unrecognised(source)
+            raise why_unrecognised(source)
         return contents
 
     return opener
-
-
-def _why_unrecognised(source: Source) -> SoulError:
-    start = source.head.lstrip()[:1]
-    if source.magic.startswith(b"PK"):
-        reason = "no_chats_in_zip"
-    elif source.magic.startswith(b"\x89PNG"):
-        reason = "no_card"
-    elif not source.is_text:
-        reason = "not_a_chat"
-    elif not start:
-        reason = "empty"
-    elif is_prose(source) and looks_like_a_chat(source):
-        return source.error("unknown_chat")  # `--me` must not claim other people's lines
-    elif is_prose(source):
-        reason = "unlabelled"
-    elif start == "<":
-        reason = "markup"
-    else:
-        reason = "cut_off" if is_cut_off(source) else "unknown_json"
-    return Unrecognised(f"sources.{reason}", path=source.name)
 
 
 @contextmanager
@@ -105,16 +80,19 @@ def fill(
     for reader, source in contents.oldest_first():
         source.checkpoints = checkpoints
         source.on_progress = lambda position, done=done: on_progress(done + position, total)
-        stage.take(
-            _records(reader, source), reader, readable_name(source.name), in_host=reader in registry.hosts
-        )
+        origin = readable_name(source.name)
+        stage.take(_records(reader, source), reader, source, origin, in_host=reader in registry.hosts)
         source.release()
         done += source.size
     stage.seal()
     is_garbled = stage.problems and not stage.dropped and not stage.checkpoints
     may_be_quiet = all(reader in registry.hosts for reader, _ in contents.chats) and not is_garbled
-    if not stage.read and not may_be_quiet and not any(stage.dropped[reason] for reason in _UNDERSTOOD):
+    if is_empty(stage) and not may_be_quiet:
         raise Refused(name, stage.problems)
+
+
+def is_empty(stage: Stage) -> bool:
+    return not stage.read and not any(stage.dropped[reason] for reason in _UNDERSTOOD)
 
 
 def _records(reader: str, source: Source) -> Iterator[Record]:

@@ -14,9 +14,9 @@ from soulkeep.intake.outcome import FileProblem, FoundHost, Outcome, Refused, Sp
 from soulkeep.intake.reading import (
     Opener,
     Pasted,
-    Unrecognised,
     file_errors,
     fill,
+    is_empty,
     parcel_opener,
     pasted_opener,
 )
@@ -25,7 +25,9 @@ from soulkeep.intake.writing import write
 from soulkeep.keep import Keep
 from soulkeep.sources import ASSISTANT, Hints, Question, Unanswered
 from soulkeep.sources.parcels import Parcel, host_parcels, parcels
+from soulkeep.sources.refusals import NEVER_A_CHAT
 from soulkeep.sources.registry import installed
+from soulkeep.sources.spool import Spool
 from soulkeep.store.progress import Report, no_report
 
 DATE_ORDER_SETTING = "date_order"
@@ -76,16 +78,8 @@ class Intake:
     def take(self, given: Path | Pasted, *, all_mine: bool = False) -> None:
         """A file, zip or folder, or pasted input."""
         name = readable_name(given.name if isinstance(given, Pasted) else given)
-        problems_before, others_before = len(self.errors), self.outcome.other_files
+        problems_before = len(self.errors)
         readable = self._take(given, replace(self._hints, all_mine=True) if all_mine else self._hints)
-        errors = self.errors[problems_before:]
-        # `--me` also claims text without speakers, but never the stray files beside a real export.
-        if not readable and self._options.me and errors and all(isinstance(e, Unrecognised) for e in errors):
-            del self.errors[problems_before:], self.outcome.problems[problems_before:]
-            self.outcome.other_files = others_before
-            readable = self._take(given, replace(self._hints, all_mine=True))
-            if readable:
-                self.outcome.notes.append(self._keep.say("learn.taken_as_mine", path=name))
         if not readable:
             self.outcome.failed.append(name)
             if len(self.errors) == problems_before:
@@ -145,13 +139,13 @@ class Intake:
     def _take(self, given: Path | Pasted, hints: Hints) -> bool:
         if isinstance(given, Pasted):
             with self._problems_noted(given.name):
-                self._import(given.name, pasted_opener(given), hints, None)
-                return True
+                return self._import(given.name, pasted_opener(given), hints, None, alone=True)
             return False
         with self._problems_noted(given):
             with file_errors(given):
                 if given.exists() and not given.is_dir() and not given.is_file():  # a pipe is read only once
-                    return self._take(Pasted(given.read_bytes()), hints)
+                    with given.open("rb") as stream:
+                        return self._take(Pasted(Spool(stream, readable_name(given))), hints)
                 found = list(parcels(given, hints, self._note_walk_error))
             return self._take_parcels(found, hints, alone=not given.is_dir())
         return False
@@ -170,19 +164,24 @@ class Intake:
                 if not alone:
                     self._report("files", number, len(found))
                 try:
-                    self._import(readable_name(parcel.path), parcel_opener(parcel), hints, entry)
-                    readable = True
-                except Unrecognised as error:
-                    if alone or error.key not in ("sources.not_a_chat", "sources.no_card"):
+                    name = readable_name(parcel.path)
+                    readable |= self._import(name, parcel_opener(parcel), hints, entry, alone=alone)
+                except SoulError as error:
+                    if alone or error.key not in NEVER_A_CHAT:
                         raise
                     self.outcome.other_files += 1
         return readable
 
-    def _import(self, name: str, opener: Opener, hints: Hints, entry: Entry | None) -> None:
+    def _import(self, name: str, opener: Opener, hints: Hints, entry: Entry | None, *, alone: bool) -> bool:
+        """False for a host's file that holds nothing, which is no fault unless it was named alone."""
         db, options = self._keep.db, self._options
         if not options.owner_needed:
             entry = None  # a later, ordinary import must still ask whose chat it is
-        with self._staged(name, opener, hints, entry.checkpoints(db) if entry else {}) as stage:
+        checkpoints = entry.checkpoints(db) if entry else {}
+        with self._staged(name, opener, hints, checkpoints) as stage:
+            gave_nothing = is_empty(stage) and not checkpoints
+            if gave_nothing and alone and not stage.misreads.message_ids:
+                raise Refused(name, stage.problems)
             ask = self._answer if options.owner_needed else None
             names = owner.settle(stage, name, options.me, self._known_names(), ask)
             names += self._host_owners(stage)
@@ -202,6 +201,7 @@ class Intake:
                 if entry:
                     entry.record(db, stage.checkpoints)
             self._count(name, stage, written)
+            return not gave_nothing or bool(written.corrected)
 
     @contextmanager
     def _staged(
@@ -245,6 +245,8 @@ class Intake:
         outcome.mine += written.mine
         outcome.scripted += written.scripted
         outcome.relabelled += written.relabelled
+        if written.corrected:
+            outcome.notes.append(self._keep.say("learn.corrected", path=name, count=written.corrected))
         outcome.dropped.update(stage.dropped)
         for reader, count in stage.read.items():
             outcome.formats[installed().readers[reader].TITLE] += count

@@ -16,10 +16,23 @@ from typing import Any, NamedTuple
 import apsw
 
 from soulkeep.errors import SoulError
+from soulkeep.intake.copies import without_copies
+from soulkeep.intake.misreads import Misreads
 from soulkeep.intake.turns import Retracted, screen
 from soulkeep.keep import Keep
 from soulkeep.language.secrets import mask_secrets
-from soulkeep.sources import ASSISTANT, Chat, Checkpoint, Dropped, Message, Owner, Problem, Record, limits
+from soulkeep.sources import (
+    ASSISTANT,
+    Chat,
+    Checkpoint,
+    Dropped,
+    Message,
+    Owner,
+    Problem,
+    Record,
+    Source,
+    limits,
+)
 from soulkeep.sources.cleaning import clean
 from soulkeep.store.database import connect
 from soulkeep.store.markers import Markers
@@ -47,6 +60,7 @@ class Row(NamedTuple):
     day: str | None
     hour: int | None
     text: str
+    follows: str | None
 
 
 @dataclass(eq=False)
@@ -89,6 +103,7 @@ class Stage:
         self.problems: list[SoulError] = []
         self.checkpoints: dict[str, str] = {}
         self.owner_ids: set[str] = set()
+        self.misreads = Misreads(keep.db)
         self._keep = keep
         self._keeps_scripted = scripted
         self._markers = Markers(keep.db)
@@ -115,7 +130,10 @@ class Stage:
         if self._file:
             self._file.unlink(missing_ok=True)
 
-    def take(self, records: Iterable[Record], reader: str, origin: str, *, in_host: bool) -> None:
+    def take(
+        self, records: Iterable[Record], reader: str, source: Source, origin: str, *, in_host: bool
+    ) -> None:
+        records = without_copies(self._keep.db, reader, self.misreads.watch(reader, source, records))
         for record in screen(records):
             match record:
                 case Message():
@@ -163,7 +181,8 @@ class Stage:
             return
         text = mask_secrets(typed)
         time, instant, day, hour = self._times(message.time)
-        if self._markers.blocks(text, time):
+        wordings = [text, mask_secrets(clean(message.uncut))] if message.uncut and self._markers else [text]
+        if any(self._markers.blocks(wording, time) for wording in wordings):
             self.dropped["forgotten"] += 1
             return
         chat = self.chats.get(message.chat)
@@ -194,6 +213,7 @@ class Stage:
                 day,
                 hour,
                 text,
+                message.follows,
             )
         )
         self._pending_characters += len(text)

@@ -7,6 +7,8 @@ LEGACY_ENCODINGS = ("cp1252", "gb18030", "big5hkscs", "cp932", "cp949", "cp1251"
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 
 _LEAST_CONFIDENCE = 0.005  # UTF-8 with a damaged byte scores less than this as any other encoding
+_EASILY_MISTAKEN = ("cp1251", "cp1250", "mac-roman")  # for a few Western accents
+_ENOUGH_BYTES = 12
 _CLOSE = 0.7  # of the best confidence
 
 
@@ -28,6 +30,8 @@ def guess(data: bytes) -> Guess:
         return Guess("utf-8", True)
     if confidence < _LEAST_CONFIDENCE:
         return Guess("utf-8", False)
+    if best in _EASILY_MISTAKEN and sum(byte > 127 for byte in data) < _ENOUGH_BYTES:
+        return Guess(best, False)
     close = [found["encoding"] or best for found in ranked if found["confidence"] >= confidence * _CLOSE]
     agree = len(close) == 1 or len({data.decode(encoding, "ignore") for encoding in close}) == 1
     return Guess(best, agree)

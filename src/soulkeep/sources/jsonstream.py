@@ -75,6 +75,15 @@ class JsonStream:
             if isinstance(value := self.value(), dict):
                 yield value
 
+    def skip(self, depth: int = 2) -> None:
+        """Pass over a value without holding all of it."""
+        opening = self.peek()
+        if not depth or opening not in ("[", "{"):
+            self.value()
+            return
+        for _ in self.items() if opening == "[" else self.keys():
+            self.skip(depth - 1)
+
     def next_document(self) -> str:
         """Like `peek`, past any code fence or comment."""
         if self.peek() and (found := WRAPPING.match(self._buffer, self._at)):
@@ -124,13 +133,15 @@ def open_json(source: Source) -> Iterator[JsonStream]:
         cursor.finish()
 
 
-def is_cut_off(source: Source) -> bool:
+def json_fault(source: Source) -> SoulError | None:
+    """Why the file is not JSON, if it is not."""
     try:
         with open_json(source) as stream:
-            stream.value()
+            while stream.next_document():
+                stream.skip()
     except SoulError as error:
-        return error.key == "sources.cut_off"
-    return False
+        return error
+    return None
 
 
 def json_lines(source: Source, encoding: str | None = None) -> Iterator[tuple[int, Json] | Problem]:

@@ -2,7 +2,8 @@
 
 MEGABYTE = 1024 * 1024
 
-UNPACKED_BYTES = 16 * 1024 * MEGABYTE  # the chat files of one zip, or one compressed log
+UNPACKED_GIGABYTES = 16  # the chat files of one zip, one compressed log, or standard input
+UNPACKED_BYTES = UNPACKED_GIGABYTES * 1024 * MEGABYTE
 COMPRESSION_RATIO = 500  # for a file that unpacks to more than SMALL_BYTES
 SMALL_BYTES = 16 * MEGABYTE
 ZIP_MEMBERS = 500_000

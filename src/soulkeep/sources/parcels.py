@@ -136,20 +136,20 @@ def open_parcel(parcel: Parcel, hints: Hints, stack: ExitStack) -> Contents:
 
 
 def open_source(source: Source, stack: ExitStack, depth: int = 0) -> Contents:
-    if _is_zip(source):
+    if is_zip(source):
         return _open_zip(source, stack, depth + 1)
     reader = installed().recognise(source)
     return Contents([(reader, source)]) if reader else Contents(other_files=1)
 
 
-def _is_zip(source: Source) -> bool:
+def is_zip(source: Source) -> bool:
     return source.magic.startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
 
 def _open_zip(source: Source, stack: ExitStack, depth: int) -> Contents:
     if depth > limits.ZIP_DEPTH:
         raise source.error("zip_too_deep", limit=limits.ZIP_DEPTH)
-    members = _members(source, stack)
+    members = zip_members(source, stack)
     names = [part for name in members for part in PurePosixPath(name).parts]
     if "[Content_Types].xml" in names or "mimetype" in names:
         raise source.error("office_file")
@@ -158,7 +158,7 @@ def _open_zip(source: Source, stack: ExitStack, depth: int) -> Contents:
     for member in members.values():
         if member.name.lower().endswith(_MEDIA_SUFFIXES):  # most of an export, and never a chat
             continue
-        if _is_zip(member):
+        if is_zip(member):
             inner_zips.append(member)
         elif reader := _reader_of_member(member):
             found.append((reader, member))
@@ -205,7 +205,7 @@ _MEDIA_SUFFIXES = (".jpg", ".jpeg", ".gif", ".webp", ".heic", ".mp4", ".mov", ".
 _OFFICE_SUFFIXES = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".epub")
 
 
-def _members(source: Source, stack: ExitStack) -> dict[str, Source]:
+def zip_members(source: Source, stack: ExitStack) -> dict[str, Source]:
     import zipfile
 
     try:

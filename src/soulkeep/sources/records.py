@@ -10,6 +10,12 @@ from soulkeep.errors import SoulError
 
 USER = "user"
 ASSISTANT = "assistant"
+ME = "Me"  # an owner who is marked but not named
+
+SESSION_READ = "read until "  # and a session's id: the key of a checkpoint whose stamp is an epoch
+UNNAMED_SESSION = "#"  # opens the key of a chat that repeats transcripts without saying which
+
+Stop = Literal["refusal", "interruption"]
 
 
 @dataclass(slots=True, eq=False)
@@ -36,6 +42,8 @@ class Message:
     scripted: bool = False
     part: str = ""  # changes at each reset
     identity: str | None = None  # for a message that the app copies from one chat into another
+    follows: Stop | None = None  # the person had just refused a tool, or stopped the agent
+    uncut: str | None = None  # the text before others' words were cut out; one stored like that is replaced
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +52,9 @@ class Dropped:
 
     reason: str
     prompt: bool = False  # it opened a turn, so the next reply answers it and not an earlier message
+    message: Message | None = (
+        None  # as it would read if someone had typed it; one stored like that is removed
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from typing import IO
 from soulkeep.errors import SoulError
 from soulkeep.sources import decoding, limits
 from soulkeep.sources.questions import Choice, Question, Unanswered
+from soulkeep.sources.spool import Spool
 
 MAGIC_BYTES = 4096
 HEAD_BYTES = 256 * 1024
@@ -70,8 +71,9 @@ class Source:
         return cls(str(path), path.stat().st_size, lambda: path.open("rb"), hints or Hints(), path)
 
     @classmethod
-    def of_bytes(cls, name: str, data: bytes, hints: Hints | None = None) -> "Source":
-        return cls(name, len(data), lambda: io.BytesIO(data), hints or Hints())
+    def of_bytes(cls, name: str, data: bytes | Spool, hints: Hints | None = None) -> "Source":
+        opener = data.open if isinstance(data, Spool) else lambda: io.BytesIO(data)
+        return cls(name, len(data), opener, hints or Hints())
 
     @property
     def stem(self) -> str:
@@ -189,8 +191,9 @@ class Source:
         return self.error("record_too_large", limit=limits.RECORD_CHARACTERS // limits.MEGABYTE)
 
     def unpacks_too_large(self) -> SoulError:
-        gigabytes = limits.UNPACKED_BYTES // 1024**3
-        return self.error("unpacks_too_large", limit=gigabytes, ratio=limits.COMPRESSION_RATIO)
+        return self.error(
+            "unpacks_too_large", limit=limits.UNPACKED_GIGABYTES, ratio=limits.COMPRESSION_RATIO
+        )
 
 
 class _Watched(io.RawIOBase):

@@ -27,6 +27,11 @@ def from_epoch(number: float) -> datetime:
     return _EPOCH + timedelta(seconds=int(number))
 
 
+def instant_of(moment: datetime) -> int:
+    """Epoch seconds. Wall time is read as if it were UTC."""
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(seconds=1)
+
+
 def machine_time(value: object) -> datetime | None:
     """An epoch or an ISO time. None for anything else."""
     try:

@@ -24,6 +24,8 @@ class Message(NamedTuple):
     day: str | None
     hour: int | None
     withheld: bool
+    project: str | None = None  # the folder that the agent was working in
+    follows: str | None = None  # "refusal" or "interruption", if the person had just stopped their agent
 
     @property
     def id(self) -> str:
@@ -38,13 +40,15 @@ class Message(NamedTuple):
             "mine": bool(self.mine),
             "time": self.time,
             "text": self.text,
+            "project": self.project,
+            "follows": self.follows,
         }
 
 
 # Conditions may name the message as `m`, its conversation as `c` and its chat as `chats`.
 _SELECT = """
     SELECT m.id, m.source_id, {name}, m.speaker, m.mine, m.time, m.text, coalesce(m.own_text, m.text),
-           m.conversation_id, m.instant, m.day, m.hour, m.withheld
+           m.conversation_id, m.instant, m.day, m.hour, m.withheld, chats.project, m.follows
     FROM messages m
     CROSS JOIN conversations c ON c.id = m.conversation_id
     CROSS JOIN chats ON chats.id = c.chat_id

@@ -27,7 +27,7 @@ _COLUMN_ROLES = ("speaker", "text", "time", "conversation")
     default=None,
     help="Whether prompts sent in print mode (claude -p, codex exec) count as yours. Remembered.",
 )
-@click.option("--encoding", metavar="NAME", help="For a file that is not UTF-8, UTF-16 or GB18030.")
+@click.option("--encoding", metavar="NAME", help="For a file whose encoding is not found correctly.")
 @click.option(
     "--column",
     "columns",
@@ -65,20 +65,23 @@ def command(
     """Read conversations and learn from them.
 
     PATH is a chat export, a zip, a folder, or - for standard input. With none, the history of the agents
-    on this machine is read: OpenClaw, Claude Code, Codex and Hermes.
+    on this machine is read: OpenClaw, Claude Code, Codex, Gemini CLI and Hermes.
     """
     from soulkeep.api.learn import learn
     from soulkeep.cli import first_portrait, learning
     from soulkeep.cli.progress_bar import ProgressBar
     from soulkeep.intake import Options, Pasted
     from soulkeep.sources import Question
+    from soulkeep.sources.spool import Spool
 
     options = Options(
         me, not_me, date_order, scripted, all_mine, _encoding(encoding), _columns(columns), speakers
     )
     if "" in paths:
         raise UsageError("learn.empty_path")
-    inputs = [Pasted(sys.stdin.buffer.read()) if path == "-" else Path(path).expanduser() for path in paths]
+    inputs = [
+        Pasted(Spool(sys.stdin.buffer, "stdin")) if path == "-" else Path(path).expanduser() for path in paths
+    ]
     if text is not None:
         inputs.append(Pasted(text.encode(), "--text"))
     bar = ProgressBar(partial(learning.step_label, door))

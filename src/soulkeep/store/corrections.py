@@ -1,0 +1,92 @@
+"""Finding stored messages that were misread, or that are another source's copy, and removing them."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from soulkeep.store import progress
+from soulkeep.store.database import Store, id_list
+
+_LISTED = "(SELECT value FROM json_each(?))"
+
+
+class Stored(NamedTuple):
+    id: int
+    instant: int | None
+    text: str
+
+
+def sources(db: Store) -> set[str]:
+    return set(db.column("SELECT DISTINCT source FROM chats"))
+
+
+def chats_from(db: Store, readers: Collection[str], file_name: str) -> list[tuple[int, str]]:
+    """The id and reader of each chat that one of these readers took from a file of this name."""
+    sql = f"""
+        SELECT id, source FROM chats WHERE source IN {_LISTED}
+        AND substr('/' || replace(origin, '\\', '/'), -1 - length(?2)) = '/' || ?2
+    """
+    return [(chat_id, reader) for chat_id, reader in db.all(sql, (id_list(readers), file_name))]
+
+
+def copies_near(
+    db: Store, reader: str, key: str, unnamed: str, start: int, end: int
+) -> list[tuple[str, Stored]]:
+    """Each message of one chat, and each in this span whose chat's key starts with `unnamed`, by key."""
+    sql = """
+        SELECT key, m.id, m.instant, m.text FROM chats CROSS JOIN conversations c ON c.chat_id = chats.id
+        CROSS JOIN messages m ON m.conversation_id = c.id WHERE source = ?1 AND key = ?2
+        UNION
+        SELECT key, m.id, m.instant, m.text FROM messages m
+        CROSS JOIN conversations c ON c.id = m.conversation_id CROSS JOIN chats ON chats.id = c.chat_id
+        WHERE m.instant BETWEEN ?4 AND ?5 AND source = ?1 AND substr(key, 1, length(?3)) = ?3
+    """
+    return [(found, Stored(*row)) for found, *row in db.all(sql, (reader, key, unnamed, start, end))]
+
+
+def messages_of(db: Store, chat_id: int) -> list[Stored]:
+    sql = """
+        SELECT m.id, m.instant, m.text FROM conversations c JOIN messages m ON m.conversation_id = c.id
+        WHERE c.chat_id = ? ORDER BY m.id
+    """
+    return [Stored(*row) for row in db.all(sql, (chat_id,))]
+
+
+def messages_between(db: Store, readers: Collection[str], start: int, end: int) -> list[Stored]:
+    sql = f"""
+        SELECT m.id, m.instant, m.text FROM messages m CROSS JOIN conversations c ON c.id = m.conversation_id
+        CROSS JOIN chats ON chats.id = c.chat_id WHERE chats.source IN {_LISTED} AND m.instant BETWEEN ? AND ?
+    """
+    return [Stored(*row) for row in db.all(sql, (id_list(readers), start, end))]
+
+
+def sessions_stored(db: Store, readers: Collection[str]) -> dict[str, int]:
+    """Each chat's key, with the instant of its last message."""
+    sql = f"""
+        SELECT key, max(ended) FROM chats JOIN conversations ON chat_id = chats.id
+        WHERE source IN {_LISTED} AND ended IS NOT NULL GROUP BY key
+    """
+    return dict(db.all(sql, (id_list(readers),)))
+
+
+def checkpoints(db: Store, prefix: str) -> list[tuple[str, str]]:
+    sql = "SELECT key, stamp FROM read_parts WHERE substr(key, 1, length(?1)) = ?1"
+    return [(key, stamp) for key, stamp in db.all(sql, (prefix,))]
+
+
+def remove(db: Store, message_ids: Iterable[int]) -> int:
+    """Unlike forgetting, this blocks nothing. Whatever was derived is worked out again."""
+    sql = f"DELETE FROM messages WHERE id IN {_LISTED} RETURNING conversation_id"
+    sittings = db.column(sql, (id_list(message_ids),))
+    if sittings:
+        chats = db.column(
+            f"DELETE FROM conversations WHERE id IN {_LISTED} AND NOT EXISTS"
+            " (SELECT 1 FROM messages WHERE conversation_id = conversations.id) RETURNING chat_id",
+            (id_list(set(sittings)),),
+        )
+        db.execute(
+            f"DELETE FROM chats WHERE id IN {_LISTED} AND NOT EXISTS"
+            " (SELECT 1 FROM conversations WHERE chat_id = chats.id)",
+            (id_list(set(chats)),),
+        )
+        progress.restart(db)
+    return len(sittings)
