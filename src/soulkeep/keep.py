@@ -2,17 +2,18 @@
 
 import copy
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime, tzinfo
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 import apsw
 
 from soulkeep import clock, words
-from soulkeep.config import Config
+from soulkeep.config import DIMENSIONS, Config
 from soulkeep.errors import SoulError
 from soulkeep.store import Store, explain
 from soulkeep.workspace import find_workspace, openclaw_state
@@ -20,6 +21,8 @@ from soulkeep.workspace import find_workspace, openclaw_state
 STORE_NAME = "soul.db"
 
 AskPassphrase = Callable[[], str | None]
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 def default_home() -> Path:
@@ -68,6 +71,7 @@ class Keep:
         # A home that was named stands alone: nothing of it is written into a host's folders.
         self.home_is_named = home is not None or bool(os.environ.get("SOUL_HOME"))
         self.for_agent = for_agent
+        self._restricted = for_agent
         self.warn: Callable[[str], None] = warn or (lambda text: None)
         self.page_key = page_key  # lets a server that has unlocked the store reopen it at once
         self._passphrase = passphrase
@@ -90,8 +94,25 @@ class Keep:
     def db(self) -> Store:
         if self._db is None:
             self._db = Store(self.store_path, unlock=self._unlock)
-            self._db.for_agent = self.for_agent
+            self.restrict(self._restricted)
         return self._db
+
+    def restrict(self, restricted: bool = True) -> None:
+        """Read the store through the agent's view from here on."""
+        self._restricted = restricted
+        if self._db is not None and self._db.for_agent != restricted:
+            turned_on = [name for name in DIMENSIONS if self.config[f"extract_dimensions.{name}"]]
+            self._db.restrict(turned_on if restricted else None)
+
+    @contextmanager
+    def as_owner(self) -> Iterator[None]:
+        """The whole store, for work that keeps it whole. What is read here must not be handed back."""
+        was_restricted = self._restricted
+        self.restrict(False)
+        try:
+            yield
+        finally:
+            self.restrict(was_restricted)
 
     @cached_property
     def language(self) -> str:
@@ -147,7 +168,7 @@ class Keep:
     def over(self, db: Store) -> "Keep":
         """The same home and settings around another store, such as a backup. The caller closes the store."""
         other = copy.copy(self)
-        other._db = db
+        other._db, other._restricted = db, False
         return other
 
     def use_passphrase(self, passphrase: str | None, page_key: bytes | None) -> None:
@@ -183,3 +204,16 @@ class Keep:
                 raise SoulError("core.locked")
             self.page_key = unwrap_key(key_path(self.store_path), passphrase)
         return self.page_key
+
+
+def as_owner(
+    function: Callable[Concatenate[Keep, _Arguments], _Result],
+) -> Callable[Concatenate[Keep, _Arguments], _Result]:
+    """Run the whole function under `Keep.as_owner`."""
+
+    @wraps(function)
+    def run(keep: Keep, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
+        with keep.as_owner():
+            return function(keep, *arguments, **named)
+
+    return run

@@ -105,7 +105,7 @@ def test_context_stays_inside_the_conversation(keep, chat):
 def test_a_withheld_message_leaves_no_sign_for_an_agent(keep, chat):
     assert search_messages(keep, "boiler")[0].relevant
     keep.db.execute("UPDATE messages SET withheld = 1 WHERE text LIKE '%boiler%'")
-    keep.for_agent = True
+    keep.restrict()
     hits = search_messages(keep, "boiler", 20, context=2)
     assert not any("boiler" in m.text for hit in hits for m in (*hit.before, hit.message, *hit.after))
     assert not any(hit.relevant for hit in hits)

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import NamedTuple
 
-from soulkeep.keep import Keep
+from soulkeep.keep import Keep, as_owner
 from soulkeep.store.progress import Report, no_report
 
 
@@ -27,6 +27,7 @@ STEPS = [
 ]
 
 
+@as_owner
 def analyse(keep: Keep, *, extract: bool = True, report: Report = no_report) -> None:
     """Bring everything derived up to date with the messages."""
     for step in STEPS:

@@ -20,16 +20,14 @@ class Explanation:
 def explain(keep: Keep, item: str) -> Explanation:
     db = keep.db
     if (number := messages.message_number(item)) is not None:
-        found = [m for m in messages.by_numbers(db, [number]) if not (keep.for_agent and m.withheld)]
-        if found:
+        if found := messages.by_numbers(db, [number]):
             return Explanation(item, found)
     elif claim := claims.by_id(db, item):
-        if not keep.for_agent or claims.select(db, f"id = ? AND {claims.SHAREABLE}", (item,)):
-            return Explanation(item, evidence.messages_of(db, item, with_withheld=not keep.for_agent), claim)
+        return Explanation(item, evidence.messages_of(db, item), claim)
     elif (sources := _of_persona(keep, item)) is not None:
         return Explanation(item, sources)
-    elif evidence.numbers_of(db, item) or _is_known(keep, item):
-        return Explanation(item, evidence.messages_of(db, item, with_withheld=not keep.for_agent))
+    elif (cited := evidence.messages_of(db, item)) or _is_known(keep, item):
+        return Explanation(item, cited)
     raise SoulError("core.unknown_id", id=one_line(item))
 
 

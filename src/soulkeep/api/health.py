@@ -10,7 +10,7 @@ import apsw
 from soulkeep.api.analysis import analyse
 from soulkeep.errors import SoulError
 from soulkeep.hosts import installer
-from soulkeep.keep import Keep
+from soulkeep.keep import Keep, as_owner
 from soulkeep.model import configured_model
 from soulkeep.safety.erasure import UNSCRUBBED
 from soulkeep.safety.leftovers import plaintext_originals
@@ -39,6 +39,7 @@ def checks(keep: Keep) -> list[Check]:
     return [*found, *_surroundings(keep), *_links(keep)]
 
 
+@as_owner
 def rebuild(keep: Keep, report: Report = no_report) -> None:
     """Analyse every message again. Decisions, and what was entered or imported, stay."""
     from soulkeep.recall.index import scrub

@@ -10,12 +10,13 @@ from soulkeep.errors import SoulError
 from soulkeep.intake import Asker, Intake, Options, Outcome, Pasted
 from soulkeep.intake.options import nobody_to_ask
 from soulkeep.intake.outcome import FileProblem
-from soulkeep.keep import Keep
+from soulkeep.keep import Keep, as_owner
 from soulkeep.language.secrets import mask_secrets
 from soulkeep.sources.parcels import find_hosts
 from soulkeep.store.progress import Report, no_report
 
 
+@as_owner
 def learn(
     keep: Keep,
     inputs: Sequence[Path | Pasted] = (),
@@ -55,6 +56,7 @@ def learn_messages(
     return learn(keep, [pasted], Options(owner_needed=False), extract=extract)
 
 
+@as_owner
 def learn_conversation_in_progress(keep: Keep, turns: Sequence[Mapping[str, object]]) -> int:
     """From a host that keeps no log that we read. Returns how many of the turns were new."""
     recent = set(keep.db.column("SELECT text FROM messages ORDER BY id DESC LIMIT 2000"))

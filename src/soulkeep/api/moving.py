@@ -7,7 +7,7 @@ from pathlib import Path
 from soulkeep.config import DIMENSIONS
 from soulkeep.errors import SoulError
 from soulkeep.files import is_inside
-from soulkeep.keep import Keep
+from soulkeep.keep import Keep, as_owner
 from soulkeep.safety.originals import layout
 
 _ADOPTED_HOME = "safety.adopted_home"  # what the originals in the home looked like when they were read
@@ -15,6 +15,7 @@ _ADOPTED_HOME = "safety.adopted_home"  # what the originals in the home looked l
 AskPassphrase = Callable[[], str | None]
 
 
+@as_owner
 def adopt_home(keep: Keep) -> None:
     """Adopt an archive that lies in the home, and again when its files or the dimensions change."""
     if not layout.is_archive(keep.home):
@@ -72,6 +73,7 @@ def export_json(keep: Keep, file: Path) -> None:
     note_written_out(keep, file)
 
 
+@as_owner
 def back_up(keep: Keep, target: Path | None = None) -> Path:
     from soulkeep.safety import relic_folders
     from soulkeep.safety.backups import make_backup

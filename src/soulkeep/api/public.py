@@ -53,8 +53,8 @@ class Fact(TypedDict):
 class Soul:
     """One person's data folder. Each call opens the store and closes it again, so threads may share this.
 
-    `home` and `passphrase` default to SOUL_HOME and SOUL_PASSWORD. `for_agent` withholds pending claims and
-    their messages. Failures raise `SoulError`.
+    `home` and `passphrase` default to SOUL_HOME and SOUL_PASSWORD. `for_agent` withholds pending claims,
+    their messages, and private chats. Failures raise `SoulError`.
     """
 
     def __init__(
@@ -80,11 +80,11 @@ class Soul:
 
     def messages(self) -> list[Message]:
         with self._opened() as keep:
-            return _listing(messages.select(keep.db, "NOT (m.withheld AND ?)", (keep.for_agent,)))
+            return _listing(messages.select(keep.db))
 
     def facts(self, *, all: bool = False) -> list[Fact]:
         with self._opened() as keep:
-            return _listing(in_order(claims.of_owner(keep.db, everything=all, for_agent=keep.for_agent)))
+            return _listing(in_order(claims.of_owner(keep.db, everything=all)))
 
     def why(self, id: str) -> list[Message]:
         with self._opened() as keep:

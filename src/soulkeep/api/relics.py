@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.files import write_atomically
-from soulkeep.keep import Keep
+from soulkeep.keep import Keep, as_owner
 from soulkeep.persona import forgetting, state
 from soulkeep.persona.clone import load_clone
 from soulkeep.persona.evolution import corrections, growth, snapshots
@@ -116,6 +116,7 @@ def confirm_memory(keep: Keep, persona: Persona, memory_id: str) -> None:
     keep.db.execute("DELETE FROM persona_memories WHERE id = ?", (memory.id,))
 
 
+@as_owner
 def create(
     keep: Keep,
     name: str,
@@ -140,6 +141,7 @@ def create(
     return _reported(making.from_chats(keep, outline, who, chats, review), outcome)
 
 
+@as_owner
 def teach(
     keep: Keep,
     persona: Persona,

@@ -37,8 +37,7 @@ def entries(keep: Keep, last: int = -1) -> list[Entry]:
     sql = "SELECT time, changes, completeness, summary, notes FROM changelog ORDER BY time DESC, id DESC"
     found = []
     for time, changes, score, summary, notes in reversed(keep.db.all(f"{sql} LIMIT ?", (last,))):
-        where = "id IN (SELECT value FROM json_each(?)) AND (NOT ? OR " + claims.SHAREABLE + ")"
-        changed = claims.select(keep.db, where, (id_list(json.loads(changes)), keep.for_agent))
-        private = keep.for_agent  # an adopted summary is free text that nobody has screened
-        found.append(Entry(time, changed, score, None if private else summary, json.loads(notes or "[]")))
+        where = "id IN (SELECT value FROM json_each(?))"
+        changed = claims.select(keep.db, where, (id_list(json.loads(changes)),))
+        found.append(Entry(time, changed, score, summary, json.loads(notes or "[]")))
     return found

@@ -12,7 +12,7 @@ from soulkeep.archive.ledger import Finding, Ledger
 from soulkeep.archive.screening import release_confirmed, withhold
 from soulkeep.archive.sensitive import guarded_topics, topics_in
 from soulkeep.archive.subjects import THE_OWNER, Subject
-from soulkeep.keep import Keep
+from soulkeep.keep import Keep, as_owner
 from soulkeep.language.printable import one_line
 from soulkeep.language.segment import sentences
 from soulkeep.store import Store, evidence, progress
@@ -33,6 +33,7 @@ def update(keep: Keep, report: Report) -> None:
     analyse(keep, THE_OWNER, report, up_to=allowed_up_to(keep.db))
 
 
+@as_owner
 def analyse(keep: Keep, subject: Subject, report: Report = no_report, *, up_to: int | None = None) -> None:
     """Bring the subject's claims up to date with their messages."""
     db = keep.db
@@ -184,6 +185,7 @@ def _has_few(db: Store, subject: Subject) -> bool:
     return count_messages(db, subject, most=_SMALL_HISTORY) < _SMALL_HISTORY
 
 
+@as_owner
 def forget_subject(keep: Keep, subject: Subject) -> None:
     """Remove all that the pipeline holds about someone. Their messages stay."""
     db = keep.db

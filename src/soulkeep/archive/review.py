@@ -20,8 +20,7 @@ _LONGEST_VALUE = 500
 
 def waiting(keep: Keep, subject: str = OWNER) -> list[Claim]:
     """Conflicts and sensitive claims that need a decision."""
-    where = "subject = ? AND (status = 'conflict' OR (status = 'pending' AND NOT ?))"
-    return claims.select(keep.db, where, (subject, keep.for_agent))
+    return claims.select(keep.db, "subject = ? AND status IN ('conflict', 'pending')", (subject,))
 
 
 def rivals(keep: Keep, claim: Claim) -> list[Claim]:
@@ -35,7 +34,7 @@ def rivals(keep: Keep, claim: Claim) -> list[Claim]:
 def confirm(keep: Keep, claim_id: str, *, beside: bool = False) -> Claim:
     """Make a claim active. What it conflicts with becomes past, unless both are true (`beside`)."""
     db = keep.db
-    with db.transaction():
+    with keep.as_owner(), db.transaction():
         claim, before = _claim(keep, claim_id), changelog.standing(db)
         for rival in [] if beside else rivals(keep, claim):
             _decide(keep, rival, "past")
@@ -44,13 +43,14 @@ def confirm(keep: Keep, claim_id: str, *, beside: bool = False) -> Claim:
             release_confirmed(db, claim.evidence)
             infer_again(db)
         changelog.note_run(keep, before)
-        return _claim(keep, claim_id)
+    return _claim(keep, claim_id)
 
 
 def reject(keep: Keep, claim_id: str) -> Claim:
     """Strike a claim out for good. Saying the same again does not bring it back."""
-    with keep.db.transaction():
-        claim, before = _claim(keep, claim_id), changelog.standing(keep.db)
+    claim = _claim(keep, claim_id)
+    with keep.as_owner(), keep.db.transaction():
+        before = changelog.standing(keep.db)
         _decide(keep, claim, "rejected")
         promote_challenger(keep, claim)
         changelog.note_run(keep, before)
@@ -68,7 +68,7 @@ def add(keep: Keep, key: str, value: str) -> Claim:
     if key.startswith("big_five."):
         finding.detail["score"] = _test_score(value)
         finding.value = f"{finding.detail['score']:g}"
-    with keep.db.transaction():
+    with keep.as_owner(), keep.db.transaction():
         before, ledger = changelog.standing(keep.db), Ledger(keep, THE_OWNER)
         if FIELDS[key].single:
             ledger.drop("key = ? AND origin = 'inferred'", (key,))
@@ -82,8 +82,8 @@ def add(keep: Keep, key: str, value: str) -> Claim:
 
 def correct(keep: Keep, claim_id: str, value: str) -> Claim:
     """Reject a claim, and enter the right value in its place."""
-    with keep.db.transaction():
-        wrong = _claim(keep, claim_id)
+    wrong = _claim(keep, claim_id)
+    with keep.as_owner(), keep.db.transaction():
         _decide(keep, wrong, "rejected")
         return add(keep, wrong.key, value)
 

@@ -47,10 +47,10 @@ def submit(
 ) -> Submission:
     """Each claim is a mapping with `key`, `value`, `quote` and, if wanted, `confidence`."""
     db, outcome = keep.db, Submission()
-    with db.transaction():
+    findings = [_checked(db, subject, claim, among) for claim in proposed]
+    with keep.as_owner(), db.transaction():
         before, ledger = changelog.standing(db), Ledger(keep, subject)
-        for index, claim in enumerate(proposed):
-            checked = _checked(db, subject, claim, among)
+        for index, checked in enumerate(findings):
             claim_id = ledger.record(checked) if isinstance(checked, Finding) else None
             stored = claims.by_id(db, claim_id) if claim_id else None
             if stored and stored.status != "rejected":

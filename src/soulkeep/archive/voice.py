@@ -10,7 +10,7 @@ from statistics import median
 from soulkeep import words
 from soulkeep.archive.ledger import Finding, Ledger
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep
+from soulkeep.keep import Keep, as_owner
 from soulkeep.language.printable import one_line
 
 _LARGEST_MEGABYTES = 100
@@ -41,6 +41,7 @@ def add_recording(keep: Keep, path: Path) -> Recording:
     return store_recording(keep, path.name, audio, _measures(audio, path))
 
 
+@as_owner
 def store_recording(keep: Keep, name: str, audio: bytes, measures: dict[str, float]) -> Recording:
     identifier = recording_id(audio)
     recording = Recording(identifier, one_line(name), keep.stamp(), measures)
@@ -64,6 +65,7 @@ def recordings(keep: Keep) -> list[Recording]:
     ]
 
 
+@as_owner
 def describe_voice(keep: Keep) -> None:
     measured = [recording for recording in recordings(keep) if recording.measures]
     ledger = Ledger(keep)

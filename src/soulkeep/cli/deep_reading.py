@@ -6,13 +6,14 @@ from soulkeep.archive import deep
 from soulkeep.cli.door import Door
 from soulkeep.cli.progress_bar import ProgressBar
 from soulkeep.errors import SoulError
-from soulkeep.model import configured_model
+from soulkeep.model import configured_model, restrict_if_remote
 
 
 def read_deeply(door: Door, most_tokens: int) -> None:
     model = configured_model(door.keep)
     if model is None:
         raise SoulError("archive.deep.no_model")
+    restrict_if_remote(door.keep)
     tokens = deep.estimate(door.keep)
     if not tokens:
         door.print(door.say("archive.deep.nothing_new"))

@@ -137,7 +137,9 @@ def with_door(function: Callable[..., None]) -> Callable[..., None]:
 
     @click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
     @click.option(
-        "--for-agent", is_flag=True, help="Withhold unconfirmed sensitive claims and their messages."
+        "--for-agent",
+        is_flag=True,
+        help="Withhold private chats, and sensitive claims and messages that wait.",
     )
     @click.option("--access-key", metavar="PASSPHRASE", hidden=True)
     @functools.wraps(function)

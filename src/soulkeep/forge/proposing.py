@@ -20,7 +20,7 @@ from soulkeep.forge.reading import terms
 from soulkeep.forge.reading.claims import claims_in, lead_of, prose
 from soulkeep.forge.reading.subjects import OPPOSITE, ORDERS
 from soulkeep.forge.reflecting import find_gaps, only_project
-from soulkeep.keep import Keep
+from soulkeep.keep import Keep, as_owner
 from soulkeep.language.embeddings import embed
 from soulkeep.language.printable import one_line
 from soulkeep.language.secrets import mask_secrets
@@ -45,6 +45,12 @@ class Draft(NamedTuple):
 
 def propose(keep: Keep) -> list[Proposal]:
     """Bring the open proposals up to date with the history and the files, and return them."""
+    _refresh(keep)
+    return proposals.waiting(keep)
+
+
+@as_owner
+def _refresh(keep: Keep) -> None:
     behaviour = Behaviour(keep, history.recent(keep))
     gaps = find_gaps(keep, behaviour)
     drafts = [*_for_gaps(keep, gaps), *_for_orders(keep, behaviour, gaps), *_for_facts(keep)]
@@ -62,7 +68,6 @@ def propose(keep: Keep) -> list[Proposal]:
         for old in proposals.select(keep.db, "status = 'open'"):
             if old.kind in OWN_KINDS and old.id not in standing:
                 proposals.remove(keep.db, old.id)
-    return proposals.waiting(keep)
 
 
 def _is_harmless(text: str) -> bool:

@@ -12,7 +12,7 @@ from soulkeep.language.own_words import own_words
 from soulkeep.language.secrets import mask_secrets
 from soulkeep.sources import USER
 from soulkeep.sources.cleaning import clean
-from soulkeep.store import Store, progress
+from soulkeep.store import Store, chats, progress
 
 _BATCH = 500
 _INSERT = """
@@ -38,11 +38,11 @@ class _ChatWriter:
         self._staged = staged
         self._written = written
         match = find_chat(db, stage, staged)
-        self._is_new = match is None
-        self._match = match or Match(self._create_chat())
         chat = staged.chat
-        title = stored_key(chat.title) if chat.named else clean(chat.title) or staged.reader
-        self._sittings = Sittings(db, self._match.chat_id, mask_secrets(title), named=chat.named)
+        title = mask_secrets(stored_key(chat.title) if chat.named else clean(chat.title) or staged.reader)
+        self._is_new = match is None
+        self._match = match or Match(self._create_chat(title))
+        self._sittings = Sittings(db, self._match.chat_id, title, named=chat.named)
 
     def write(self, on_progress: Callable[[int], None]) -> None:
         if not self._is_new:
@@ -55,6 +55,8 @@ class _ChatWriter:
         chat_id = self._match.chat_id
         if self._db.value("SELECT 1 FROM conversations WHERE chat_id = ?", (chat_id,)):
             self._written.chat_ids.append(chat_id)
+            if self._staged.chat.kind != "agent":
+                chats.mark_if_personal(self._db, chat_id)
         else:
             self._db.execute("DELETE FROM chats WHERE id = ?", (chat_id,))
 
@@ -65,14 +67,14 @@ class _ChatWriter:
         )
         return self._staged.chat.kind or ("agent" if with_agent else "export")
 
-    def _create_chat(self) -> int:
+    def _create_chat(self, title: str) -> int:
         staged, chat = self._staged, self._staged.chat
         key = chat.key
         if key is None:
             key = digest(staged.origin, self._db.value("SELECT max(id) FROM chats")).hex()
         self._db.execute(
-            "INSERT INTO chats (source, key, kind, project, origin, anonymous, peer)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO chats (source, key, kind, project, origin, anonymous, peer, title)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 staged.reader,
                 stored_key(key),
@@ -81,6 +83,7 @@ class _ChatWriter:
                 staged.origin,
                 chat.key is None,
                 chat.peer and clean(chat.peer),
+                title,
             ),
         )
         return self._db.last_id()

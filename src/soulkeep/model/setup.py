@@ -12,8 +12,7 @@ _NOTICED = "model.noticed_hosts"
 
 def configured_model(keep: Keep) -> Model | None:
     """The model named by the environment, else by the config; None if there is none. Sends nothing yet."""
-    url = (os.environ.get("SOUL_MODEL_URL") or keep.config["model.url"] or "").strip()
-    if not url:
+    if not (url := _url(keep)):
         return _through_host(keep)
     host = _host_of(url)
     name = os.environ.get("SOUL_MODEL") or keep.config["model.name"]
@@ -33,6 +32,20 @@ def configured_model(keep: Keep) -> Model | None:
         use_proxy=not local,
         before_sending=None if local else lambda: _give_notice(keep, host),
     )
+
+
+def restrict_if_remote(keep: Keep) -> None:
+    """Call this before reading for a prompt: a model on another machine sees only what an agent may."""
+    try:
+        is_remote = not is_loopback(_host_of(url)) if (url := _url(keep)) else keep.config["model.openclaw"]
+    except ModelError:
+        return  # nothing can be sent there
+    if is_remote:
+        keep.restrict()
+
+
+def _url(keep: Keep) -> str:
+    return (os.environ.get("SOUL_MODEL_URL") or keep.config["model.url"] or "").strip()
 
 
 def _through_host(keep: Keep) -> Model | None:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from soulkeep.archive.portrait import label, portrait
 from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
+from soulkeep.model import restrict_if_remote
 from soulkeep.persona.profile import CLONE, Persona, Recollection
 from soulkeep.recall.messages import Filters, search_messages
 from soulkeep.store import messages
@@ -23,6 +24,7 @@ _OWN_WORDS = "m.mine AND NOT m.withheld AND NOT m.scripted AND m.own_text IS NOT
 
 
 def load_clone(keep: Keep) -> Persona:
+    restrict_if_remote(keep)
     db = keep.db
     if not db.one("SELECT 1 FROM personas WHERE id = ?", (CLONE,)):
         db.execute("INSERT OR IGNORE INTO personas (id) VALUES (?)", (CLONE,))

@@ -34,7 +34,7 @@ def sources_of(keep: Keep, item: str) -> list[Message] | None:
         for memory in (memory for memory in (*relic.memories, *relic.facts) if memory.id == item):
             ours = db.one("SELECT 1 FROM persona_sources WHERE persona = ?", (relic.id,))
             numbers = filter(None, map(messages.message_number, memory.source.split() if ours else ()))
-            found = [m for m in messages.by_numbers(db, numbers) if not (m.withheld and keep.for_agent)]
+            found = messages.by_numbers(db, numbers)
             text = "\n".join(filter(None, (memory.whole, memory.level, memory.source)))
             return found or [
                 Quotation(

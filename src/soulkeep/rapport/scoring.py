@@ -1,7 +1,7 @@
 """Starting the rate, and moving it one finished day at a time."""
 
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.keep import Keep
+from soulkeep.keep import Keep, as_owner
 from soulkeep.rapport import formula
 from soulkeep.rapport.adoption import adopt
 from soulkeep.rapport.days import Day, day_id, history, reason_for, record_day
@@ -54,6 +54,7 @@ def update(keep: Keep, report: Report = no_report) -> None:
     write_views(keep)
 
 
+@as_owner
 def catch_up(keep: Keep) -> list[Day]:
     """Score every finished day that has not been scored, in order, and return those days."""
     from soulkeep.rapport import readings

@@ -13,6 +13,13 @@ VERSION = 1  # raise it when the embeddings, the entry or the spelling of the in
 
 def update(keep: Keep, report: progress.Report = progress.no_report) -> None:
     db = keep.db
+    with keep.as_owner():
+        if progress.is_behind(db, STEP, VERSION) or db.one("SELECT 1 FROM recall_stale"):
+            with db.scratch():
+                _catch_up(db, report)
+
+
+def _catch_up(db: Store, report: progress.Report) -> None:
     progress.catch_up(db, STEP, VERSION, partial(_add, db), reset=partial(_clear, db), report=report)
     while db.one("SELECT 1 FROM recall_stale"):
         with db.transaction():

@@ -15,7 +15,7 @@ from soulkeep.recall import index, reranker, scoring
 from soulkeep.recall.corpus import ENTRY, MINE, Corpus, Layout, Mask, Places, speaker_key
 from soulkeep.recall.query import clean, read_query
 from soulkeep.recall.speakers import who_is_asked
-from soulkeep.store import Store, messages
+from soulkeep.store import Store, messages, views
 from soulkeep.store.database import id_list
 from soulkeep.store.messages import Message
 
@@ -97,7 +97,10 @@ def check_filters(keep: Keep, filters: Filters) -> None:
     if filters.speaker is not None:
         with opened(keep, Filters()) as (corpus, _):
             layout = corpus.layout
-            if layout.size and not _passing(db, layout, Filters(speaker=filters.speaker)).any():
+            if (
+                layout.size
+                and not _passing(db, layout, corpus.visible, Filters(speaker=filters.speaker)).any()
+            ):
                 known = db.column(
                     "SELECT speaker FROM messages GROUP BY speaker ORDER BY count(*) DESC LIMIT 8"
                 )
@@ -109,7 +112,7 @@ def shortlist(keep: Keep, query: str, corpus: Corpus, allowed: Mask, count: int)
     if not allowed.any():
         return None
     text = clean(query)
-    asked = who_is_asked(text, corpus, _speakers(keep.db, corpus.layout))
+    asked = who_is_asked(text, corpus, _speakers(keep.db, corpus.layout, corpus.visible))
     read = read_query(text, keep.now().date(), asked.names)
     return scoring.shortlist(read, corpus, allowed, asked.spoken, count) if read.terms else None
 
@@ -122,13 +125,13 @@ def opened(keep: Keep, filters: Filters) -> Iterator[tuple[Corpus, Mask]]:
     with db.connection:
         layout = _layout(db)
         visible = np.ones(layout.size, np.bool_)
-        if keep.for_agent or filters.hide_withheld:
-            visible = ~layout.mask(db.value("SELECT group_concat(id) FROM messages WHERE withheld"))
+        if db.for_agent or filters.hide_withheld:  # the word index is one for both audiences
+            visible = ~layout.mask(views.hidden_messages(db.connection, private_too=db.for_agent))
 
         def read(places: Places) -> list[str]:
             return [message.text for message in _messages_at(db, layout, places)]
 
-        yield Corpus(layout, db.connection, read, visible), visible & _passing(db, layout, filters)
+        yield Corpus(layout, db.connection, read, visible), visible & _passing(db, layout, visible, filters)
 
 
 def _layout(db: Store) -> Layout:
@@ -159,7 +162,7 @@ def _entries(db: Store) -> NDArray[Any]:
     return packed[:size].view(ENTRY)
 
 
-def _passing(db: Store, layout: Layout, filters: Filters) -> Mask:
+def _passing(db: Store, layout: Layout, visible: Mask, filters: Filters) -> Mask:
     passing = np.ones(layout.size, np.bool_)
     if filters.mine is not None:
         passing &= (layout.flags & MINE > 0) == filters.mine
@@ -169,7 +172,7 @@ def _passing(db: Store, layout: Layout, filters: Filters) -> Mask:
         passing &= (layout.day <= filters.until.toordinal()) & (layout.day > 0)
     if filters.speaker is not None:
         wanted = filters.speaker.casefold()
-        named = [speaker_key(name) for name in _speakers(db, layout) if name.casefold() == wanted]
+        named = [speaker_key(name) for name in _speakers(db, layout, visible) if name.casefold() == wanted]
         by_id = "SELECT group_concat(id) FROM messages WHERE sender_id = ?"
         passing &= (
             np.isin(layout.speaker, named) if named else layout.mask(db.value(by_id, (filters.speaker,)))
@@ -187,10 +190,14 @@ def _passing(db: Store, layout: Layout, filters: Filters) -> Mask:
     return passing
 
 
-def _speakers(db: Store, layout: Layout) -> list[str]:
+def _speakers(db: Store, layout: Layout, visible: Mask) -> list[str]:
+    places = layout.speakers
+    if not visible[places].all():
+        shown = np.flatnonzero(visible)
+        places = shown[np.unique(layout.speaker[shown], return_index=True)[1]]
     return db.column(
         "SELECT speaker FROM messages WHERE id IN (SELECT value FROM json_each(?))",
-        (id_list(layout.number[layout.speakers].tolist()),),
+        (id_list(layout.number[places].tolist()),),
     )
 
 

@@ -86,10 +86,9 @@ def search_claims(
     hide_withheld: bool = False,
 ) -> list[ClaimHit]:
     """The claims about `subject` that best fit the query. An agent never gets pending ones."""
-    hide = hide_withheld or keep.for_agent
-    wanted = [status for status in statuses if not (hide and status == "pending")]
+    wanted = [status for status in statuses if not (hide_withheld and status == "pending")]
     with keep.db.connection:
-        rows = keep.db.all(_TEXTS, (subject, id_list(wanted), hide))
+        rows = keep.db.all(_TEXTS, (subject, id_list(wanted), hide_withheld))
         texts, days = [text for _, _, text in rows], [_day(since) for _, since, _ in rows]
         matches = rank_texts(query, texts, count, days=days, today=keep.now().date())
         found = [claims.by_id(keep.db, rows[match.index][0]) for match in matches]

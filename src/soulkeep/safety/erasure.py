@@ -35,6 +35,8 @@ _LABELS = (
     ("conversations", "name", f"'{BLANK}' || id"),
     ("conversations", "part", "hex(randomblob(8))"),
     ("chats", "key", "hex(randomblob(16))"),
+    ("chats", "title", f"'{BLANK}'"),
+    ("chats", "me", "NULL"),
     ("chats", "project", "NULL"),
     ("chats", "origin", "NULL"),
     ("chats", "peer", "NULL"),

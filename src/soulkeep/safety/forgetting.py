@@ -7,13 +7,13 @@ from datetime import timedelta
 from pathlib import Path
 
 from soulkeep import rapport
-from soulkeep.keep import Keep
+from soulkeep.keep import Keep, as_owner
 from soulkeep.persona.forgetting import source_messages
 from soulkeep.persona.relics import catalogue
 from soulkeep.safety import backups, leftovers
 from soulkeep.safety.erasure import UNSCRUBBED, doomed_claims, erase, scrub
 from soulkeep.safety.selection import Doomed, Selection, select
-from soulkeep.store import Store, messages
+from soulkeep.store import Store, claims, messages
 from soulkeep.store.claims import Claim
 from soulkeep.store.database import id_list
 from soulkeep.store.keys import key_path
@@ -59,15 +59,11 @@ def counts_in_words(keep: Keep, found: Preview | Forgotten | Retention) -> dict[
 
 
 def preview(keep: Keep, selection: Selection) -> Preview:
-    doomed = _select(keep, selection)
-    gone = doomed_claims(keep.db, doomed)
-    # An agent may learn how much would go, and not what is withheld from it.
-    shown = [
-        m
-        for m in messages.by_numbers(keep.db, sorted(doomed.messages)[:_SHOWN])
-        if not (keep.for_agent and m.withheld)
-    ]
-    listed = [claim for claim in gone if not (keep.for_agent and claim.sensitive)]
+    with keep.as_owner():
+        doomed = _select(keep, selection)
+        gone = doomed_claims(keep.db, doomed)
+    shown = messages.by_numbers(keep.db, sorted(doomed.messages)[:_SHOWN])
+    listed = [claim for claim in gone if claims.by_id(keep.db, claim.id)]
     # A habit that merely cites one of the messages is counted again straight away, so it is not shown.
     listed = [c for c in listed if c.origin != "inferred" or c.id in doomed.claims or doomed.holds(c.value)]
     originals = leftovers.originals_holding(keep, doomed.holds, gone)
@@ -118,6 +114,7 @@ def finish_scrubbing(keep: Keep) -> None:
         scrub(keep.db)
 
 
+@as_owner
 def expiring(keep: Keep) -> Retention | None:
     """What is older than `data_retention_days`. None if there is no limit or nothing that old."""
     days = int(keep.config["data_retention_days"] or 0)

@@ -66,7 +66,7 @@ def written_out(db: Store) -> list[Path]:
 
 def note_written_out(keep: Keep, path: Path) -> None:
     """Remember a copy that we cannot reach later, so that forgetting can name it."""
-    with keep.db.transaction():
+    with keep.db.scratch(), keep.db.transaction():
         known = [name for name in keep.db.get(WRITTEN_OUT, []) if Path(name).exists()]
         keep.db.set(WRITTEN_OUT, list(dict.fromkeys([*known, str(path.absolute())])))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from soulkeep import rapport
 from soulkeep.errors import SoulError
 from soulkeep.files import move_into_place, write_atomically
-from soulkeep.keep import Keep
+from soulkeep.keep import Keep, as_owner
 from soulkeep.safety import backups
 from soulkeep.safety.leftovers import plaintext_originals
 from soulkeep.store import Store
@@ -35,6 +35,7 @@ def is_protected(keep: Keep) -> bool:
         return False
 
 
+@as_owner
 def protect(keep: Keep, passphrase: str) -> Protection:
     """On a store that is already protected, this only finishes what a kill interrupted."""
     key_file = key_path(keep.store_path)
@@ -55,6 +56,7 @@ def protect(keep: Keep, passphrase: str) -> Protection:
     return Protection(True, changed, [*plaintext_originals(keep.home), *unopened])
 
 
+@as_owner
 def unprotect(keep: Keep) -> Protection:
     changed = keep.db.page_key is not None
     # First, or a later learn would take the config's word and protect the store again.
@@ -70,6 +72,7 @@ def unprotect(keep: Keep) -> Protection:
     return Protection(False, changed, [])
 
 
+@as_owner
 def change_passphrase(keep: Keep, new: str) -> Protection:
     """The page key stays, so that one small file changes, at one stroke."""
     page_key = keep.db.page_key

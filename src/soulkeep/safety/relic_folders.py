@@ -8,11 +8,12 @@ from soulkeep.persona.relics.files import read_folder
 
 
 def snapshot_changed(keep: Keep) -> None:
-    for relic in catalogue.every_relic(keep):
-        if relic.folder and catalogue.is_ours(keep, relic.folder):
-            latest = snapshots.listed(keep.db, relic.id, limit=1)
-            if not latest or latest[0].files != read_folder(relic.folder):
-                snapshots.take(keep, relic, "manual")
+    with keep.db.scratch():
+        for relic in catalogue.every_relic(keep):
+            if relic.folder and catalogue.is_ours(keep, relic.folder):
+                latest = snapshots.listed(keep.db, relic.id, limit=1)
+                if not latest or latest[0].files != read_folder(relic.folder):
+                    snapshots.take(keep, relic, "manual")
 
 
 def bring_back(keep: Keep) -> None:

@@ -10,9 +10,6 @@ from soulkeep.store.messages import message_id
 
 OWNER = "owner"  # the subject of the user's own portrait
 
-# What may reach a report, a prompt or an agent. A sensitive claim that was rejected was never confirmed.
-SHAREABLE = "(status != 'pending' AND NOT (status = 'rejected' AND sensitive IS NOT NULL))"
-
 Status = Literal["active", "pending", "conflict", "past", "rejected"]
 Origin = Literal["stated", "inferred", "model", "imported", "entered"]
 
@@ -56,16 +53,19 @@ class Claim:
 
 _SELECT = """
     SELECT id, subject, dimension, key, value, detail, confidence, status, origin, sensitive, decided,
-           since, until, updated, (SELECT json_group_array(message_id) FROM evidence WHERE item = claims.id)
+           since, until, updated,
+           (SELECT json_group_array(message_id) FROM evidence WHERE item = claims.id{visible})
     FROM claims
 """
+_VISIBLE = " AND EXISTS (SELECT 1 FROM messages WHERE id = message_id)"
 
 
 def select(db: Store, where: str = "1", parameters: Parameters = ()) -> list[Claim]:
     """Claims that meet an SQL condition, the surest first within each key."""
     found = []
+    columns = _SELECT.format(visible=_VISIBLE if db.for_agent else "")
     for row in db.execute(
-        f"{_SELECT} WHERE {where} ORDER BY dimension, key, confidence DESC, id", parameters
+        f"{columns} WHERE {where} ORDER BY dimension, key, confidence DESC, id", parameters
     ):
         fields: list[Any] = list(row)
         fields[5], fields[10], fields[14] = json.loads(row[5]), bool(row[10]), json.loads(row[14])
@@ -82,6 +82,5 @@ def active(db: Store, subject: str = OWNER, keys: Iterable[str] | None = None) -
     return select(db, where, (subject, None if keys is None else id_list(keys)))
 
 
-def of_owner(db: Store, *, everything: bool, for_agent: bool) -> list[Claim]:
-    where = f"subject = ? AND (status = 'active' OR ?) AND ({SHAREABLE} OR NOT ?)"
-    return select(db, where, (OWNER, everything, for_agent))
+def of_owner(db: Store, *, everything: bool) -> list[Claim]:
+    return select(db, "subject = ? AND (status = 'active' OR ?)", (OWNER, everything))

@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import apsw
+
 from soulkeep.files import move_into_place, temporary_beside
 from soulkeep.store.keys import key_path
 
@@ -39,7 +41,9 @@ def scratch_file(beside: Path) -> Iterator[Path]:
 def copy_store(db: "Store", empty_file: Path, page_key: bytes | None) -> None:
     """Write one snapshot of `db`, encrypted with `page_key` if there is one."""
     options = f"cipher=chacha20&key=raw:{page_key.hex()}" if page_key else "key="
-    db.execute("VACUUM INTO ?", (f"{empty_file.absolute().as_uri()}?{options}",))
+    vfs = apsw.vfs_names()[0]  # a store that is held in memory would be copied to memory
+    with db.scratch():
+        db.execute("VACUUM INTO ?", (f"{empty_file.absolute().as_uri()}?vfs={vfs}&{options}",))
 
 
 def write_backup(db: "Store", target: Path, page_key: bytes | None, beside_store: dict[str, bytes]) -> None:

@@ -4,7 +4,7 @@ import errno
 import json
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,9 @@ import apsw
 
 from soulkeep.errors import SoulError
 from soulkeep.files import TEMPORARY_SUFFIX
+from soulkeep.store import views
 from soulkeep.store.gate import Gate
-from soulkeep.store.migrate import migrate
+from soulkeep.store.migrate import migrate, newest_version
 
 Row = tuple[Any, ...]
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -23,13 +24,23 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 BUSY_SECONDS = 600
 
 
+def is_read_only(path: Path) -> bool:
+    return path.exists() and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
+
+
 def connect(path: Path, page_key: bytes | None) -> apsw.Connection:
     """A bare connection to a store file, which is created for the owner's eyes only."""
     if not path.exists():
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     # URI names let a copy be written under another key.
     flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE | apsw.SQLITE_OPEN_URI
-    connection = apsw.Connection(str(path.absolute()), flags=flags)
+    name = str(path.absolute())
+    if is_read_only(path):
+        # Reading takes a log, which cannot be made here. If there is none, nobody is writing.
+        has_log = Path(f"{path}-wal").exists()
+        flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+        name = f"{path.absolute().as_uri()}?immutable={int(not has_log)}"
+    connection = apsw.Connection(name, flags=flags)
     connection.set_busy_timeout(BUSY_SECONDS * 1000)
     if page_key is not None:
         connection.pragma("cipher", "chacha20")
@@ -43,7 +54,9 @@ class Store:
     def __init__(self, path: Path, *, unlock: Callable[[], bytes] | None = None, alone: bool = False) -> None:
         """`alone` is for a file that nobody else can have open: a scratch copy, or one behind the gate."""
         self.path = path
-        self._own_gate = None if alone else Gate(path)
+        self.read_only = is_read_only(path)
+        self._alone = alone
+        self._own_gate = None if alone or self.read_only else Gate(path)
         self.page_key: bytes | None = None
         self.for_agent = False
         try:
@@ -52,8 +65,12 @@ class Store:
             self._leave_gate()
             raise
         try:
-            migrate(self, back_up=not path.name.endswith(TEMPORARY_SUFFIX))
-            self._use_write_ahead_log()
+            if not self.read_only:
+                migrate(self, back_up=not path.name.endswith(TEMPORARY_SUFFIX))
+                self._use_write_ahead_log()
+            elif self.value("PRAGMA user_version") != newest_version():
+                with self.scratch():
+                    migrate(self, back_up=False)
             self.connection.execute(
                 "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
                 "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536;"
@@ -72,7 +89,7 @@ class Store:
             connection.close()
         from soulkeep.store.keys import key_path
 
-        if unlock is None or not (self._own_gate is None or key_path(self.path).exists()):
+        if unlock is None or not (self._alone or key_path(self.path).exists()):
             raise SoulError("core.no_key_file", path=self.path, key=key_path(self.path))
         self.page_key = unlock()
         return connect(self.path, self.page_key)
@@ -88,6 +105,33 @@ class Store:
                 if time.monotonic() > deadline:
                     raise
                 time.sleep(0.02)
+
+    @contextmanager
+    def scratch(self) -> Iterator[None]:
+        """Allow writes to a read-only store, which from here on is a copy in memory."""
+        if not self.read_only:
+            yield
+            return
+        if self.connection.readonly("main"):
+            name = f"file:/soul-{os.urandom(8).hex()}?vfs=memdb"
+            flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE | apsw.SQLITE_OPEN_URI
+            copy = apsw.Connection(name, flags=flags)
+            self.connection.execute("VACUUM INTO ?", (f"{name}&key=",))
+            self.connection.close(force=True)
+            self.connection = copy
+        self.connection.pragma("query_only", False)
+        try:
+            yield
+        finally:
+            self.connection.pragma("query_only", True)
+
+    def restrict(self, dimensions: Collection[str] | None) -> None:
+        """Read through the agent's view, with claims of these dimensions. None lifts it."""
+        is_frozen = self.connection.pragma("query_only")
+        self.connection.pragma("query_only", False)
+        views.restrict(self.connection, dimensions)
+        self.connection.pragma("query_only", is_frozen)
+        self.for_agent = dimensions is not None
 
     def execute(self, sql: str, parameters: Parameters = ()) -> apsw.Cursor:
         return self.connection.execute(sql, parameters)

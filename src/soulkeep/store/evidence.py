@@ -34,6 +34,6 @@ def numbers_of(db: Store, item: str) -> list[int]:
     return db.column("SELECT message_id FROM evidence WHERE item = ? ORDER BY message_id", (item,))
 
 
-def messages_of(db: Store, item: str, *, with_withheld: bool = False, limit: int = -1) -> list[Message]:
-    where = "m.id IN (SELECT message_id FROM evidence WHERE item = ?) AND (? OR NOT m.withheld)"
-    return list(messages.select(db, where, (item, with_withheld), limit=limit))
+def messages_of(db: Store, item: str, *, limit: int = -1) -> list[Message]:
+    where = "m.id IN (SELECT message_id FROM evidence WHERE item = ?)"
+    return list(messages.select(db, where, (item,), limit=limit))

@@ -47,16 +47,12 @@ class Message(NamedTuple):
 
 # Conditions may name the message as `m`, its conversation as `c` and its chat as `chats`.
 _SELECT = """
-    SELECT m.id, m.source_id, {name}, m.speaker, m.mine, m.time, m.text, coalesce(m.own_text, m.text),
+    SELECT m.id, m.source_id, c.name, m.speaker, m.mine, m.time, m.text, coalesce(m.own_text, m.text),
            m.conversation_id, m.instant, m.day, m.hour, m.withheld, chats.project, m.follows
     FROM messages m
     CROSS JOIN conversations c ON c.id = m.conversation_id
     CROSS JOIN chats ON chats.id = c.chat_id
 """
-# An app writes a chat's title from what was said in it, so an agent is not shown that of one with a secret.
-_NAME_FOR_AGENT = """iif(c.chat_id IN (
-    SELECT chat_id FROM messages CROSS JOIN conversations ON conversations.id = conversation_id WHERE withheld
-), '#' || c.id, c.name)"""
 IN_TIME_ORDER = "m.instant, m.id"
 
 
@@ -79,8 +75,7 @@ def select(
     limit: int = -1,
 ) -> Iterator[Message]:
     """Messages that meet an SQL condition. `where` and `order` are code, never a user's text."""
-    columns = _SELECT.format(name=_NAME_FOR_AGENT if db.for_agent else "c.name")
-    sql = f"{columns} WHERE {where} ORDER BY {order} LIMIT {int(limit)}"
+    sql = f"{_SELECT} WHERE {where} ORDER BY {order} LIMIT {int(limit)}"
     return map(Message._make, db.execute(sql, parameters))
 
 

@@ -55,6 +55,7 @@ def catch_up(
     Each batch is one transaction with the step's position, so a kill or a second process repeats
     nothing. `reset` clears the step's old output before it reads from the start.
     """
+    assert not db.for_agent, "the step would pass over the hidden messages for good"
     first, handled = position(db, step, version), 0
     last = newest_message(db) if up_to is None else up_to
     while position(db, step, version) < last:

@@ -18,7 +18,7 @@ def command(door: Door, everything: bool, dimension: str | None) -> None:
     from soulkeep.archive.portrait import in_order
     from soulkeep.cli.claim_lines import table
 
-    held = claims.of_owner(door.keep.db, everything=everything, for_agent=door.for_agent)
+    held = claims.of_owner(door.keep.db, everything=everything)
     found = in_order([claim for claim in held if dimension in (None, claim.dimension)])
     closing = door.say("archive.why_hint" if found else "archive.no_facts")
     door.show(found, lambda: [*table(door, found), *([""] if found else []), closing])

@@ -14,7 +14,7 @@ from soulkeep.store import messages
 @with_door
 def command(door: Door, mine: bool, last: int | None) -> None:
     """List the messages that have been learned, in time order."""
-    where, parameters = "(m.mine OR NOT ?) AND NOT (m.withheld AND ?)", (mine, door.for_agent)
+    where, parameters = "m.mine OR NOT ?", (mine,)
     found: Iterable[messages.Message]
     if last:
         newest = messages.select(

@@ -49,7 +49,7 @@ def _card(door: Door, claim: Claim) -> Iterator[str]:
     for shown in (claim, *rivals(door.keep, claim)):
         lead = "" if shown is claim else door.say("archive.review.against")
         yield f"{lead}{shown.id}  {described(door, shown)}"
-        quotes = evidence.messages_of(door.keep.db, shown.id, with_withheld=not door.for_agent, limit=_QUOTES)
+        quotes = evidence.messages_of(door.keep.db, shown.id, limit=_QUOTES)
         yield from (f"    {door.quote(message, 200)}" for message in quotes)
     yield ""
 

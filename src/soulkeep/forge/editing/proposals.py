@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from soulkeep.errors import SoulError
@@ -12,14 +12,13 @@ from soulkeep.language.printable import one_line
 from soulkeep.store import evidence as links
 from soulkeep.store.database import Parameters, Store
 from soulkeep.store.messages import message_id
+from soulkeep.store.views import cites_only_open_messages
 
 OWN_KINDS = ("gap", "order", "fact")
 
 # A rejected proposal returns once it has this many new messages, and as many new as it had in all.
 _MUCH_NEW_EVIDENCE = 5
-_SHAREABLE = """NOT EXISTS (
-    SELECT 1 FROM evidence CROSS JOIN messages m ON m.id = message_id WHERE item = proposals.id AND m.withheld
-)"""
+_SHAREABLE = cites_only_open_messages("proposals.id")
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ def file_proposal(
     db, file, numbers = keep.db, file.absolute(), set(evidence)
     subject = subject or links.stable_id("", current or "", proposed)
     seen = document.read(file)
-    with db.transaction():
+    with keep.as_owner(), db.transaction():
         earlier = select(db, "file = ? AND subject = ?", (str(file), subject))
         if any(_still_stands(old, numbers, seen) for old in earlier):
             return None
@@ -107,7 +106,8 @@ def _still_stands(old: Proposal, numbers: set[int], seen: document.Document) -> 
 
 
 def select(db: Store, where: str = "1", parameters: Parameters = ()) -> list[Proposal]:
-    sql = f"""SELECT *, (SELECT json_group_array(message_id) FROM evidence WHERE item = proposals.id)
+    sql = f"""SELECT id, kind, subject, file, current, proposed, reason, section, seen, status, written, made,
+                     decided, (SELECT json_group_array(message_id) FROM evidence WHERE item = proposals.id)
               FROM proposals WHERE {where} ORDER BY current IS NULL, kind = 'fact', rowid"""
     return [Proposal(*(*row[:-1], json.loads(row[-1]))) for row in db.all(sql, parameters)]
 
@@ -125,11 +125,11 @@ def by_id(db: Store, item: str) -> Proposal:
 
 
 def decide(keep: Keep, item: str, status: str, written: str | None = None) -> Proposal:
-    keep.db.execute(
-        "UPDATE proposals SET status = ?, written = ?, decided = ? WHERE id = ?",
-        (status, written, None if status == "open" else keep.stamp(), item),
-    )
-    return by_id(keep.db, item)
+    shown, decided = by_id(keep.db, item), None if status == "open" else keep.stamp()
+    with keep.as_owner():
+        sql = "UPDATE proposals SET status = ?, written = ?, decided = ? WHERE id = ?"
+        keep.db.execute(sql, (status, written, decided, item))
+    return replace(shown, status=status, written=written, decided=decided)
 
 
 def remove(db: Store, item: str) -> None:

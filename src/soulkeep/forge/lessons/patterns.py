@@ -10,6 +10,7 @@ from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
 from soulkeep.store import evidence
 from soulkeep.store.database import Store
+from soulkeep.store.views import cites_only_open_messages
 
 Pattern = dict[str, Any]
 
@@ -17,8 +18,7 @@ DEFAULT_CONFIDENCE = 0.8
 _ALIKE = 0.9
 _STEP = 0.25  # of the way to certainty when a pattern helps, or to nothing when it does not
 _PRUNED_BELOW = 0.3
-_SHAREABLE = """NOT EXISTS (SELECT 1 FROM evidence CROSS JOIN messages m ON m.id = message_id
-                            WHERE item = agent_patterns.id AND m.withheld)"""
+_SHAREABLE = cites_only_open_messages("agent_patterns.id")
 
 
 def library(keep: Keep) -> list[Pattern]:

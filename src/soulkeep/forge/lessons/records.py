@@ -10,6 +10,7 @@ from soulkeep.keep import Keep
 from soulkeep.language.secrets import mask_secrets
 from soulkeep.store import evidence
 from soulkeep.store.database import Store
+from soulkeep.store.views import cites_only_open_messages
 
 Record = dict[str, Any]
 
@@ -37,8 +38,8 @@ def put(db: Store, kind: str, record: Mapping[str, Any], *, message: int | None 
 def of_kind(keep: Keep, kind: str) -> dict[str, Record]:
     """Records by id, in the order in which they came."""
     rows = keep.db.all(
-        """SELECT r.id, record FROM agent_records r LEFT JOIN messages m ON m.id = message_id
-           WHERE kind = ? AND NOT coalesce(m.withheld, 0) ORDER BY r.rowid""",
+        f"""SELECT id, record FROM agent_records
+            WHERE kind = ? AND {cites_only_open_messages("agent_records.id")} ORDER BY rowid""",
         (kind,),
     )
     return {item: json.loads(record) for item, record in rows}

@@ -149,7 +149,7 @@ def _distil(
     )
     known = set(db.column("SELECT id FROM claims WHERE subject = ? AND status != 'pending'", (persona,)))
     pipeline.analyse(keep, subject)
-    for claim in review.waiting(keep, persona):
+    for claim in [] if keep.for_agent else review.waiting(keep, persona):
         if claim.status == "pending" and decide and (kept := decide(claim)) is not None:
             (review.confirm if kept else review.reject)(keep, claim.id)
     said = distil.own_messages(keep, subject)

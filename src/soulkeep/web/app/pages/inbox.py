@@ -38,7 +38,7 @@ def show(visit: Visit) -> Response:
     keep = visit.keep
 
     def quotes(item: str) -> list[Message]:
-        return evidence.messages_of(keep.db, item, with_withheld=True, limit=_QUOTES)
+        return evidence.messages_of(keep.db, item, limit=_QUOTES)
 
     waiting = sorted(review.waiting(keep), key=lambda claim: claim.status)
     latest, decided = _latest_change(visit), proposals.select(keep.db, "status != 'open'")
