@@ -39,7 +39,7 @@ def started(keep, say, at):
 
 
 @pytest.mark.slow
-def test_learning_starts_the_rate_and_revises_it_until_a_day_is_scored(soul, at, tmp_path):
+def test_learning_starts_the_rate_and_revises_it_as_more_is_learned(soul, at, tmp_path):
     def learn(name, *days):
         rows = [("user", THANKS), ("assistant", "Wonderful, I love it!")]
         lines = [
@@ -55,7 +55,8 @@ def test_learning_starts_the_rate_and_revises_it_until_a_day_is_scored(soul, at,
     assert learn("second", "2026-02-10") == round(starting_rate(7), 2)
     at("2026-03-02T00:01")
     scored = soul("syncrate", "daily", "--json").json["syncRate"]
-    assert learn("third", "2026-02-11") == scored == round(starting_rate(7) + 2, 2)
+    assert scored == round(starting_rate(7) + 2, 2)
+    assert learn("third", "2026-02-11") == round(starting_rate(10.5) + 2, 2)
 
 
 def test_chat_exports_never_count(keep, say, at):

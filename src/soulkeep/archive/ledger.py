@@ -1,31 +1,30 @@
-"""Where claims are written, and so where the rules about them are enforced."""
+"""Where findings are recorded, and claims are kept level with them and with the person's decisions."""
 
-import json
-import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Literal
+from functools import cached_property, partial
+from typing import Any
 
-from soulkeep.archive.ages import years_in
+from soulkeep.archive import settling
 from soulkeep.archive.fields import FIELDS
 from soulkeep.archive.sensitive import guarded_topics, topic_of_claim
 from soulkeep.archive.subjects import THE_OWNER, Subject
+from soulkeep.archive.values import claim_id, marker_of, one_holds_other, resemble, same_form
 from soulkeep.keep import Keep
-from soulkeep.language.patterns import macro
-from soulkeep.language.segment import folded, has_chinese
-from soulkeep.store import evidence
-from soulkeep.store.claims import Origin, Status
-from soulkeep.store.markers import Markers, claim_marker
+from soulkeep.store import Store, claims, decisions, findings
+from soulkeep.store.claims import Origin
+from soulkeep.store.decisions import Decision
+from soulkeep.store.findings import StoredFinding, Tense
+from soulkeep.store.markers import Markers
+
+__all__ = ["LEAST_CONFIDENCE", "Finding", "Ledger", "Tense", "claim_id", "same_form"]
 
 LEAST_CONFIDENCE = 0.6
 
-# "changed" says that the value replaces the one before, as "I moved to…" does.
-Tense = Literal["now", "changed", "past"]
-
-_MOST_CONFIDENCE: dict[str, float] = {"inferred": 0.74, "model": 0.8, "stated": 0.98}
+_MOST_CONFIDENCE: dict[str, float] = {"inferred": 0.74, "model": 0.8, "stated": settling.MOST_STATED}
 _LEAST_STATED = 0.75
-_RANK = ["inferred", "model", "imported", "stated", "entered"]
+_SETTLED_AT_ONCE = 20  # findings; a fuller field is settled once, as the transaction ends
 
 
 @dataclass(slots=True)
@@ -43,36 +42,8 @@ class Finding:
     sensitive: str | None = None
 
 
-@dataclass(slots=True)
-class _Row:
-    id: str
-    value: str
-    status: Status
-    origin: Origin
-    decided: bool
-    confidence: float
-    since: str | None
-    last_said: str | None
-
-
-def same_form(value: str) -> str:
-    """What is left of a value when case, script, spacing and punctuation are set aside."""
-    return " ".join(re.findall(r"[\w+#]+", folded(value))) or value
-
-
-def claim_id(subject: str, key: str, value: str) -> str:
-    form = same_form(value)
-    if key == "age":
-        form = str(years_in(value) or form)
-    if key == "hobbies":  # "dancing", "dance" and "doing dance" are one
-        form = macro("frames", "inflection", "en").sub("", form)
-    return evidence.stable_id("c", subject, key, form)
-
-
 class Ledger:
     """Writes one subject's claims. Call it inside a transaction."""
-
-    _COLUMNS = "id, value, status, origin, decided, confidence, since, detail ->> 'last_said'"
 
     def __init__(self, keep: Keep, subject: Subject = THE_OWNER) -> None:
         self._db = keep.db
@@ -80,175 +51,110 @@ class Ledger:
         self._dimensions = subject.dimensions(keep)
         self._guarded = guarded_topics(keep)
         self._stamp = keep.stamp()
+        self._decided = {d.claim: d for d in decisions_of(keep.db, subject.name)}
+        self._decided_on = defaultdict[int, list[Decision]](list)  # by message
+        for decision in self._decided.values():
+            for number in decision.evidence:
+                self._decided_on[number].append(decision)
 
     def takes(self, key: str) -> bool:
         return FIELDS[key].dimension in self._dimensions
 
     def record(self, finding: Finding) -> str | None:
         """The id of the claim that the finding made or joined; None if a rule turned it away."""
-        if finding.confidence <= LEAST_CONFIDENCE or not finding.value.strip() or not self.takes(finding.key):
+        key, value, origin = finding.key, finding.value, finding.origin
+        if finding.confidence <= LEAST_CONFIDENCE or not value.strip() or not self.takes(key):
             return None
-        if finding.origin in ("inferred", "imported") and self._was_forgotten(finding):
+        if origin in ("inferred", "imported") and self._markers.holds(marker_of(key, value)):
             return None
-        rivals = self._rivals(finding.key)
-        row = self._same(finding, rivals)
-        if row:
-            self._merge(row, finding)
-        elif finding.origin == "inferred" and any(rival.origin != "inferred" for rival in rivals):
+        topic = finding.sensitive or (None if origin == "inferred" else topic_of_claim(key, value))
+        stored = StoredFinding(
+            *(0, self._subject, FIELDS[key].dimension, key, value, "", _bounded(finding), origin),
+            *(finding.tense, finding.day or "", finding.detail, topic, sorted(set(finding.evidence))),
+        )
+        claim = self._claim_for(stored)
+        number = findings.add(self._db, stored._replace(claim=claim))
+        if number is None:
             return None
-        else:
-            row = self._insert(finding)
-        evidence.add(self._db, row.id, finding.evidence)
-        self._settle(row, finding, [rival for rival in rivals if rival.id != row.id])
-        return row.id
+        scope = (key, None if FIELDS[key].single else claim)
+        is_routine = origin == "stated" and not topic
+        if is_routine and findings.has_more_than(self._db, _SETTLED_AT_ONCE, self._subject, *scope):
+            self._db.before_commit((self._subject, scope), partial(self._settle, *scope))
+            return claim
+        overruling = self._decided.get(claim)
+        return claim if overruling and overruling.key != key else self._settle(*scope).get(number)
 
-    def replace_inferred(self, findings: Iterable[Finding]) -> None:
+    def replace_inferred(self, fresh: Iterable[Finding]) -> None:
         """Put a fresh statistical reading in the place of the last one."""
         self.drop("origin = 'inferred' AND dimension != 'voice'")
-        for finding in findings:
+        for finding in fresh:
             finding.origin = "inferred"
             self.record(finding)
 
     def drop(self, where: str, parameters: tuple[Any, ...] = ()) -> None:
-        """Remove the claims that meet an SQL condition, except those that the person decided on."""
-        condition = f"subject = ? AND NOT decided AND ({where})"
-        values = (self._subject, *parameters)
-        self._db.execute(
-            f"DELETE FROM evidence WHERE item IN (SELECT id FROM claims WHERE {condition})", values
-        )
-        self._db.execute(f"DELETE FROM claims WHERE {condition}", values)
+        """Remove the findings that meet an SQL condition. What the person decided stays."""
+        for key in findings.remove(self._db, f"subject = ? AND ({where})", (self._subject, *parameters)):
+            self._settle(key)
 
-    def _was_forgotten(self, finding: Finding) -> bool:
-        return self._markers.holds(claim_marker(finding.key, finding.value))
+    def settle(self) -> None:
+        """Work every claim out again, after a decision, an erasure or a change of settings."""
+        for _, key in findings.fields(self._db, self._subject):
+            self._settle(key)
 
     @cached_property
     def _markers(self) -> Markers:
         return Markers(self._db)
 
-    def _rivals(self, key: str) -> list[_Row]:
-        if not FIELDS[key].single:
-            return []
-        sql = f"""SELECT {self._COLUMNS} FROM claims
-            WHERE subject = ? AND dimension = ? AND key = ? AND status != 'rejected'"""
-        return [_Row(*row) for row in self._db.all(sql, (self._subject, FIELDS[key].dimension, key))]
+    def _claim_for(self, finding: StoredFinding) -> str:
+        """Its own claim, unless it is another reading of one that the person has decided on."""
+        own = claim_id(self._subject, finding.key, finding.value)
+        if own in self._decided or finding.origin == "inferred":
+            return own
+        near = (decision for number in finding.messages for decision in self._decided_on.get(number, ()))
+        same = [decision for decision in near if own not in decision.apart and _is_about(decision, finding)]
+        return max(same, key=lambda d: (d.key == finding.key, d.turn)).claim if same else own
 
-    def _same(self, finding: Finding, rivals: list[_Row]) -> _Row | None:
-        wanted = claim_id(self._subject, finding.key, finding.value)
-        if exact := self._db.one(f"SELECT {self._COLUMNS} FROM claims WHERE id = ?", (wanted,)):
-            return _Row(*exact)
-        if finding.origin in ("inferred", "entered") or finding.key not in _NESTING_KEYS:
-            return None
-        return next((rival for rival in rivals if _one_holds_other(rival.value, finding.value)), None)
-
-    def _insert(self, finding: Finding) -> _Row:
-        topic = finding.sensitive or (
-            None if finding.origin == "inferred" else topic_of_claim(finding.key, finding.value)
-        )
-        entered = finding.origin == "entered"
-        waits = topic in self._guarded and not entered
-        status: Status = "pending" if waits else "past" if finding.tense == "past" else "active"
-        row = _Row(
-            claim_id(self._subject, finding.key, finding.value),
-            *(finding.value, status, finding.origin, entered, _bounded(finding)),
-            since=None if finding.tense == "past" else finding.day,
-            last_said=finding.day,
-        )
-        detail = {**finding.detail, **({"last_said": finding.day} if finding.day else {})}
-        self._db.execute(
-            "INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                *(row.id, self._subject, FIELDS[finding.key].dimension, finding.key, row.value),
-                *(json.dumps(detail, ensure_ascii=False), row.confidence, status, row.origin, topic),
-                *(entered, row.since, finding.day if finding.tense == "past" else None, self._stamp),
-            ),
-        )
-        return row
-
-    def _merge(self, row: _Row, finding: Finding) -> None:
-        confidence = max(row.confidence, _bounded(finding))
-        if finding.origin == "stated" and not self._cites(row.id, finding.evidence):
-            confidence = max(confidence, min(_MOST_CONFIDENCE["stated"], round(confidence + 0.03, 2)))
-        row.origin = max(row.origin, finding.origin, key=_RANK.index)
-        row.decided = row.decided or finding.origin == "entered"
-        detail = dict(finding.detail) if finding.origin != "inferred" or row.origin == "inferred" else {}
-        if finding.day and finding.day >= (row.last_said or ""):
-            detail["last_said"] = finding.day
-        since = min(filter(None, (row.since, finding.tense != "past" and finding.day)), default=None)
-        self._db.execute(
-            """UPDATE claims SET confidence = ?, origin = ?, decided = ?, since = ?,
-               detail = json_patch(detail, ?), updated = ? WHERE id = ?""",
-            (confidence, row.origin, row.decided, since, json.dumps(detail), self._stamp, row.id),
-        )
-
-    def _cites(self, claim: str, numbers: list[int]) -> bool:
-        sql = "SELECT 1 FROM evidence WHERE item = ? AND message_id = ?"
-        return all(self._db.value(sql, (claim, number)) for number in numbers)
-
-    def _settle(self, row: _Row, finding: Finding, rivals: list[_Row]) -> None:
-        """Decide who holds the field now."""
-        if finding.origin == "entered":
-            self._set_status(row.id, "active")
-            self._retire([rival for rival in rivals if rival.status != "past"], finding.day)
-            return
-        if row.status in ("pending", "rejected") or _is_before(finding.day, row.last_said):
-            return
-        if finding.tense == "past":
-            self._retire([row] if row.status != "past" else [], finding.day)
-            return
-        if finding.origin != "inferred":
-            self.drop(
-                "key = ? AND origin = 'inferred' AND id != ? AND ?", (finding.key, row.id, bool(rivals))
-            )
-        standing = [r for r in rivals if r.status in ("active", "conflict") and r.origin != "inferred"]
-        later = [rival for rival in standing if _is_before(finding.day, rival.since)]
-        if any(self._came_by_change(rival) or _has_aged(finding, rival) for rival in later):
-            self._retire([row], later[0].since)
-        elif finding.tense == "changed" or (standing and all(_has_aged(finding, r) for r in standing)):
-            self._retire([rival for rival in standing if rival not in later], finding.day)
-            self._set_status(row.id, "conflict" if later else "active")
-            self._db.execute(
-                "UPDATE claims SET detail = json_set(detail, '$.changed', 1) WHERE id = ?", (row.id,)
-            )
-        elif not row.decided:
-            disputed = any(rival.status == "active" for rival in standing)
-            self._set_status(row.id, "conflict" if disputed else "active")
-
-    def _came_by_change(self, row: _Row) -> bool:
-        return bool(self._db.value("SELECT detail ->> 'changed' FROM claims WHERE id = ?", (row.id,)))
-
-    def _retire(self, rows: list[_Row], day: str | None) -> None:
-        sql = "UPDATE claims SET status = 'past', until = ?, updated = ? WHERE id = ? AND status != 'pending'"
-        self._db.executemany(sql, [(day, self._stamp, row.id) for row in rows])
-
-    def _set_status(self, claim: str, status: Status) -> None:
-        self._db.execute("UPDATE claims SET status = ?, until = NULL WHERE id = ?", (status, claim))
+    def _settle(self, key: str, claim: str | None = None) -> dict[int, str]:
+        """Settle a field, or one of its several values. Returns the claim that each finding supports."""
+        db, found = self._db, []
+        for finding in findings.of_field(db, self._subject, key, claim):
+            if (home := self._claim_for(finding)) != finding.claim:
+                findings.assign(db, finding.number, home)
+            if finding.key == key == getattr(self._decided.get(home), "key", key):
+                found.append(finding._replace(claim=home))
+        decided = [d for d in self._decided.values() if d.key == key and claim in (None, d.claim)]
+        single = key in FIELDS and FIELDS[key].single
+        settled, supported = settling.settle(found, decided, self._guarded, self._stamp, single=single)
+        claims.replace_field(db, self._subject, key, claim, settled)
+        standing = {made.id for made in settled}
+        return {number: item for number, item in supported.items() if item in standing}
 
 
-# In these a shorter value can be the same fact: "teacher" and "chemistry teacher".
-_NESTING_KEYS = ("name", "location", "hometown", "occupation", "company")
+def decisions_of(db: Store, subject: str | None = None, *, undone_too: bool = False) -> list[Decision]:
+    """Oldest first, each under the id that its claim has today."""
+    return [
+        d._replace(claim=claim_id(d.subject, d.key, d.value)) if d.value else d
+        for d in decisions.select(db, subject, undone_too=undone_too)
+    ]
+
+
+def settle_everyone(keep: Keep) -> None:
+    for name in {subject for subject, _ in findings.fields(keep.db)}:
+        Ledger(keep, Subject(name, "0")).settle()
+
+
+def _is_about(decision: Decision, finding: StoredFinding) -> bool:
+    """The two share a message. Another analyser may word the fact differently, or file it elsewhere."""
+    if not decision.value or decision.origin == "inferred":
+        return False
+    if decision.key == finding.key:
+        return resemble(decision.value, finding.value)
+    if decision.sensitive and decision.sensitive == finding.sensitive and decision.status == "rejected":
+        return True
+    is_binding = decision.status == "rejected" or bool(decision.sensitive and finding.sensitive)
+    return is_binding and one_holds_other(decision.value, finding.value)
 
 
 def _bounded(finding: Finding) -> float:
     least = _LEAST_STATED if finding.origin == "stated" else 0
     return round(max(least, min(finding.confidence, _MOST_CONFIDENCE.get(finding.origin, 1))), 2)
-
-
-def _one_holds_other(first: str, second: str) -> bool:
-    shorter, longer = sorted((same_form(first), same_form(second)), key=len)
-    return shorter in longer if has_chinese(shorter) else f" {shorter} " in f" {longer} "
-
-
-def _is_before(day: str | None, other: str | None) -> bool:
-    return bool(day and other and day < other)
-
-
-def _has_aged(finding: Finding, rival: _Row) -> bool:
-    """Two ages agree if the years between them explain the difference."""
-    if finding.key != "age" or not (finding.day and rival.last_said):
-        return False
-    age, other = years_in(finding.value), years_in(rival.value)
-    if age is None or other is None:
-        return False
-    years = int(finding.day[:4]) - int(rival.last_said[:4])
-    gained = age - other
-    return abs(gained - years) <= 1 and (gained > 0) == (finding.day >= rival.last_said)

@@ -15,7 +15,7 @@ from soulkeep.archive.subjects import THE_OWNER, Subject
 from soulkeep.keep import Keep, as_owner
 from soulkeep.language.printable import one_line
 from soulkeep.language.segment import sentences
-from soulkeep.store import Store, evidence, progress
+from soulkeep.store import Store, claims, progress
 from soulkeep.store.database import id_list
 from soulkeep.store.messages import Message
 from soulkeep.store.progress import Report, no_report
@@ -70,12 +70,9 @@ def _step(name: str, subject: Subject) -> str:
 
 def _start_over(keep: Keep, subject: Subject) -> None:
     """Stated claims are found again. The others stay, under the config as it is now."""
-    Ledger(keep, subject).drop("origin = 'stated'")
-    keep.db.execute(
-        """UPDATE claims SET status = iif(sensitive IN (SELECT value FROM json_each(?)), 'pending', 'active')
-           WHERE subject = ? AND sensitive NOT NULL AND NOT decided AND status IN ('active', 'pending')""",
-        (id_list(guarded_topics(keep)), subject.name),
-    )
+    ledger = Ledger(keep, subject)
+    ledger.drop("origin = 'stated'")
+    ledger.settle()
 
 
 def _extract(keep: Keep, subject: Subject, batch: list[Message]) -> None:
@@ -190,9 +187,7 @@ def forget_subject(keep: Keep, subject: Subject) -> None:
     """Remove all that the pipeline holds about someone. Their messages stay."""
     db = keep.db
     with db.transaction():
-        for claim in db.column("SELECT id FROM claims WHERE subject = ?", (subject.name,)):
-            evidence.remove(db, claim)
-        db.execute("DELETE FROM claims WHERE subject = ?", (subject.name,))
+        claims.remove_subject(db, subject.name)
         for name in ("facts", _INFERRED):
             progress.restart(db, _step(name, subject))
         db.set(_step(_INFERRED, subject), None)

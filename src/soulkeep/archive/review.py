@@ -1,18 +1,22 @@
 """The person's own say: confirming, rejecting, adding and correcting claims. Their decisions stick."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
-from soulkeep.archive import changelog
+from soulkeep.archive import changelog, settling, values
 from soulkeep.archive.fields import FIELDS
-from soulkeep.archive.ledger import Finding, Ledger
+from soulkeep.archive.ledger import Ledger
 from soulkeep.archive.pipeline import infer_again
-from soulkeep.archive.screening import release_confirmed
-from soulkeep.archive.subjects import THE_OWNER
+from soulkeep.archive.screening import release_confirmed, withhold
+from soulkeep.archive.sensitive import topic_of_claim
+from soulkeep.archive.subjects import Subject
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
 from soulkeep.language.secrets import mask_secrets
-from soulkeep.store import claims
+from soulkeep.store import claims, decisions
 from soulkeep.store.claims import OWNER, Claim
 
 _LONGEST_VALUE = 500
@@ -25,77 +29,126 @@ def waiting(keep: Keep, subject: str = OWNER) -> list[Claim]:
 
 def rivals(keep: Keep, claim: Claim) -> list[Claim]:
     """What a claim would replace."""
-    if claim.key not in FIELDS or not FIELDS[claim.key].single:
-        return []
-    where = "subject = ? AND key = ? AND status = 'active' AND id != ?"
-    return claims.select(keep.db, where, (claim.subject, claim.key, claim.id))
+    return _others(keep, claim, "active", *(["conflict"] if claim.status == "active" else []))
 
 
 def confirm(keep: Keep, claim_id: str, *, beside: bool = False) -> Claim:
     """Make a claim active. What it conflicts with becomes past, unless both are true (`beside`)."""
-    db = keep.db
-    with keep.as_owner(), db.transaction():
-        claim, before = _claim(keep, claim_id), changelog.standing(db)
-        for rival in [] if beside else rivals(keep, claim):
-            _decide(keep, rival, "past")
-        _decide(keep, claim, "active")
-        if claim.sensitive:
-            release_confirmed(db, claim.evidence)
-            infer_again(db)
-        changelog.note_run(keep, before)
+    with keep.as_owner():
+        claim = _claim(keep, claim_id)
+    with _deciding(keep, claim) as today:
+        claim = _claim(keep, claim_id)
+        if claim.status == "pending" and claim.until:  # "I used to…" is confirmed as that
+            decisions.add(keep.db, replace(claim, status="past"), today)
+        else:
+            for rival in rivals(keep, claim):
+                ruled = (
+                    replace(rival, status="active") if beside else replace(rival, status="past", until=today)
+                )
+                decisions.add(keep.db, ruled, today)
+            decisions.add(keep.db, replace(claim, status="active", until=None), today)
     return _claim(keep, claim_id)
 
 
 def reject(keep: Keep, claim_id: str) -> Claim:
     """Strike a claim out for good. Saying the same again does not bring it back."""
-    claim = _claim(keep, claim_id)
-    with keep.as_owner(), keep.db.transaction():
-        before = changelog.standing(keep.db)
-        _decide(keep, claim, "rejected")
-        promote_challenger(keep, claim)
-        changelog.note_run(keep, before)
-        return _claim(keep, claim_id)
+    shown = _claim(keep, claim_id)
+    with _deciding(keep, shown) as today:
+        decisions.add(keep.db, replace(_claim(keep, claim_id), status="rejected", until=None), today)
+    return replace(shown, status="rejected", decided=True, until=None)
 
 
 def add(keep: Keep, key: str, value: str) -> Claim:
     """Enter a fact about the owner. In a field that holds one value, it replaces the old one."""
+    new = _entered(keep, OWNER, key, value)
+    with _deciding(keep, new) as today:
+        for rival in _others(keep, new, "active", "conflict"):
+            if rival.origin != "inferred" or rival.decided:
+                decisions.add(keep.db, replace(rival, status="past", until=today), today)
+        decided = replace(new, since=today, detail={**new.detail, "last_said": today})
+        if known := claims.by_id(keep.db, new.id):
+            since, sensitive = known.since or today, known.sensitive or new.sensitive
+            decided = replace(decided, since=since, sensitive=sensitive, evidence=known.evidence)
+        decisions.add(keep.db, decided, today)
+    return claims.by_id(keep.db, new.id) or new
+
+
+def correct(keep: Keep, claim_id: str, value: str) -> Claim:
+    """Put a claim into the person's words. It keeps its standing, its dates and its quotes."""
+    db, shown = keep.db, _claim(keep, claim_id)
+    new = _entered(keep, shown.subject, shown.key, value)
+    with _deciding(keep, new):
+        old = _claim(keep, claim_id)
+        # What it had put in the past stays there, though its own findings are now struck out.
+        for earlier in _others(keep, old, "past"):
+            if not earlier.decided and earlier.id != new.id:
+                decisions.add(db, earlier, None)
+        is_hidden = old.status in ("pending", "rejected")
+        if new.id != old.id:
+            sensitive = old.sensitive if is_hidden else None
+            decisions.add(db, replace(old, status="rejected", sensitive=sensitive, until=None), None, new.id)
+        kept = {name: part for name, part in old.detail.items() if name not in settling.WORDING}
+        twin = claims.by_id(db, new.id)
+        is_present = is_hidden or (twin is not None and twin.status == "active")
+        reworded = replace(
+            new,
+            status="active" if is_present else old.status,
+            detail=kept | new.detail,
+            sensitive=old.sensitive or new.sensitive,
+            since=old.since,
+            until=None if is_present else old.until,
+            evidence=old.evidence,
+        )
+        decisions.add(db, reworded, None, old.id)
+    return claims.by_id(db, new.id) or new
+
+
+def take_back(keep: Keep, claim: Claim, turns: range) -> None:
+    """Undo the decisions of those turns, which were about this claim."""
+    with _deciding(keep, claim):
+        decisions.undo(keep.db, turns)
+
+
+@contextmanager
+def _deciding(keep: Keep, about: Claim) -> Iterator[str]:
+    """Gives today's date. Afterwards the claims, and what is withheld with them, follow the decisions."""
+    db = keep.db
+    with keep.as_owner(), db.transaction():
+        before = changelog.standing(db)
+        yield keep.now().date().isoformat()
+        Ledger(keep, Subject(about.subject, "0")).settle()
+        claims.withdraw_proposals(db, about.key)
+        if (claim := claims.by_id(db, about.id)) and claim.sensitive:
+            (withhold if claim.status in ("pending", "rejected") else release_confirmed)(db, claim.evidence)
+            infer_again(db)
+        changelog.note_run(keep, before)
+
+
+def _entered(keep: Keep, subject: str, key: str, value: str) -> Claim:
     if key not in FIELDS:
         raise UsageError("archive.unknown_field", key=one_line(key))
     value = mask_secrets(" ".join(value.split()))
     if not value or len(value) > _LONGEST_VALUE:
         raise UsageError("archive.bad_value", most=_LONGEST_VALUE)
-    finding = Finding(key, value, 1.0, origin="entered", day=keep.now().date().isoformat())
-    if key.startswith("big_five."):
-        finding.detail["score"] = _test_score(value)
-        finding.value = f"{finding.detail['score']:g}"
-    with keep.as_owner(), keep.db.transaction():
-        before, ledger = changelog.standing(keep.db), Ledger(keep, THE_OWNER)
-        if FIELDS[key].single:
-            ledger.drop("key = ? AND origin = 'inferred'", (key,))
-        claim_id = ledger.record(finding)
-        if claim_id is None:
-            raise SoulError("archive.dimension_off", dimension=FIELDS[key].dimension)
-        release_confirmed(keep.db, _claim(keep, claim_id).evidence)
-        changelog.note_run(keep, before)
-        return _claim(keep, claim_id)
+    dimension = FIELDS[key].dimension
+    if subject == OWNER and not keep.config[f"extract_dimensions.{dimension}"]:
+        raise SoulError("archive.dimension_off", dimension=dimension)
+    detail = {"score": _test_score(value)} if key.startswith("big_five.") else {}
+    value = f"{detail['score']:g}" if detail else value
+    return Claim(
+        *(values.claim_id(subject, key, value), subject, dimension, key, value, detail, 1.0, "active"),
+        *("entered", topic_of_claim(key, value), True, None, None, keep.stamp(), []),
+    )
 
 
-def correct(keep: Keep, claim_id: str, value: str) -> Claim:
-    """Reject a claim, and enter the right value in its place."""
-    wrong = _claim(keep, claim_id)
-    with keep.as_owner(), keep.db.transaction():
-        _decide(keep, wrong, "rejected")
-        return add(keep, wrong.key, value)
-
-
-def promote_challenger(keep: Keep, gone: Claim) -> None:
-    """With the standing value gone, the surest value that conflicted with it takes its place."""
-    if gone.status == "active" and not rivals(keep, gone):
-        keep.db.execute(
-            """UPDATE claims SET status = 'active' WHERE id = (SELECT id FROM claims
-               WHERE subject = ? AND key = ? AND status = 'conflict' ORDER BY confidence DESC, since, id)""",
-            (gone.subject, gone.key),
-        )
+def _others(keep: Keep, claim: Claim, *statuses: str) -> list[Claim]:
+    """The other values of a field that holds one."""
+    if claim.key not in FIELDS or not FIELDS[claim.key].single:
+        return []
+    found = claims.select(
+        keep.db, "subject = ? AND key = ? AND id != ?", (claim.subject, claim.key, claim.id)
+    )
+    return [other for other in found if other.status in statuses]
 
 
 def _claim(keep: Keep, claim_id: str) -> Claim:
@@ -103,14 +156,6 @@ def _claim(keep: Keep, claim_id: str) -> Claim:
     if claim is None:
         raise SoulError("core.unknown_id", id=one_line(claim_id))
     return claim
-
-
-def _decide(keep: Keep, claim: Claim, status: str) -> None:
-    until = keep.now().date().isoformat() if status == "past" else None
-    keep.db.execute(
-        "UPDATE claims SET status = ?, decided = 1, until = ?, updated = ? WHERE id = ?",
-        (status, until, keep.stamp(), claim.id),
-    )
 
 
 def _test_score(value: str) -> float:

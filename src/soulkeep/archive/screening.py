@@ -72,8 +72,10 @@ def _mark(db: Store, numbers: list[int], withheld: bool) -> None:
 
 def _withhold(db: Store, batch: list[Message], guarded: set[str]) -> None:
     confirmed = set(db.column(_CONFIRMED))
+    # What the person refused stays withheld, whatever the filter is set to.
     waiting = """SELECT message_id FROM claims CROSS JOIN evidence ON item = claims.id
-        WHERE status IN ('pending', 'rejected') AND sensitive IN (SELECT value FROM json_each(?))"""
+        WHERE (status = 'rejected' AND sensitive NOT NULL)
+           OR (status = 'pending' AND sensitive IN (SELECT value FROM json_each(?)))"""
     cited = set(db.column(waiting, (id_list(guarded),)))
     disclosing = _disclosing(batch, guarded) if guarded else set()
     # Whether each conversation's last human turn was withheld: an assistant's reply tends to repeat it.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from soulkeep import words
 from soulkeep.archive.portrait import label, portrait
+from soulkeep.archive.review import waiting
 from soulkeep.archive.sensitive import topics_in
 from soulkeep.forge import history, wording
 from soulkeep.forge.editing import changes, document, proposals
@@ -210,7 +211,8 @@ def _for_facts(keep: Keep) -> Iterator[Draft]:
         return
     lines, known = document.read(file).lines, portrait(keep)
     language, _, bullet = wording.file_style(lines, keep.language)
-    for key in _FACTS:
+    disputed = {claim.key for claim in waiting(keep) if claim.status == "conflict"}
+    for key in (key for key in _FACTS if key not in disputed):
         claims = [claim for claim in known[key] if not claim.sensitive and claim.evidence]
         sources = messages.by_numbers(keep.db, [number for claim in claims for number in claim.evidence])
         # A nickname is often part of the name, so lines under another label do not count.

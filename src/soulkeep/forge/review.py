@@ -14,13 +14,10 @@ __all__ = ["accept", "reject", "restore", "undo", "waiting"]
 
 
 def accept(keep: Keep, item: str, text: str | None = None) -> Proposal:
-    """Write a proposal, or `text` in its place. If the file has changed since, it is checked again first."""
+    """Write a proposal, or `text` in its place. If it may be out of date, it is checked again first."""
     shown = proposals.by_id(keep.db, item)
-    if (
-        shown.status == "open"
-        and shown.kind in OWN_KINDS
-        and document.read(Path(shown.file)).digest != shown.seen
-    ):
+    may_be_stale = shown.kind == "fact" or document.read(Path(shown.file)).digest != shown.seen
+    if shown.status == "open" and shown.kind in OWN_KINDS and may_be_stale:
         from soulkeep.forge.proposing import propose
 
         if not any(now.id == shown.id and now.current == shown.current for now in propose(keep)):

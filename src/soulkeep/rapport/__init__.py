@@ -6,7 +6,7 @@
 from soulkeep.rapport.days import Day, history
 from soulkeep.rapport.notices import take_daily_summary, take_notices, take_welcome, tone_guidance
 from soulkeep.rapport.overview import Status
-from soulkeep.rapport.scoring import catch_up, set_style, status
+from soulkeep.rapport.scoring import catch_up, note_erased, set_style, status
 from soulkeep.rapport.views import remove_views, write_views
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Status",
     "catch_up",
     "history",
+    "note_erased",
     "remove_views",
     "set_style",
     "status",

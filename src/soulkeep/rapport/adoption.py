@@ -133,7 +133,7 @@ def _adopt_state(keep: Keep, found: dict[str, Any], last_row: str | None) -> Non
         last_emotional=_date_in(found.get("lastEmotionalInteraction")),
         quiet_days=int(quiet_days) if _is_number(quiet_days, 0, 100_000) else 0,
     )
-    kept.save_state(keep.db, state)
+    kept.save_state(keep.db, state._replace(quiet_at_start=state.quiet_days))
     keep.db.set(kept.WELCOMED, True)
     if found.get("personalityType") in kept.STYLES:
         keep.db.set(kept.STYLE, found["personalityType"])

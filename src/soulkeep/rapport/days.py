@@ -1,9 +1,10 @@
 """The history of the rate, one row a day."""
 
+import json
 from typing import Any, NamedTuple
 
 from soulkeep.keep import Keep
-from soulkeep.rapport.formula import Tally, tidy
+from soulkeep.rapport.formula import Rules, Tally, tidy
 from soulkeep.rapport.levels import level_names, level_of
 from soulkeep.store import Store
 
@@ -19,6 +20,7 @@ class Day(NamedTuple):
     trigger: str  # the reason in words
     level: str
     tally: Tally
+    rules: Rules | None = None  # those that it was scored under
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -36,11 +38,18 @@ def day_id(day: str) -> str:
 
 
 def record_day(
-    db: Store, day: str, rate: float, change: float, reason: str, tally: Tally, note: str | None = None
+    db: Store,
+    day: str,
+    rate: float,
+    change: float,
+    reason: str,
+    tally: Tally,
+    note: str | None = None,
+    rules: Rules | None = None,
 ) -> None:
     db.execute(
-        "REPLACE INTO rate_days VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (day, day_id(day), rate, change, reason, note, *tally),
+        "REPLACE INTO rate_days VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (day, day_id(day), rate, change, reason, note, *tally, rules and json.dumps(rules)),
     )
 
 
@@ -58,8 +67,9 @@ def history(keep: Keep, last: int | None = None, *, with_notes: bool = True) -> 
             note if note and with_notes else keep.say(f"rapport.reasons.{reason}"),
             names[level_of(rate)],
             Tally(*tally),
+            Rules(*json.loads(rules)) if rules else None,
         )
-        for day, printed_id, rate, change, reason, note, *tally in reversed(rows)
+        for day, printed_id, rate, change, reason, note, *tally, rules in reversed(rows)
     ]
 
 

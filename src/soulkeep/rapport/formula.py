@@ -39,6 +39,9 @@ class Tally(NamedTuple):
     confided: int = 0  # the pure ones that are negative
     thanks: int = 0
 
+    def plus(self, other: Iterable[int]) -> "Tally":
+        return Tally(*map(sum, zip(self, other, strict=True)))
+
     @property
     def score(self) -> float:
         return 2 * self.positive - self.negative + 1.5 * self.pure

@@ -3,13 +3,14 @@
 import json
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from soulkeep.keep import Keep
 from soulkeep.language.feelings import CustomWords, Feeling, feel
 from soulkeep.language.own_words import own_words
 from soulkeep.rapport.second_opinion import Referee
 from soulkeep.store import Store, progress
+from soulkeep.store.database import Row, id_list
 from soulkeep.store.messages import Message
 from soulkeep.store.progress import Report, no_report
 
@@ -22,8 +23,9 @@ _WITH_AGENT = """
     CROSS JOIN feelings f ON f.message_id = m.id
     CROSS JOIN conversations c ON c.id = m.conversation_id
     CROSS JOIN chats ON chats.id = c.chat_id
-    WHERE m.mine AND m.day BETWEEN ? AND ? AND chats.kind = 'agent'
+    WHERE m.mine AND chats.kind = 'agent'
 """
+_BETWEEN = "m.day BETWEEN ? AND ?"
 _FEELING = "f.kind, f.sentiment, f.intensity, f.intent, f.hostile, f.emotion"
 
 
@@ -65,8 +67,20 @@ def update(keep: Keep, report: Report = no_report) -> None:
 
 def feelings_by_day(db: Store, first: str, last: str) -> dict[str, dict[int, Feeling]]:
     """What the owner expressed to an agent on each of those days, by message number."""
+    return _by_day(db.execute(f"SELECT m.day, m.id, {_FEELING} {_WITH_AGENT} AND {_BETWEEN}", (first, last)))
+
+
+def feelings_of(db: Store, numbers: Iterable[int]) -> dict[str, dict[int, Feeling]]:
+    """The same for these messages."""
+    among = "m.day NOT NULL AND m.id IN (SELECT value FROM json_each(?))"
+    return _by_day(
+        db.execute(f"SELECT m.day, m.id, {_FEELING} {_WITH_AGENT} AND {among}", (id_list(numbers),))
+    )
+
+
+def _by_day(rows: Iterable[Row]) -> dict[str, dict[int, Feeling]]:
     days: dict[str, dict[int, Feeling]] = defaultdict(dict)
-    for day, number, *fields in db.execute(f"SELECT m.day, m.id, {_FEELING} {_WITH_AGENT}", (first, last)):
+    for day, number, *fields in rows:
         days[day][number] = Feeling(*fields)
     return days
 
@@ -80,7 +94,7 @@ def settle_mixed(keep: Keep, first: str, last: str) -> None:
         f"""SELECT * FROM (
                 SELECT row_number() OVER (PARTITION BY m.day ORDER BY m.id) AS place, f.settled,
                        m.id, coalesce(m.own_text, m.text), {_FEELING}
-                {_WITH_AGENT} AND f.kind = 'MIXED' AND NOT m.withheld
+                {_WITH_AGENT} AND {_BETWEEN} AND f.kind = 'MIXED' AND NOT m.withheld
             ) WHERE place <= ? AND NOT settled""",
         (first, last, MOST_SETTLED_A_DAY),
     )

@@ -1,10 +1,15 @@
 """Starting the rate, and moving it one finished day at a time."""
 
+from collections.abc import Collection, Iterable
+from functools import reduce
+from typing import NamedTuple
+
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.keep import Keep, as_owner
 from soulkeep.rapport import formula
 from soulkeep.rapport.adoption import adopt
-from soulkeep.rapport.days import Day, day_id, history, reason_for, record_day
+from soulkeep.rapport.days import ADOPTED, Day, day_id, history, reason_for, record_day
+from soulkeep.rapport.formula import Rules, Tally
 from soulkeep.rapport.levels import warn_of_unusable_names
 from soulkeep.rapport.overview import Status, read_status
 from soulkeep.rapport.state import (
@@ -18,8 +23,11 @@ from soulkeep.rapport.state import (
     today,
 )
 from soulkeep.rapport.views import STATE_FILE, views_folder, write_views
-from soulkeep.store import Store, evidence
+from soulkeep.store import Store, evidence, progress, rates
 from soulkeep.store.progress import Report, no_report
+
+_STEP, _VERSION = "rate", 1
+_START = "start-"
 
 
 def status(keep: Keep) -> Status:
@@ -44,13 +52,13 @@ def set_style(keep: Keep, style: str) -> Status:
 
 
 def update(keep: Keep, report: Report = no_report) -> None:
-    """After an import: set or revise the starting rate. Days wait for `catch_up`, as more may be coming."""
+    """After an import: start the rate, or revise the scored days. New days wait for `catch_up`."""
     try:
         adopt(keep)
     except SoulError as error:
         keep.warn(error.text(keep.language))  # the rest of the import does not depend on the rate
         return
-    _start(keep)
+    _revise(keep)
     write_views(keep)
 
 
@@ -61,7 +69,7 @@ def catch_up(keep: Keep) -> list[Day]:
 
     adopt(keep)
     readings.update(keep)
-    _start(keep)
+    _revise(keep)
     yesterday = shifted(today(keep), -1)
     scored = 0
     if (state := load_state(keep.db)) and state.scored_through < yesterday:
@@ -73,60 +81,133 @@ def catch_up(keep: Keep) -> list[Day]:
     return history(keep, scored)
 
 
-def _score_through(keep: Keep, last: str) -> int:
+def note_erased(keep: Keep, numbers: Collection[int], *, still_count: bool) -> None:
+    """Call this before messages go. Forgotten ones keep their counts; those of an undone import do not."""
+    from soulkeep.rapport.readings import feelings_of
+
+    db = keep.db
+    days = feelings_of(db, numbers)
+    if not still_count:
+        rates.mark_stale(db, days)
+        return
+    for day, feelings in days.items():
+        earlier = rates.erased_counts(db, day, day).get(day, Tally())
+        rates.set_erased_counts(db, day, formula.tally(feelings.values()).plus(earlier))
+
+
+class _Said(NamedTuple):
+    """What a day, or several, held."""
+
+    tally: Tally = Tally()
+    counted: frozenset[int] = frozenset()  # the messages that moved the rate
+
+
+def _said_by_day(db: Store, first: str, last: str) -> dict[str, _Said]:
     from soulkeep.rapport.readings import feelings_by_day
 
-    db, rules = keep.db, formula.Rules.of(keep.config)
+    days, erased = feelings_by_day(db, first, last), rates.erased_counts(db, first, last)
+    return {
+        day: _Said(
+            formula.tally(days[day].values()).plus(erased.get(day, Tally())),
+            frozenset(number for number, feeling in days[day].items() if formula.counts(feeling)),
+        )
+        for day in {*days, *erased}
+    }
+
+
+def _score_day(db: Store, state: State, tally: Tally, rules: Rules) -> State:
+    """The state after its next day."""
+    day = shifted(state.scored_through, 1)
+    quiet_days = state.quiet_days + 1 if tally.is_quiet else 0
+    rate = formula.next_rate(state.rate, tally.score, quiet_days, rules)
+    record_day(db, day, rate, rate - state.rate, reason_for(tally, rate - state.rate), tally, rules=rules)
+    last_emotional = state.last_emotional if tally.is_quiet else day
+    return state._replace(rate=rate, scored_through=day, quiet_days=quiet_days, last_emotional=last_emotional)
+
+
+def _score_through(keep: Keep, last: str) -> int:
+    db, rules = keep.db, Rules.of(keep.config)
     state = load_state(db)  # read under the lock: another process may have been quicker
     if state is None or state.scored_through >= last:
         return 0
-    days = feelings_by_day(db, shifted(state.scored_through, 1), last)
+    days = _said_by_day(db, shifted(state.scored_through, 1), last)
     scored = 0
     while state.scored_through < last:
-        day = shifted(state.scored_through, 1)
-        feelings = days.get(day, {})
-        tally = formula.tally(feelings.values())
-        quiet_days = state.quiet_days + 1 if tally.is_quiet else 0
-        rate = formula.next_rate(state.rate, tally.score, quiet_days, rules)
-        record_day(db, day, rate, rate - state.rate, reason_for(tally, rate - state.rate), tally)
-        evidence.add(db, day_id(day), (number for number in feelings if formula.counts(feelings[number])))
-        last_emotional = state.last_emotional if tally.is_quiet else day
-        state = state._replace(
-            rate=rate, scored_through=day, quiet_days=quiet_days, last_emotional=last_emotional
-        )
+        said = days.get(shifted(state.scored_through, 1), _Said())
+        state = _score_day(db, state, said.tally, rules)
+        evidence.add(db, day_id(state.scored_through), said.counted)
         scored += 1
     save_state(db, state._replace(updated=today(keep), provisional=False))
     return scored
 
 
-def _start(keep: Keep) -> None:
+def _revise(keep: Keep) -> None:
+    """Start the rate, or score again from the first day whose messages have changed since it was scored."""
     db = keep.db
-    if (state := load_state(db)) and not state.provisional:
+    if load_state(db) and not progress.is_behind(db, _STEP, _VERSION) and not db.get(rates.STALE_DAYS):
         return
-    from soulkeep.rapport.readings import feelings_by_day
-
     with db.transaction():
-        state = load_state(db)
+        state, stale = load_state(db), db.get(rates.STALE_DAYS, [])
+        read_to = progress.position(db, _STEP, _VERSION)
+        first = min([rates.earliest_day_after(db, read_to) or "9999", *stale]) if read_to else ""
         if state is None and _has_talked_to_an_agent(db):
-            state = State(0, shifted(today(keep), -1), today(keep), new_anonymous_id(), provisional=True)
-        if state is None or not state.provisional:
-            return
-        last = state.scored_through
-        days = feelings_by_day(db, shifted(last, 1 - formula.STARTING_DAYS), last)
-        counted = [
-            (day, number, feeling)
-            for day, feelings in days.items()
-            for number, feeling in feelings.items()
-            if formula.counts(feeling)
-        ]
-        start_id = f"start-{last}"
-        evidence.replace(db, start_id, (number for _, number, _ in counted))
-        rate = formula.starting_rate(formula.tally(feeling for _, _, feeling in counted).score)
-        last_emotional = max((day for day, _, _ in counted), default=None)
-        updated = state.updated if rate == state.rate else today(keep)
-        save_state(
-            db, state._replace(rate=rate, start_id=start_id, last_emotional=last_emotional, updated=updated)
-        )
+            eve = shifted(today(keep), -1)
+            state = State(0, eve, today(keep), new_anonymous_id(), start_id=_START + eve, provisional=True)
+            save_state(db, state)
+            first = ""
+        if state and first <= state.scored_through:
+            revised = _scored_again(keep, state, first, stale)
+            save_state(db, revised if revised.rate == state.rate else revised._replace(updated=today(keep)))
+        db.set(rates.STALE_DAYS, None)
+        progress.advance(db, _STEP, _VERSION, progress.newest_message(db))
+
+
+def _scored_again(keep: Keep, state: State, first: str, stale: Collection[str]) -> State:
+    db = keep.db
+    days = [day for day in history(keep) if day.reason != ADOPTED]
+    eve = shifted(days[0].date, -1) if days else state.scored_through
+    opening = shifted(eve, 1 - formula.STARTING_DAYS)
+    said = _said_by_day(db, opening if first <= eve else first, state.scored_through)
+
+    def has_changed(item: str, counted: frozenset[int], dates: Iterable[str]) -> bool:
+        # Homes from before the erased counts were kept have days that only their old numbers still describe.
+        changed = counted != set(evidence.numbers_of(db, item)) or any(date in stale for date in dates)
+        if changed:
+            evidence.replace(db, item, counted)
+        return changed
+
+    again = state._replace(
+        rate=days[0].rate - days[0].change if days else state.rate,
+        scored_through=eve,
+        quiet_days=state.quiet_at_start if days else state.quiet_days,
+        last_emotional=state.last_emotional if (state.last_emotional or "") <= eve else None,
+    )
+    is_moved = False
+    if state.start_id and first <= eve:
+        period = {date: found for date, found in said.items() if date <= eve}
+        counted = frozenset(number for found in period.values() for number in found.counted)
+        if is_moved := has_changed(
+            state.start_id, counted, (date for date in stale if opening <= date <= eve)
+        ):
+            total = reduce(Tally.plus, (found.tally for found in period.values()), Tally())
+            felt = max((date for date, found in period.items() if not found.tally.is_quiet), default=None)
+            again = again._replace(rate=formula.starting_rate(total.score), last_emotional=felt)
+    for day in days:
+        found, tally = said.get(day.date, _Said()), day.tally
+        if day.date >= first and (
+            has_changed(day.id, found.counted, [day.date]) or found.tally.messages > tally.messages
+        ):
+            tally, is_moved = found.tally, True
+        if is_moved:
+            again = _score_day(db, again, tally, day.rules or Rules.of(keep.config))
+        else:
+            again = again._replace(
+                rate=day.rate,
+                scored_through=day.date,
+                quiet_days=again.quiet_days + 1 if tally.is_quiet else 0,
+                last_emotional=again.last_emotional if tally.is_quiet else day.date,
+            )
+    return again if is_moved else state
 
 
 def _has_talked_to_an_agent(db: Store) -> bool:

@@ -25,7 +25,8 @@ class State(NamedTuple):
     last_emotional: str | None = None
     quiet_days: int = 0
     start_id: str | None = None  # None when the rate was adopted
-    provisional: bool = False  # the starting rate is still recomputed as more of its period arrives
+    provisional: bool = False  # no day has been scored yet
+    quiet_at_start: int = 0  # the quiet days that came with an adopted rate
 
 
 def load_state(db: Store) -> State | None:

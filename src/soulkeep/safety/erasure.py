@@ -8,7 +8,8 @@ from typing import Any
 
 import apsw
 
-from soulkeep.archive import pipeline, review, voice
+from soulkeep import rapport
+from soulkeep.archive import ledger, pipeline, voice
 from soulkeep.archive.subjects import Subject
 from soulkeep.forge import forgetting as forge
 from soulkeep.intake.owner import NAMES_SETTING
@@ -17,7 +18,7 @@ from soulkeep.persona import forgetting as personas
 from soulkeep.recall import index
 from soulkeep.safety.selection import Doomed, Holds
 from soulkeep.sources import USER
-from soulkeep.store import Store, claims, evidence
+from soulkeep.store import Store, claims, decisions, evidence
 from soulkeep.store.claims import Claim
 from soulkeep.store.database import id_list
 from soulkeep.store.markers import Markers, claim_marker
@@ -112,8 +113,9 @@ def erase(keep: Keep, doomed: Doomed, *, for_good: bool = True) -> Erased:
             _erase_relic(keep, relic)
         erased.elsewhere += personas.forget(keep, doomed.messages, holds).untouched
         erased.elsewhere += forge.forget(keep, doomed.messages, holds)
-        _erase_claims(keep, erased.claims, for_good)
+        rapport.note_erased(keep, doomed.messages, still_count=True)
         db.execute(f"DELETE FROM messages WHERE id {_AMONG}", (numbers,))
+        _erase_claims(keep, erased.claims)
         db.execute("DELETE FROM conversations WHERE id NOT IN (SELECT conversation_id FROM messages)")
         db.execute("DELETE FROM chats WHERE id NOT IN (SELECT chat_id FROM conversations)")
         if doomed.recordings:
@@ -165,16 +167,14 @@ def _erase_relic(keep: Keep, relic: str) -> None:
     db.execute("DELETE FROM personas WHERE id = ?", (relic,))
 
 
-def _erase_claims(keep: Keep, gone: list[Claim], for_good: bool) -> None:
+def _erase_claims(keep: Keep, gone: list[Claim]) -> None:
     db = keep.db
     for claim in gone:
-        evidence.remove(db, claim.id)
-        if claim.status == "rejected" and not for_good:  # its id alone keeps the rejection in force
-            db.execute("UPDATE claims SET value = ?, detail = '{}' WHERE id = ?", (BLANK, claim.id))
-        else:
-            db.execute("DELETE FROM claims WHERE id = ?", (claim.id,))
-    for claim in gone:
-        review.promote_challenger(keep, claim)
+        db.execute("DELETE FROM findings WHERE claim = ?", (claim.id,))
+    for decision in ledger.decisions_of(db, undone_too=True):
+        if any(claim.id == decision.claim for claim in gone):
+            decisions.drop_words(db, decision)
+    ledger.settle_everyone(keep)
     # An id is a hash of the value, and a short value could be guessed from it.
     ids = {claim.id for claim in gone}
     for row, changes in db.all("SELECT id, changes FROM changelog") if ids else ():

@@ -26,10 +26,11 @@ _JSON_COLUMNS = {
     column: shape
     for shape, columns in {
         "*": "settings.value adopted_extras.value",
-        "object": """claims.detail changelog.changes agent_records.record agent_patterns.record personas.state
+        "object": """claims.detail findings.detail decisions.detail
+            changelog.changes agent_records.record agent_patterns.record personas.state
             persona_snapshots.files voice_samples.measures""",
         "array": """persona_turns.evidence persona_memories.turns persona_sent.evidence
-            persona_snapshots.voice""",
+            persona_snapshots.voice findings.messages decisions.evidence decisions.apart""",
     }.items()
     for column in columns.split()
 }

@@ -1,10 +1,11 @@
-"""Reading claims. `archive.ledger` writes them, and enforces the rules there."""
+"""Claims. `archive.ledger` derives them from findings and decisions."""
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Any, Literal
 
+from soulkeep.store import evidence
 from soulkeep.store.database import Parameters, Store, id_list
 from soulkeep.store.messages import message_id
 
@@ -84,3 +85,33 @@ def active(db: Store, subject: str = OWNER, keys: Iterable[str] | None = None) -
 
 def of_owner(db: Store, *, everything: bool) -> list[Claim]:
     return select(db, "subject = ? AND (status = 'active' OR ?)", (OWNER, everything))
+
+
+def replace_field(db: Store, subject: str, key: str, only: str | None, settled: list[Claim]) -> None:
+    """Make these the claims of a field, or of one id in it. A claim that is the same is not touched."""
+    scope = ("id = ?", (only,)) if only else ("subject = ? AND key = ?", (subject, key))
+    old = {claim.id: claim for claim in select(db, *scope)}
+    for claim in settled:
+        was = old.pop(claim.id, None)
+        if was is None or replace(was, updated=claim.updated) != claim:
+            row = list(astuple(claim)[:-1])
+            row[5] = json.dumps(claim.detail, ensure_ascii=False)
+            db.execute(f"REPLACE INTO claims VALUES ({', '.join('?' * len(row))})", row)
+        if was is None or was.evidence != claim.evidence:
+            evidence.replace(db, claim.id, claim.evidence)
+    for item in old:
+        evidence.remove(db, item)
+        db.execute("DELETE FROM claims WHERE id = ?", (item,))
+
+
+def remove_subject(db: Store, subject: str) -> None:
+    db.execute("DELETE FROM evidence WHERE item IN (SELECT id FROM claims WHERE subject = ?)", (subject,))
+    for table in ("claims", "findings", "decisions"):
+        db.execute(f"DELETE FROM {table} WHERE subject = ?", (subject,))
+
+
+def withdraw_proposals(db: Store, key: str) -> None:
+    """Take back the open proposals to write this field into a file, since the field has changed."""
+    stale = "SELECT id FROM proposals WHERE kind = 'fact' AND status = 'open' AND subject GLOB ?1 || ' *'"
+    db.execute(f"DELETE FROM evidence WHERE item IN ({stale})", (key,))
+    db.execute(f"DELETE FROM proposals WHERE id IN ({stale})", (key,))

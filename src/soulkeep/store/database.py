@@ -4,7 +4,7 @@ import errno
 import json
 import os
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -59,6 +59,7 @@ class Store:
         self._own_gate = None if alone or self.read_only else Gate(path)
         self.page_key: bytes | None = None
         self.for_agent = False
+        self._before_commit: dict[Hashable, Callable[[], object]] | None = None
         try:
             self.connection = self._connect(unlock)
         except BaseException:
@@ -170,13 +171,24 @@ class Store:
                 yield
             return
         self.connection.execute("BEGIN IMMEDIATE")
+        self._before_commit = {}
         try:
             yield
+            while self._before_commit:
+                self._before_commit.popitem()[1]()
             self.connection.execute("COMMIT")
         finally:
+            self._before_commit = None
             # SQLite has already rolled back by itself after some errors, such as a full disk.
             if self.connection.in_transaction:
                 self.connection.execute("ROLLBACK")
+
+    def before_commit(self, name: Hashable, work: Callable[[], object]) -> None:
+        """Do `work` as the transaction ends, once for each name. Outside of one, do it now."""
+        if self._before_commit is None:
+            work()
+        else:
+            self._before_commit[name] = work
 
     def get(self, name: str, default: Any = None) -> Any:
         found = self.value("SELECT value FROM settings WHERE name = ?", (name,))

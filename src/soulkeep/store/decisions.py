@@ -1,0 +1,94 @@
+"""What the person decided about claims. It is kept apart from them, and outlives every reading."""
+
+import json
+import os
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from soulkeep.store.claims import Claim, Origin, Status
+from soulkeep.store.database import Store, id_list
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Decision(NamedTuple):
+    id: str
+    turn: int
+    subject: str
+    dimension: str
+    key: str
+    value: str
+    claim: str
+    status: Status
+    origin: Origin
+    confidence: float
+    detail: dict[str, Any]
+    sensitive: str | None
+    since: str | None
+    until: str | None
+    day: str | None
+    last_message: int
+    evidence: list[int]  # those of its messages that are in the store
+    apart: list[str]
+
+
+def add(db: Store, claim: Claim, day: str | None, about: str | None = None) -> None:
+    """Record that the claim is to stand like this. `about` is the claim that it rewords."""
+    numbers = id_list(claim.evidence)
+    db.execute(
+        f"""INSERT INTO decisions VALUES (
+                ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT coalesce(max(id), 0) FROM messages),
+                (SELECT json_group_array(hex(fingerprint)) FROM messages WHERE id {_AMONG}),
+                (SELECT json_group_array(DISTINCT item) FROM evidence CROSS JOIN claims ON claims.id = item
+                 WHERE message_id {_AMONG} AND item NOT IN (?, ?)),
+                0)""",
+        (
+            *(os.urandom(8).hex(), latest_turn(db) + 1, claim.subject, claim.dimension, claim.key),
+            *(claim.value, claim.id, claim.status, claim.origin, claim.confidence),
+            *(json.dumps(claim.detail, ensure_ascii=False), claim.sensitive, claim.since, claim.until, day),
+            *(numbers, numbers, claim.id, about or claim.id),
+        ),
+    )
+
+
+def latest_turn(db: Store) -> int:
+    return int(db.value("SELECT max(turn) FROM decisions") or 0)
+
+
+def select(db: Store, subject: str | None = None, *, undone_too: bool = False) -> list[Decision]:
+    """Oldest first."""
+    rows: list[Any] = db.all(
+        """SELECT *, (SELECT json_group_array(m.id) FROM json_each(decisions.evidence) cited
+                      CROSS JOIN messages m ON m.fingerprint = unhex(cited.value))
+           FROM decisions WHERE subject = coalesce(?, subject) AND (? OR NOT undone) ORDER BY turn, id""",
+        (subject, undone_too),
+    )
+    return [
+        Decision._make(
+            (*row[:10], json.loads(row[10]), *row[11:16], json.loads(row[19]), json.loads(row[17]))
+        )
+        for row in rows
+    ]
+
+
+def undo(db: Store, turns: range) -> None:
+    """They stay on record, so that a backup cannot put them back in force."""
+    db.execute("UPDATE decisions SET undone = 1 WHERE turn >= ? AND turn < ?", (turns.start, turns.stop))
+
+
+def remove(db: Store, ids: Collection[str]) -> None:
+    db.execute(f"DELETE FROM decisions WHERE id {_AMONG}", (id_list(ids),))
+
+
+def drop_words(db: Store, decision: Decision) -> None:
+    """It says nothing by itself any more, and holds again if the claim is ever found again."""
+    sql = "UPDATE decisions SET value = '', claim = ?, detail = '{}', evidence = '[]' WHERE id = ?"
+    db.execute(sql, (decision.claim, decision.id))
+
+
+def follow_fingerprints(db: Store, changed: dict[bytes, bytes]) -> None:
+    """After messages were re-dated, which changes what they are known by."""
+    for row, cited in db.all("SELECT id, evidence FROM decisions"):
+        marks = (bytes.fromhex(mark) for mark in json.loads(cited))
+        renewed = id_list(changed.get(mark, mark).hex().upper() for mark in marks)
+        db.execute("UPDATE decisions SET evidence = ? WHERE id = ?", (renewed, row))

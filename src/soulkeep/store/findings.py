@@ -1,0 +1,90 @@
+"""What was read from messages, or adopted, before any rule or decision has been applied."""
+
+import json
+from collections.abc import Collection
+from typing import Any, Literal, NamedTuple
+
+from soulkeep.store.claims import Origin
+from soulkeep.store.database import Parameters, Store, id_list
+
+# "changed" says that the value replaces the one before, as "I moved to…" does.
+Tense = Literal["now", "changed", "past"]
+
+
+class StoredFinding(NamedTuple):
+    number: int
+    subject: str
+    dimension: str
+    key: str
+    value: str
+    claim: str
+    confidence: float
+    origin: Origin
+    tense: Tense
+    day: str
+    detail: dict[str, Any]
+    sensitive: str | None
+    messages: list[int]
+    instant: int | None = None  # of its last message
+
+
+def add(db: Store, finding: StoredFinding) -> int | None:
+    """Its row, which is the old one for a repeat. None if another process has erased one of its messages."""
+    numbers = id_list(finding.messages)
+    known = "SELECT count(*) FROM messages WHERE id IN (SELECT value FROM json_each(?))"
+    if db.value(known, (numbers,)) < len(finding.messages):
+        return None
+    detail = json.dumps(finding.detail, ensure_ascii=False)
+    row: int = db.column(
+        """INSERT INTO findings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+           SET (claim, confidence, detail) = (excluded.claim, excluded.confidence, excluded.detail)
+           RETURNING id""",
+        (*finding[1:10], detail, finding.sensitive, numbers),
+    )[0]
+    db.execute("INSERT OR IGNORE INTO finding_messages SELECT value, ? FROM json_each(?)", (row, numbers))
+    return row
+
+
+def of_field(db: Store, subject: str, key: str, claim: str | None = None) -> list[StoredFinding]:
+    where, parameters = _field(subject, key, claim)
+    rows: list[Any] = db.all(
+        f"""SELECT *, (SELECT max(instant) FROM finding_messages JOIN messages m ON m.id = message_id
+                       WHERE finding = findings.id)
+            FROM findings WHERE {where}""",
+        parameters,
+    )
+    return [
+        StoredFinding._make((*row[:10], json.loads(row[10]), row[11], json.loads(row[12]), row[13]))
+        for row in rows
+    ]
+
+
+def has_more_than(db: Store, count: int, subject: str, key: str, claim: str | None) -> bool:
+    where, parameters = _field(subject, key, claim)
+    return bool(db.one(f"SELECT 1 FROM findings WHERE {where} LIMIT 1 OFFSET ?", (*parameters, count)))
+
+
+def _field(subject: str, key: str, claim: str | None) -> tuple[str, tuple[str, ...]]:
+    return ("claim = ?", (claim,)) if claim else ("subject = ? AND key = ?", (subject, key))
+
+
+def assign(db: Store, number: int, claim: str) -> None:
+    db.execute("UPDATE findings SET claim = ? WHERE id = ?", (claim, number))
+
+
+def remove(db: Store, where: str, parameters: Parameters = ()) -> set[str]:
+    """Remove those that meet an SQL condition, and return their keys."""
+    return set(db.column(f"DELETE FROM findings WHERE {where} RETURNING key", parameters))
+
+
+def disown(db: Store, subject: str, numbers: Collection[int]) -> None:
+    """Remove what was read from messages that turned out not to be the subject's."""
+    cited = "SELECT finding FROM finding_messages WHERE message_id IN (SELECT value FROM json_each(?))"
+    remove(db, f"subject = ? AND id IN ({cited})", (subject, id_list(numbers)))
+
+
+def fields(db: Store, subject: str | None = None) -> list[tuple[str, str]]:
+    """Each subject and key that has a finding, a decision or a claim."""
+    tables = (f"SELECT subject, key FROM {table}" for table in ("findings", "decisions", "claims"))
+    sql = f"SELECT * FROM ({' UNION '.join(tables)}) WHERE subject = coalesce(?, subject)"
+    return [(found, key) for found, key in db.all(sql, (subject,))]
