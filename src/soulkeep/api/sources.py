@@ -1,4 +1,4 @@
-"""Seeing, correcting, sharing and removing the chats that were learned."""
+"""Finding and sharing the chats that were learned."""
 
 from dataclasses import replace
 

@@ -31,7 +31,7 @@ def command(door: Door, everything: bool) -> None:
 @click.option("--share/--no-share", default=None, help="Whether your agent and remote models may read it.")
 @with_door
 def set_(door: Door, source_id: str, share: bool | None) -> None:
-    """Correct a source, or share it with your agent."""
+    """Share a chat with your agent, or make it private."""
     from soulkeep.api import sources
 
     changed = sources.change(door.keep, source_id, share=share)
