@@ -145,7 +145,7 @@ def test_a_zip_a_journal_and_files_that_are_neither(keep, app, whatsapp, tmp_pat
     skipped = dropped(app, "other.txt", whatsapp([("Al", "hello"), ("Bo", "hi")]).read_bytes())
     finished(app, skipped)
     assert "You skipped other.txt" in answered(app, skipped, skip=1)
-    assert "is not a chat export" in finished(app, dropped(app, "photo.jpg", b"\xff\xd8\xff\xe0\0\0\1\2"))
+    assert "is a picture" in finished(app, dropped(app, "photo.jpg", b"\xff\xd8\xff\xe0\0\0\1\2"))
 
     upload = app.post(
         "upload?name=diary.txt", content=b"Today I walked by the river and thought of home."
