@@ -19,7 +19,17 @@ pytest_plugins = ["browser"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
-FOREIGN_VARIABLES = ("SOUL_", "OPENCLAW_", "CLAUDE", "CODEX_", "HERMES_", "ANTHROPIC_", "XDG_", "LC_")
+FOREIGN_VARIABLES = (
+    "SOUL_",
+    "OPENCLAW_",
+    "CLAUDE",
+    "CODEX_",
+    "GEMINI_",
+    "HERMES_",
+    "ANTHROPIC_",
+    "XDG_",
+    "LC_",
+)
 REAL_HOME = Path.home()
 
 

@@ -12,7 +12,11 @@ from soulkeep.sources.exports.cards import read_card
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 EXPORTS = sorted(folder.name for folder in (FIXTURES / "exports").iterdir())
 HOSTS = sorted(folder.name for folder in (FIXTURES / "hosts").iterdir())
-REFUSALS = {"ask-ambiguous-dates": "--date-order", "refuse-truncated-json": "cut off"}
+REFUSALS = {
+    "ask-ambiguous-dates": "--date-order",
+    "refuse-truncated-json": "cut off",
+    "claude-manifest": "conversations zip",
+}
 
 
 def load(path):

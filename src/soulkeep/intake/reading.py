@@ -86,7 +86,11 @@ def fill(
         done += source.size
     stage.seal()
     is_garbled = stage.problems and not stage.dropped and not stage.checkpoints
-    may_be_quiet = all(reader in registry.hosts for reader, _ in contents.chats) and not is_garbled
+    is_log = (
+        reader in registry.hosts or hasattr(registry.readers[reader], "COPY_OF")
+        for reader, _ in contents.chats
+    )
+    may_be_quiet = all(is_log) and not is_garbled
     if is_empty(stage) and not may_be_quiet:
         raise Refused(name, stage.problems)
 

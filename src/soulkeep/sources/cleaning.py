@@ -26,7 +26,10 @@ def pattern(app: str, name: str) -> re.Pattern[str]:
 @cache
 def _notices(app: str) -> re.Pattern[str]:
     reasons = table("any", "notices")[app]["drop"]
-    return re.compile("|".join(f"(?P<{reason}>{'|'.join(forms)})" for reason, forms in reasons.items()))
+    flags = re.IGNORECASE if table("any", "notices")[app].get("any_case") else 0
+    return re.compile(
+        "|".join(f"(?P<{reason}>{'|'.join(forms)})" for reason, forms in reasons.items()), flags
+    )
 
 
 def notice(app: str, text: str) -> str | None:

@@ -13,6 +13,7 @@ from soulkeep.errors import SoulError
 from soulkeep.sources import limits
 from soulkeep.sources.records import Problem
 from soulkeep.sources.source import WRAPPING, Source
+from soulkeep.sources.tables import whole_number
 
 Json = dict[str, Any]
 
@@ -133,6 +134,56 @@ def open_json(source: Source) -> Iterator[JsonStream]:
         cursor.finish()
 
 
+def documents(source: Source) -> Iterator[Json]:
+    """The objects of an array, or objects one after another."""
+    with open_json(source) as stream:
+        while stream.next_document():
+            yield from stream.objects()
+
+
+def rows_under(source: Source, key: str) -> Iterator[Json]:
+    """The objects in one array of the file's object. Without that array, its layout is unknown."""
+    is_there = False
+    with open_json(source) as stream:
+        for name in stream.keys():  # noqa: SIM118
+            if name == key and stream.peek() == "[":
+                is_there = True
+                yield from stream.objects()
+            else:
+                stream.skip()
+    if not is_there:
+        raise KeyError(key)
+
+
+def fields_of(source: Source, *keys: str) -> Json:
+    """These fields of the file's object. It is read only as far as the last of them."""
+    found: Json = {}
+    with source.text(errors="replace") as text:
+        stream = JsonStream(source, text)
+        for key in stream.keys() if stream.next_document() == "{" else ():
+            if key not in keys:
+                stream.skip()
+                continue
+            found[key] = stream.value()
+            if len(found) == len(keys):
+                break
+    return found
+
+
+def is_one_document(source: Source) -> bool:
+    """As against JSON Lines."""
+    first, _, rest = source.head.strip().partition("\n")
+    return first.startswith("[") or first.strip() == "{" or (not rest and source.has_keys("messages"))
+
+
+def json_rows(source: Source, encoding: str | None = None) -> Iterator[Json | Problem]:
+    """JSON Lines, or the same objects saved again as an array or with indents."""
+    if is_one_document(source):
+        yield from documents(source)
+    else:
+        yield from (line if isinstance(line, Problem) else line[1] for line in json_lines(source, encoding))
+
+
 def json_fault(source: Source) -> SoulError | None:
     """Why the file is not JSON, if it is not."""
     try:
@@ -151,7 +202,7 @@ def json_lines(source: Source, encoding: str | None = None) -> Iterator[tuple[in
     encoding = encoding or ("utf-8" if source.likely_encoding.encoding == "utf-8" else source.encoding)
     for number, line in enumerate(source.lines(encoding, "surrogateescape"), 1):
         line = line.strip(" \t\x1a,")
-        if not line:
+        if not line or line.startswith(("#", "//", "```")):
             continue
         try:
             if not line.isascii():
@@ -180,6 +231,11 @@ def string(value: object) -> str:
     if isinstance(value, str):
         return value
     return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else ""
+
+
+def is_true(value: object) -> bool:
+    """A flag, as JSON or a spreadsheet spells it."""
+    return str(value).strip().lower() in ("true", "yes") or whole_number(value) == "1"
 
 
 def text_blocks(content: object, separator: str = "\n") -> str:

@@ -2,9 +2,12 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from soulkeep.sources.source import Source
+
+T = TypeVar("T")
 
 _TITLE_LINES = 4
 _ANOTHER_FORMAT = re.compile(r'\s*[{"]|.*[,;\t]"')
@@ -46,3 +49,17 @@ class Lookahead:
 
     def take(self, count: int) -> list[str]:
         return [next(self) for _ in range(count)]
+
+
+def blocks(lines: Iterable[str], opening: Callable[[str], T | None]) -> Iterator[tuple[T, list[str]]]:
+    """What `opening` makes of each line that opens a block, with the lines that continue it."""
+    block: tuple[T, list[str]] | None = None
+    for line in lines:
+        if found := opening(line):
+            if block:
+                yield block
+            block = (found, [])
+        elif block:
+            block[1].append(line)
+    if block:
+        yield block

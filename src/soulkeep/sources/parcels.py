@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import filter as matching
 from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from soulkeep.errors import SoulError
 from soulkeep.sources import limits
@@ -58,7 +59,16 @@ def find_hosts(home: Path, environment: Mapping[str, str]) -> dict[Path, str]:
 
 def host_parcels(folder: Path, name: str) -> list[Parcel] | None:
     files = installed().hosts[name].transcripts(folder)
-    return None if files is None else [Parcel(file, (file,), name) for file in files]
+    if files is None:
+        return None
+    # Copies come last, when it is known which transcripts there are.
+    copies = [
+        Parcel(file, (file,), copier)
+        for copier, reader in installed().readers.items()
+        if name in getattr(reader, "COPY_OF", ()) and hasattr(reader, "IN_HOST_FOLDER")
+        if (file := folder / reader.IN_HOST_FOLDER).is_file()
+    ]
+    return [Parcel(file, (file,), name) for file in files] + copies
 
 
 def parcels(path: Path, hints: Hints, on_error: Callable[[OSError], None]) -> Iterator[Parcel]:
@@ -102,10 +112,17 @@ def _companions(reader: str, names: list[str]) -> list[str]:
     return [name for pattern in patterns for name in matching(names, pattern)]
 
 
+def _readers_of_export(reader: str) -> list[str]:
+    """One download may hold several formats, whose readers name the same companions."""
+    companions = getattr(installed().readers[reader], "COMPANIONS", ())
+    readers = installed().readers.items()
+    return [name for name, other in readers if getattr(other, "COMPANIONS", None) == companions]
+
+
 def _unpacked_export(
     folder: Path, names: list[str], hints: Hints, on_error: Callable[[OSError], None]
 ) -> list[Parcel] | None:
-    """An export's chat files lie beside its companions, or inside one."""
+    """An export's chat files lie beside its companions, inside one, or where its reader says."""
 
     def files_under(top: Path) -> Iterator[Path]:
         return (inner / file for inner, _, files in _walk(top, on_error) for file in files)
@@ -114,7 +131,11 @@ def _unpacked_export(
         if companions := _companions(name, names):
             beside = (folder / entry for entry in names if (folder / entry).is_file())
             inside = (files_under(folder / entry) for entry in companions if (folder / entry).is_dir())
-            readable = (file for file in chain(beside, *inside) if os.access(file, os.R_OK))
+            places = getattr(reader, "CHAT_FILES", ())
+            placed = (file for place in places for file in sorted(folder.glob(place)) if file.is_file())
+            readable = (
+                file for file in (placed if places else chain(beside, *inside)) if os.access(file, os.R_OK)
+            )
             if any(reader.recognises(Source.of_file(file, hints)) for file in readable):
                 return [Parcel(folder, tuple(files_under(folder)), name)]
     return None
@@ -123,13 +144,15 @@ def _unpacked_export(
 def open_parcel(parcel: Parcel, hints: Hints, stack: ExitStack) -> Contents:
     if parcel.reader is None:
         return open_source(Source.of_file(parcel.path, hints), stack)
-    if parcel.reader in installed().hosts:
+    if parcel.files == (parcel.path,):  # found in a host's folder
         return Contents([(parcel.reader, Source.of_file(parcel.path, hints))])
     contents = Contents()
+    shared: dict[object, Any] = {}
+    readers = _readers_of_export(parcel.reader)
     for file in parcel.files:
-        source = Source.of_file(file, hints)
-        if installed().readers[parcel.reader].recognises(source):
-            contents.chats.append((parcel.reader, source))
+        source = replace(Source.of_file(file, hints), shared=shared)
+        if reader := next((name for name in readers if installed().readers[name].recognises(source)), None):
+            contents.chats.append((reader, source))
         source.release()
     contents.other_files = len(parcel.files) - len(contents.chats)
     return contents
@@ -150,7 +173,7 @@ def _open_zip(source: Source, stack: ExitStack, depth: int) -> Contents:
     if depth > limits.ZIP_DEPTH:
         raise source.error("zip_too_deep", limit=limits.ZIP_DEPTH)
     members = zip_members(source, stack)
-    names = [part for name in members for part in PurePosixPath(name).parts]
+    names = [part for name in members for part in PurePosixPath(name[len(source.name) + 1 :]).parts]
     if "[Content_Types].xml" in names or "mimetype" in names:
         raise source.error("office_file")
     found: list[tuple[str, Source]] = []
@@ -170,7 +193,8 @@ def _open_zip(source: Source, stack: ExitStack, depth: int) -> Contents:
     ]
     if apps:
         with_uploads = [app for app in apps if hasattr(installed().readers[app], "COMPANIONS")]
-        wanted = [app for app in apps if _companions(app, names)][:1] or with_uploads or apps
+        main = next((app for app in apps if _companions(app, names)), None)
+        wanted = _readers_of_export(main) if main else with_uploads or apps
         found = _without_attachments([(reader, member) for reader, member in found if reader in wanted])
     elif _is_relic(names):
         raise source.error("zipped_relic")
@@ -214,7 +238,8 @@ def zip_members(source: Source, stack: ExitStack) -> dict[str, Source]:
         raise source.error("bad_zip") from None
     if len(archive.infolist()) > limits.ZIP_MEMBERS:
         raise source.error("too_many_files", limit=limits.ZIP_MEMBERS)
-    members = {}
+    members: dict[str, Source] = {}
+    shared: dict[object, Any] = {}
     for info in sorted(archive.infolist(), key=lambda info: info.filename):
         if info.is_dir() or any(map(_is_clutter, PurePosixPath(info.filename).parts)):
             continue
@@ -223,5 +248,6 @@ def zip_members(source: Source, stack: ExitStack) -> dict[str, Source]:
         if info.file_size > limits.most_unpacked(info.compress_size):
             raise source.unpacks_too_large()
         name = f"{source.name}/{info.filename}"
-        members[info.filename] = Source(name, info.file_size, partial(archive.open, info), source.hints)
+        opener = partial(archive.open, info)
+        members[name] = Source(name, info.file_size, opener, source.hints, members=members, shared=shared)
     return members

@@ -52,9 +52,7 @@ class Dropped:
 
     reason: str
     prompt: bool = False  # it opened a turn, so the next reply answers it and not an earlier message
-    message: Message | None = (
-        None  # as it would read if someone had typed it; one stored like that is removed
-    )
+    message: Message | None = None  # as if someone had typed it; one stored like that is removed
 
 
 @dataclass(frozen=True, slots=True)

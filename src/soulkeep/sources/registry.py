@@ -21,6 +21,8 @@ class Reader(Protocol):
     them, files that this reader does not recognise are uploads or account data, and not chats.
     `NEWEST_PART_FIRST = True` has its numbered parts read from the highest number down.
     `attachments(source)` names the files in its zip that were sent in the chat.
+    `CHAT_FILES` are globs for where its chats lie in an unpacked export, from the companions' folder.
+    `COPY_OF` names hosts whose transcripts it may repeat, and `IN_HOST_FOLDER` its file in their folder.
     """
 
     TITLE: str

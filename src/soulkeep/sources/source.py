@@ -1,13 +1,16 @@
 """One file to read, wherever it is: on disk, inside a zip or pasted."""
 
+import fnmatch
 import io
+import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from glob import escape
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, Any, TypeVar, cast
 
 from soulkeep.errors import SoulError
 from soulkeep.sources import decoding, limits
@@ -17,6 +20,8 @@ from soulkeep.sources.spool import Spool
 MAGIC_BYTES = 4096
 HEAD_BYTES = 256 * 1024
 _SAMPLE_BYTES = 64 * 1024
+
+T = TypeVar("T")
 
 # A code fence or a comment around JSON that was copied from somewhere.
 WRAPPING = re.compile(r"(?:\s*(?:```|//|#)[^\n]*)+")
@@ -65,6 +70,8 @@ class Source:
     path: Path | None = None  # set for a real file
     checkpoints: Mapping[str, str] = field(default_factory=dict)
     on_progress: Callable[[int], None] | None = None  # given the bytes read so far
+    members: Mapping[str, "Source"] = field(default_factory=dict, repr=False)  # of its zip, by name
+    shared: dict[object, Any] = field(default_factory=dict, repr=False)  # between the files of one export
 
     @classmethod
     def of_file(cls, path: Path, hints: Hints | None = None) -> "Source":
@@ -119,6 +126,21 @@ class Source:
         return head.lstrip()[:1] in ("{", "[") and all(
             f'"{key}"' in head and re.search(rf'(?<!\\)"{key}"\s*:', head) for key in keys
         )
+
+    def related(self, glob: str, load: Callable[["Source"], T]) -> T | None:
+        """What `load` makes of another file of the same export, named from this one's folder."""
+        folder = self.path.absolute().parent.as_posix() if self.path else posixpath.dirname(self.name)
+        while glob.startswith("../"):
+            folder, glob = posixpath.dirname(folder), glob.removeprefix("../")
+        if (folder, glob) not in self.shared:
+            if self.path:
+                found = [Source.of_file(file) for file in sorted(Path(folder).glob(glob)) if file.is_file()]
+            else:
+                pattern = f"{escape(folder)}/{glob}"
+                names = fnmatch.filter(self.members, pattern) if "*" in glob else [f"{folder}/{glob}"]
+                found = [self.members[name] for name in names if name in self.members]
+            self.shared[folder, glob] = load(found[0]) if found else None
+        return cast("T | None", self.shared[folder, glob])
 
     def release(self) -> None:
         """Let go of what recognition read, since a folder may hold many thousands of files."""

@@ -3,21 +3,35 @@
 import csv
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, repeat
 
 from soulkeep.sources import limits
 from soulkeep.sources.source import Source
+from soulkeep.sources.times import Calendar, read_date, split_stamp
 
 DELIMITERS = ",;\t|"
 
 _TITLE_ROWS = 20
+_ROUNDED_FROM = 100_000
 _NOT_PART_OF_A_NAME = re.compile(r"[\W_]+")
 
 
 def field_name(label: str) -> str:
     """`Created At`, `createdAt` and `created_at` are one name."""
     return _NOT_PART_OF_A_NAME.sub("", label).casefold()
+
+
+def whole_number(value: object) -> str:
+    """In any spelling. Empty for anything else, and for a number that a spreadsheet has rounded."""
+    cell = str(value).strip().lstrip("'").replace(",", ".")
+    with suppress(ValueError):
+        return str(int(cell))
+    with suppress(ValueError):
+        if float(cell).is_integer() and float(cell) < _ROUNDED_FROM:
+            return str(int(float(cell)))
+    return ""
 
 
 @dataclass(frozen=True)
@@ -30,6 +44,20 @@ class Table:
     @property
     def names(self) -> list[str]:
         return [field_name(label) for label in self.labels]
+
+    def named_rows(self, source: Source) -> Iterator[dict[str, str]]:
+        """Each row by field name. An app's own table has no cells beyond its header, unless it is damaged."""
+        names = self.names
+        for line, cells in self.rows(source):
+            if any(cell.strip() for cell in cells[len(names) :]):
+                raise source.error("ragged_table", line=line)
+            yield dict(zip(names, chain(cells, repeat("")), strict=False))
+
+    def calendar(self, source: Source, name: str) -> Calendar:
+        """For the times in this column."""
+        return Calendar(
+            source, lambda: (read_date(split_stamp(row[name])[0]) for row in self.named_rows(source))
+        )
 
     def rows(self, source: Source) -> Iterator[tuple[int, list[str]]]:
         """Each row that holds something, with the line that it starts on."""

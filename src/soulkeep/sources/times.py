@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import cache, lru_cache
 
 from soulkeep.sources.questions import Choice, Question
+from soulkeep.sources.records import Message, Problem, Record
 from soulkeep.sources.source import Source
 from soulkeep.words import table
 
@@ -46,6 +47,13 @@ def machine_time(value: object) -> datetime | None:
     except (ValueError, OverflowError):
         pass
     return None
+
+
+def sortable(value: object) -> float:
+    """An epoch or an ISO time as seconds, with their fraction. 0 for anything else."""
+    moment = value if isinstance(value, datetime) else machine_time(value)
+    fraction = re.search(r"\.\d+", str(value))
+    return instant_of(moment) + (float(fraction[0]) if fraction else 0) if moment else 0
 
 
 @cache
@@ -125,6 +133,19 @@ def read_date(text: str) -> PrintedDate | None:
     return PrintedDate(text, only, only)
 
 
+def read_long_date(text: str) -> date:
+    """A date with a four-digit year and a named or second month, among words of any language."""
+    parts = [
+        part
+        for part in re.findall(r"\d+|[^\W\d]+", text.lower())
+        if part.isdigit() or part in _names("months")
+    ]
+    printed = read_date(" ".join(parts))
+    if not printed or not printed.dmy or printed.dmy != printed.mdy:
+        raise ValueError(text)
+    return printed.dmy
+
+
 class Calendar:
     """Reads the dates of one file. At the first that could go either way, it surveys them all."""
 
@@ -189,6 +210,17 @@ class Calendar:
             return next(order for order in ORDERS if order not in backwards)
         choices = tuple(Choice(order, str(example.under(order))) for order in ORDERS)
         return self._source.hints.ask(Question("date_order", self._source.name, choices, example.text))
+
+
+def stamped(source: Source, record: Record, stamp: object, calendar: Calendar | None = None) -> Record:
+    """A message with this time, or the problem with the time. Other records pass through."""
+    if isinstance(record, Message):
+        alone = Calendar(source, lambda: [read_date(split_stamp(str(stamp))[0])])
+        try:
+            record.time = (calendar or alone).moment(stamp)
+        except (ValueError, OverflowError):
+            return Problem(source.error("bad_stamp", value=str(stamp)[:60]))
+    return record
 
 
 @cache

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from soulkeep.sources import ASSISTANT, USER, Chat, Dropped, Message, Record, Source
 from soulkeep.sources.cleaning import clean
-from soulkeep.sources.exports.branches import branch
+from soulkeep.sources.exports.branches import branch, newest_leaf
 from soulkeep.sources.jsonstream import Json, mapping, open_json, sequence, string
-from soulkeep.sources.times import machine_time
+from soulkeep.sources.times import machine_time, sortable
 
 TITLE = "ChatGPT"
 PRIORITY = 20
@@ -33,7 +33,11 @@ def _conversation(conversation: Json) -> Iterator[Record]:
     nodes = {name: mapping(node) for name, node in mapping(conversation.get("mapping")).items()}
     parents = {name: string(node.get("parent")) for name, node in nodes.items()}
     leaf = string(conversation.get("current_node"))
-    current = branch(parents, leaf if leaf in nodes else _newest_leaf(nodes, parents))
+    if leaf not in nodes:
+        leaf = newest_leaf(
+            parents, lambda name: sortable(mapping(nodes[name].get("message")).get("create_time"))
+        )
+    current = branch(parents, leaf)
     for name in nodes.keys() - set(current):
         if nodes[name].get("message"):
             yield Dropped("abandoned")
@@ -65,14 +69,3 @@ def _texts(content: Json) -> Iterator[str]:
             yield part
         elif mapping(part).get("content_type") == "audio_transcription":
             yield string(part.get("text"))
-
-
-def _newest_leaf(nodes: dict[str, Json], parents: dict[str, str]) -> str:
-    def written(leaf: str) -> float:
-        times = (
-            mapping(nodes[name].get("message")).get("create_time") for name in reversed(branch(parents, leaf))
-        )
-        return next((time for time in times if isinstance(time, int | float)), 0)
-
-    inner = set(parents.values())
-    return max((name for name in reversed(nodes) if name not in inner), key=written, default="")

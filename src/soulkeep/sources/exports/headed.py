@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import pairwise
 from typing import NamedTuple
+
+from soulkeep.sources import Source
 
 _HEADER = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)\s+(\d\d?):(\d\d):(\d\d)\s+(\S.*)")
 
@@ -24,10 +27,16 @@ def header(line: str) -> Entry | None:
         return None
 
 
-def entries(lines: Iterable[str]) -> Iterator[Entry]:
+def is_spaced(source: Source) -> bool:
+    """Whether blank lines come before headers. If so, a header without one was pasted into a message."""
+    above = [before for before, line in pairwise(["", *source.head_lines]) if header(line)][1:]
+    return not above or not all(map(str.strip, above))
+
+
+def entries(lines: Iterable[str], spaced: bool = True) -> Iterator[Entry]:
     current, after_blank = None, True
     for line in lines:
-        if (after_blank or current is None) and (entry := header(line)):
+        if (after_blank or not spaced or current is None) and (entry := header(line)):
             if current:
                 yield current
             current = entry

@@ -25,7 +25,9 @@ _MEDIA = ("photos", "videos", "gifs", "files", "sticker", "share", "media")
 
 def recognises(source: Source) -> bool:
     if not source.has_keys("participants", "messages"):
-        return False
+        return source.head.lstrip().startswith("{") and source.has_keys(
+            "messages", "sender_name", "timestamp_ms"
+        )
     return any(source.has_keys(key) for key in ("timestamp_ms", "senderName", "thread_path", "threadName"))
 
 

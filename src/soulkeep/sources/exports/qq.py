@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from soulkeep.sources import Chat, Dropped, Message, Record, Source
 from soulkeep.sources.cleaning import clean, notice, pattern
-from soulkeep.sources.exports.headed import Entry, entries
+from soulkeep.sources.exports.headed import Entry, entries, is_spaced
 from soulkeep.sources.lines import Lookahead
 
 TITLE = "QQ"
@@ -27,11 +27,11 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Record]:
-    lines = Lookahead(source.lines())
+    lines, spaced = Lookahead(source.lines()), is_spaced(source)
     while lines.peek() is not None:
         peer = _take_block(lines)
         chat = Chat(title=peer or source.stem, peer=peer)
-        yield from (_record(chat, entry) for entry in entries(_until_block(lines)))
+        yield from (_record(chat, entry) for entry in entries(_until_block(lines), spaced))
 
 
 def _record(chat: Chat, entry: Entry) -> Record:
@@ -48,7 +48,11 @@ def _record(chat: Chat, entry: Entry) -> Record:
 
 
 def _at_block(lines: Lookahead) -> bool:
-    return bool(_RULE.fullmatch(lines.peek() or "") and _is_label(lines.peek(1) or ""))
+    """At a label under a rule, or under the file's own heading."""
+    above = lines.peek() or ""
+    return bool(_RULE.fullmatch(above) or pattern("qq", "heading").match(above)) and _is_label(
+        lines.peek(1) or ""
+    )
 
 
 def _is_label(line: str) -> bool:

@@ -18,7 +18,9 @@ _MEDIA = {"poll": "poll", "location_information": "location", "photo": "media", 
 
 
 def recognises(source: Source) -> bool:
-    if source.has_keys("type", "messages") and (_CHAT_TYPE.search(source.head) or source.has_keys("from_id")):
+    if source.has_keys("type", "messages") and (
+        _CHAT_TYPE.search(source.head) or source.has_keys("from_id") or source.has_keys("date_unixtime")
+    ):
         return True
     return source.has_keys("personal_information", "user_id") or source.has_keys("about", "contacts", "list")
 

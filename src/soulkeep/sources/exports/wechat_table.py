@@ -6,7 +6,7 @@ from datetime import datetime
 
 from soulkeep.sources import Chat, Dropped, Message, Problem, Question, Record, Source
 from soulkeep.sources.cleaning import pattern
-from soulkeep.sources.tables import Table, find_table
+from soulkeep.sources.tables import Table, find_table, whole_number
 from soulkeep.sources.times import Calendar, read_date, split_stamp
 from soulkeep.words import table as word_table
 
@@ -14,8 +14,7 @@ TITLE = "WeChat"
 PRIORITY = 30
 
 _OLDER = {"type", "issender", "strcontent"}
-_REASONS = {"34": "voice", "48": "location", "50": "call", "10000": "system", "10002": "system"}
-_ROUNDED_FROM = 100_000
+REASONS = {"34": "voice", "48": "location", "50": "call", "10000": "system", "10002": "system"}
 
 Row = dict[str, str]
 
@@ -56,7 +55,7 @@ def _older(chat: Chat, row: Row, unnamed: tuple[str, str]) -> Record:
     kind = _number(row, "type")
     if kind != "1":
         is_reply = kind == "49" and _number(row, "subtype") == "57"
-        return Dropped("lost_reply" if is_reply else _REASONS.get(kind, "media"))
+        return Dropped("lost_reply" if is_reply else REASONS.get(kind, "media"))
     mine = _number(row, "issender") == "1"
     sender = row.get("sender", "").strip()
     speaker = row.get("remark", "").strip() or row.get("nickname", "").strip() or unnamed[not mine] or sender
@@ -77,14 +76,7 @@ def _newer(chat: Chat, row: Row) -> Record:
 
 
 def _number(row: Row, column: str) -> str:
-    """A whole number in any spelling. Empty for anything else, and for one that a spreadsheet has rounded."""
-    cell = row.get(column, "").strip().lstrip("'").replace(",", ".")
-    with suppress(ValueError):
-        return str(int(cell))
-    with suppress(ValueError):
-        if float(cell).is_integer() and float(cell) < _ROUNDED_FROM:
-            return str(int(float(cell)))
-    return ""
+    return whole_number(row.get(column))
 
 
 def _epoch(calendar: Calendar, row: Row) -> datetime | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from soulkeep.sources import Chat, Dropped, Message, Record, Source
 from soulkeep.sources.cleaning import clean, notice, pattern
-from soulkeep.sources.exports.headed import entries, header
+from soulkeep.sources.exports.headed import entries, header, is_spaced
 from soulkeep.sources.lines import opening_lines
 
 TITLE = "WeChat"
@@ -22,7 +22,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Record]:
     chat = Chat(title=source.stem)
-    for entry in entries(source.lines()):
+    for entry in entries(source.lines(), is_spaced(source)):
         body = "\n".join(entry.body)
         if not body.strip():
             yield Dropped("system")

@@ -18,12 +18,17 @@ _APP_MARK = "\u200e"  # iOS puts it before whatever the app wrote
 _DATE = r"\d{1,4}(?P<separator>[./-])\s?\d\d?[./-]\s?\d{1,4}\.?"
 _QUOTES = re.compile('["“”„«»「」]')
 _SECONDS = re.compile(r"\d[:.]\d\d[:.]\d\d")
-_TRANSCRIPT_STAMP = re.compile(r"\[\d{4}-\d\d-\d\d \d\d?:\d\d(?:\]|:\d\d\] [^:]*：|:\d\d\] (?i:assistant): )")
+_TRANSCRIPT_STAMP = re.compile(
+    r"\[\d{4}-\d\d-\d\d \d\d?:\d\d(?:\]|:\d\d\] [^:]*：)|\[[^\]]*\] (?i:assistant): "
+)
+_UNSPACED_NAME = re.compile(r"(\+[\d\s()-]+|[^\s:：]+(?: [^\s:：]+){0,3}(?<! \d)(?<! \d\d))(?:：|:(?!//))")
 _NAME_SPACES = str.maketrans("\u00a0\u202f\u2011", "  -")
 
 
 class _Style(NamedTuple):
     is_ios: bool
+    has_brackets: bool
+    has_seconds: bool
     separator: str
     year_at: tuple[bool, bool]
     has_comma: bool
@@ -46,7 +51,8 @@ def recognises(source: Source) -> bool:
         return True
     if _APP_MARK not in source.head and any(map(_TRANSCRIPT_STAMP.match, source.head_lines)):
         return False
-    return any(": " in stamp.rest for stamp in stamps)
+    named = [bool(_name_and_text(stamp.rest)) for stamp in stamps]
+    return any(named) if style.has_brackets else sum(named) * 2 >= len(named)
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -56,21 +62,38 @@ def read(source: Source) -> Iterator[Record]:
     named = (pattern("whatsapp", "peer").fullmatch(part) for part in PurePath(source.name).parts)
     peer = next((found[1] for found in named if found), None)
     chat = Chat(title=peer or (TITLE if source.stem == "_chat" else source.stem), peer=peer)
+    is_marked = style.is_ios and _APP_MARK in source.head  # an editor may have stripped the marks
     for number, stamp, more in _entries(source, style):
-        name, colon, first = f"{stamp.rest} ".partition(": ")
+        name, first = _name_and_text(stamp.rest) or ("", "")
         # A colon inside an open quotation is part of a group's new name.
-        if not colon or (not style.is_ios and len(_QUOTES.findall(name)) % 2):
+        if not name or (not is_marked and len(_QUOTES.findall(name)) % 2):
             yield Dropped("system")
             continue
-        body = "\n".join([first[:-1], *more])
-        text = _ios_text(body) if style.is_ios else _android_text(body)
-        if isinstance(text, Dropped):
-            yield text
-            continue
+        body = "\n".join([first, *more])
+        text = (
+            _marked_text(body) if is_marked or (style.is_ios and _APP_MARK in body) else _unmarked_text(body)
+        )
         try:
-            yield Message(chat, _name(name), text, calendar.at(stamp.day, stamp.clock))
+            message = Message(chat, _name(name), body, calendar.at(stamp.day, stamp.clock))
         except ValueError:
             yield Problem(source.error("bad_time", line=number, value=f"{stamp.day} {stamp.clock}"))
+            continue
+        if isinstance(text, Dropped):
+            yield Dropped(text.reason, message=message)
+        else:
+            # Where no space follows the name's colon, a later colon could be taken for it.
+            uncut = "\n".join([stamp.rest.partition(": ")[2] or first, *more])
+            message.text, message.uncut = text, uncut if text.strip() != uncut.strip() else None
+            yield message
+
+
+def _name_and_text(rest: str) -> tuple[str, str] | None:
+    """None for a notice. Some exports put no space after the name's colon."""
+    name, colon, text = f"{rest} ".partition(": ")
+    unspaced = _UNSPACED_NAME.match(rest)
+    if unspaced and len(unspaced[1]) < len(name.rstrip()):
+        return unspaced[1], rest[unspaced.end() :]
+    return (name, text[:-1]) if colon else None
 
 
 def attachments(source: Source) -> set[str]:
@@ -79,7 +102,7 @@ def attachments(source: Source) -> set[str]:
     return {name[1] or name[2] for name in found if name}
 
 
-def _ios_text(body: str) -> str | Dropped:
+def _marked_text(body: str) -> str | Dropped:
     text, mark, written_by_app = body.partition(_APP_MARK)
     if not mark or (clean(text) and not _names_a_document(clean(text), written_by_app)):
         return text
@@ -99,7 +122,7 @@ def _names_a_document(text: str, written_by_app: str) -> bool:
     )
 
 
-def _android_text(body: str) -> str | Dropped:
+def _unmarked_text(body: str) -> str | Dropped:
     text = pattern("whatsapp", "edited").sub("", clean(body))
     first, _, caption = text.partition("\n")
     if pattern("whatsapp", "attachment").fullmatch(first.strip()):
@@ -139,13 +162,14 @@ def _stamps(lines: Iterable[str], style: _Style) -> Iterator[_Stamp]:
 def _stamped_line() -> re.Pattern[str]:
     return re.compile(
         rf"[\u200e\u200f]*(?P<ios>\[)?(?P<day>{_DATE})(?P<comma>,)?\s(?:à\s)?(?P<clock>{clock_pattern()})"
-        r"(?(ios)\]|\s[-–])(?:\s|$)"
+        r"(?(ios)\]|(?:\s[-–]|(?P<old_ios>:)))(?:\s|$)"
     )
 
 
 def _stamp(line: str) -> _Stamp | None:
     found = _stamped_line().match(line)
-    if not found or (found["ios"] and not _SECONDS.search(found["clock"])):
+    has_seconds = bool(found and _SECONDS.search(found["clock"]))
+    if not found or (found["old_ios"] and not has_seconds and not found["comma"]):
         return None
     day, clock = found["day"], found["clock"]
     printed = read_date(day)
@@ -157,5 +181,14 @@ def _stamp(line: str) -> _Stamp | None:
         return None
     year_at = (day[:4].isdigit(), day[-4:].isdigit())
     has_day_half = not (clock[0].isdigit() and clock[-1].isdigit())
-    style = _Style(bool(found["ios"]), found["separator"], year_at, bool(found["comma"]), has_day_half)
+    is_ios = bool(found["ios"] or found["old_ios"])
+    style = _Style(
+        is_ios,
+        bool(found["ios"]),
+        is_ios and has_seconds,
+        found["separator"],
+        year_at,
+        bool(found["comma"]),
+        has_day_half,
+    )
     return _Stamp(style, day, clock, line[found.end() :])

@@ -1,22 +1,26 @@
 """Turning named fields into a message, for CSV and JSON alike."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import Any
 
-from soulkeep.sources.jsonstream import mapping, string, text_blocks
+from soulkeep.sources.jsonstream import mapping, sequence, string, text_blocks
 from soulkeep.sources.questions import Choice, Question, Topic
 from soulkeep.sources.records import ASSISTANT, USER, Chat, Dropped, Message, Problem, Record
 from soulkeep.sources.source import Source
 from soulkeep.sources.tables import field_name
-from soulkeep.sources.times import Calendar, PrintedDate, read_date, split_stamp
+from soulkeep.sources.times import Calendar, PrintedDate, machine_time, read_date, split_stamp
 from soulkeep.words import table
 
 Row = tuple[int, Mapping[str, Any]]
 
 MACHINE_ROLES = frozenset({"system", "tool", "function", "developer"})
 
+_NOTICES = ("system", "service", "notice")
+_NAMES_A_TIME = re.compile(r"time|date|stamp|epoch|when|^ts|^(?:created|sent|posted)|时间|日期")
 _LAYOUTS_REMEMBERED = 1000
 
 
@@ -45,6 +49,8 @@ class _Layout:
     date: str
     id: str
     conversation: str
+    project: str
+    kind: str
     plain: bool
 
 
@@ -55,7 +61,7 @@ class FieldReader:
         self._json = json
         self._columns = dict(source.hints.columns)
         self._layouts: dict[tuple[str, ...], _Layout] = {}
-        self._chats: dict[str, Chat] = {}
+        self._chats: dict[tuple[str, str], Chat] = {}
         self._calendar = Calendar(source, self._dates)
 
     def settle(self, labels: Sequence[str]) -> None:
@@ -67,7 +73,19 @@ class FieldReader:
         for role, topic in missing:
             choices = tuple(Choice(label.strip()) for label in labels if label.strip())
             self._columns[role] = self._source.hints.ask(Question(topic, self._source.name, choices))
+        if not layout.times and (label := self._time_by_its_values(labels)):
+            self._columns["time"] = label
         self._layouts.clear()
+
+    def _time_by_its_values(self, labels: Sequence[str]) -> str | None:
+        """A field such as `timestamp_ms` or `sentOn`, whose first values are times."""
+        early = [row[1] for row in islice(self._rows(), 20) if not isinstance(row, Problem)]
+        for label in sorted(labels, key=lambda label: not _NAMES_A_TIME.search(field_name(label))):
+            values = [string(row.get(label)).strip() for row in early if row.get(label)]
+            is_named = bool(_NAMES_A_TIME.search(field_name(label)))
+            if values and all(_is_time(value, is_named) for value in values):
+                return label
+        return None
 
     def records(self) -> Iterator[Record]:
         for row in self._rows():
@@ -80,14 +98,14 @@ class FieldReader:
             speaker = mapping(speaker).get("name") or mapping(speaker).get("role")
         speaker = role_of(string(speaker).strip())
         role = string(row.get(layout.role)).strip().lower()
-        if role in MACHINE_ROLES or speaker.lower() in MACHINE_ROLES:
+        if role in MACHINE_ROLES or speaker.lower() in MACHINE_ROLES or row.get(layout.kind) in _NOTICES:
             return Dropped("system")
         if not layout.texts:
             return Problem(self._source.error("no_text", line=line))
         content = _first(row, layout.texts)
         if isinstance(content, dict):
             content = content.get("content") or content.get("text") or content.get("parts")
-        text = text_blocks(content)
+        text = _text(content)
         if not text.strip():
             return Dropped("empty")
         if not speaker and not self._source.hints.all_mine:
@@ -99,7 +117,11 @@ class FieldReader:
             return Problem(self._source.error("bad_time", line=line, value=str(stamp)[:60]))
         speaker = ASSISTANT if role == ASSISTANT else speaker or USER
         return Message(
-            self._chat(string(row.get(layout.conversation)), layout.plain),
+            self._chat(
+                string(row.get(layout.conversation)),
+                string(row.get(layout.project)) if layout.plain else "",
+                layout.plain,
+            ),
             speaker,
             text,
             time,
@@ -107,11 +129,16 @@ class FieldReader:
             mine=True if speaker == USER else None,
         )
 
-    def _chat(self, name: str, plain: bool) -> Chat:
-        if name not in self._chats:
-            title = name or self._source.stem
-            self._chats[name] = Chat(name or None, title, None if plain else "export", named=bool(name))
-        return self._chats[name]
+    def _chat(self, name: str, project: str, plain: bool) -> Chat:
+        """A chat has one project, so a conversation that moves to another is split there."""
+        chat = self._chats.get((name, project)) or self._chats.get((name, ""))
+        if chat is None or (project and (chat.project or not name) and chat.project != project):
+            key = f"{name} in {project}" if name and chat else name
+            chat = Chat(key or None, name or self._source.stem, None if plain else "export", named=bool(name))
+            self._chats.setdefault((name, "" if name else project), chat)
+        if project:
+            chat.project, self._chats[name, project] = project, chat
+        return chat
 
     @staticmethod
     def _stamp(row: Mapping[str, Any], layout: _Layout) -> Any:
@@ -147,11 +174,29 @@ class FieldReader:
             one("date"),
             one("id"),
             one("conversation"),
+            one("project"),
+            one("kind"),
             plain=self._json and "speaker" in by_name and "text" in by_name,
         )
         if len(self._layouts) < _LAYOUTS_REMEMBERED:
             self._layouts[tuple(labels)] = layout
         return layout
+
+
+def _is_time(value: str, is_named_so: bool) -> bool:
+    """A bare number could as well be an id."""
+    if re.fullmatch(r"[\d.]+", value):
+        return is_named_so and len(value.partition(".")[0]) in (9, 10, 12, 13, 16, 19)
+    return bool(machine_time(value) or read_date(split_stamp(value)[0]))
+
+
+def _text(content: object) -> str:
+    """Content blocks are lines of their own, but the styled pieces of one sentence run on."""
+    pieces = sequence(content)
+    kinds = [string(piece.get("type", "text")) for piece in pieces if "text" in mapping(piece)]
+    if all(kind.lower().endswith("text") or kind in ("thinking", "reasoning") for kind in kinds):
+        return text_blocks(content)
+    return "".join(string(piece.get("text") if isinstance(piece, dict) else piece) for piece in pieces)
 
 
 def _first(row: Mapping[str, Any], labels: list[str]) -> Any:

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,13 +13,14 @@ import apsw
 from soulkeep.sources import ASSISTANT, USER, Chat, Checkpoint, Dropped, Message, Record, Source
 from soulkeep.sources.cleaning import notice, pattern
 from soulkeep.sources.hosts import logs
-from soulkeep.sources.jsonstream import string, text_blocks
+from soulkeep.sources.jsonstream import mapping, string, text_blocks
 from soulkeep.sources.times import machine_time
 
 TITLE = "Hermes"
 PRIORITY = 13
 
 _STRUCTURED = "\0json:"
+_TOOL = "tool"
 _UNATTENDED = ("subagent", "cron", "tool", "webhook")
 _COPY_SECONDS = 0.002
 
@@ -67,7 +70,7 @@ def read(source: Source) -> Iterator[Record]:
         ).fetchall():
             checkpoint = Checkpoint.of(str(session_id), count, last)
             if session_id in sessions and checkpoint.is_new(source.checkpoints):
-                yield from logs.session(_records(db, sessions[session_id]))
+                yield from logs.session(logs.with_stops(_records(db, sessions[session_id])))
                 yield checkpoint
 
 
@@ -82,6 +85,11 @@ def _records(db: apsw.Connection, session: _Session) -> Iterator[Record]:
     for row in rows:
         is_copy = row.id in copies and (row.role, row.text) in seen
         seen.add((row.role, row.text))
+        if row.role == _TOOL:
+            if is_copy or not (refusal := _refusal(row.text)):
+                continue
+            yield Dropped("refusal")
+            row = row._replace(role=USER, text=refusal["said"] or "")
         if not row.text:
             continue
         identity = f"{session.id} {row.timestamp} {row.role} {row.text}"  # an undo renumbers the rows
@@ -109,9 +117,18 @@ def _records(db: apsw.Connection, session: _Session) -> Iterator[Record]:
 def _rows(db: apsw.Connection, session_id: str) -> list[_Row]:
     query = logs.select(db, "messages", "id", "role", "content", "timestamp", "observed")
     found = db.execute(
-        f"{query} WHERE session_id = ? AND role IN (?, ?) ORDER BY id", (session_id, USER, ASSISTANT)
+        f"{query} WHERE session_id = ? AND (role IN (?, ?) OR role = ? AND instr(content, 'BLOCKED:'))"
+        " ORDER BY id",
+        (session_id, USER, ASSISTANT, _TOOL),
     )
     return [_Row(id, role, _text(content), time or 0, bool(seen)) for id, role, content, time, seen in found]
+
+
+def _refusal(result: str) -> re.Match[str] | None:
+    """Only the tool's own error counts, since its output may quote anything."""
+    with suppress(ValueError, RecursionError):
+        result = string(mapping(json.loads(result)).get("error"))
+    return pattern("hermes", "refused").match(result)
 
 
 def _text(content: object) -> str:

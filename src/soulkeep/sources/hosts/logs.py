@@ -11,9 +11,11 @@ from typing import IO, Any
 
 import apsw
 
-from soulkeep.sources import ASSISTANT, Dropped, Message, Problem, Record, Source, limits
+from soulkeep.sources import ASSISTANT, Checkpoint, Dropped, Message, Problem, Record, Source, limits
 from soulkeep.sources.cleaning import notice, pattern
-from soulkeep.sources.jsonstream import Json, json_lines
+from soulkeep.sources.jsonstream import Json, json_rows
+from soulkeep.sources.records import SESSION_READ, Stop
+from soulkeep.sources.times import instant_of
 
 ZSTANDARD = b"\x28\xb5\x2f\xfd"
 
@@ -34,7 +36,49 @@ def prompt(host: str, message: Message) -> Record:
     """The message, unless it is a command or the host wrote it."""
     text = message.text.strip()
     reason = notice(host, text) or ("command" if pattern("hosts", "command").match(text) else None)
-    return Dropped(reason, prompt=True) if reason else message
+    return Dropped(reason, prompt=True, message=message) if reason else message
+
+
+def typed_prompt(host: str, message: Message) -> Record:
+    """Like `prompt`, less the elements that a host or a plugin puts around what was typed."""
+    if isinstance(record := prompt(host, message), Dropped):
+        return record
+    text, start = pattern("hosts", "pasted").sub("", message.text), 0
+    while found := pattern("hosts", "element").match(text, start):
+        start = found.end()
+    if text[start:] == message.text:
+        return message
+    message.uncut, message.text = message.uncut or message.text, text[start:]
+    return prompt(host, message) if message.text.strip() else Dropped("host", prompt=True, message=message)
+
+
+def after_request_heading(text: str) -> str:
+    """Codex's apps put their context first, and what was typed under a last heading."""
+    return pattern("codex", "request").split(text)[-1] if text.lstrip().startswith(("#", "<")) else text
+
+
+def with_stops(records: Iterable[Record]) -> Iterator[Record]:
+    """Mark what the person typed next after refusing a tool or stopping the agent."""
+    stop: Stop | None = None
+    for record in records:
+        if isinstance(record, Dropped) and record.reason in ("refusal", "interruption"):
+            if stop and record.reason == "interruption":
+                continue  # a host logs one stop in two ways
+            stop = "refusal" if record.reason == "refusal" else "interruption"
+        elif isinstance(record, Message) and record.speaker != ASSISTANT:
+            record.follows, stop = stop, None
+        yield record
+
+
+def with_checkpoint(records: Iterable[Record]) -> Iterator[Record]:
+    """Record how far one session was read, so that other files' copies of it can be told."""
+    chat, until = None, 0
+    for record in records:
+        if isinstance(record, Message) and record.time:
+            chat, until = record.chat, max(until, instant_of(record.time))
+        yield record
+    if chat and chat.key:
+        yield Checkpoint(f"{SESSION_READ}{chat.key}", str(until))
 
 
 def session(records: Iterable[Record]) -> Iterator[Record]:
@@ -87,8 +131,7 @@ def events(source: Source) -> Iterator[Json | Problem]:
     """Hosts write UTF-8, so nobody is asked: a line that cannot be decoded is a damaged line."""
     source = unpacked(source)
     encoding, is_sure = source.likely_encoding
-    for line in json_lines(source, encoding if is_sure else "utf-8"):
-        yield line if isinstance(line, Problem) else line[1]
+    return json_rows(source, encoding if is_sure else "utf-8")
 
 
 def is_database(source: Source) -> bool:
