@@ -1,7 +1,9 @@
 """Stored messages that an earlier reading of a file got wrong. Reading it again replaces them."""
 
+import html
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import PureWindowsPath
 
 from soulkeep.language.secrets import mask_secrets
@@ -29,10 +31,12 @@ class Misreads:
         """Pass a file's records on, and note the stored messages that they overrule."""
         opening: list[str] = []
         span: list[int] = []
+        all_timed = True
         for record in records:
             if isinstance(record, Message):
                 if len(opening) < _OPENING_MESSAGES:
                     opening.append(mask_secrets(clean(record.text)).partition("\n")[0])
+                all_timed &= record.time is not None
                 if record.time and self._readers_used:
                     instant = instant_of(record.time)
                     span = [min([instant, *span]), max([instant, *span])]
@@ -41,8 +45,8 @@ class Misreads:
             elif isinstance(record, Dropped) and record.message:
                 self._overrule(reader, record.message)
             yield record
-        if opening and reader != "text":
-            self._overrule_other_readers(reader, source, opening, span)
+        if reader != "text":
+            self._overrule_other_readers(reader, source, opening, span if all_timed else [])
 
     def _overrule(self, reader: str, message: Message) -> None:
         """The reader now cuts or drops these words, so a stored message that is all of them is wrong."""
@@ -55,20 +59,39 @@ class Misreads:
     def _overrule_other_readers(
         self, reader: str, source: Source, opening: list[str], span: list[int]
     ) -> None:
-        if self._readers_used.isdisjoint(_LENIENT):
-            return
-        file_name = PureWindowsPath(source.name).name.encode(errors="backslashreplace").decode()
-        suspects = [
-            stored
-            for chat_id, earlier_reader in corrections.chats_from(self._db, _LENIENT, file_name)
-            for stored in corrections.messages_of(self._db, chat_id)
-            if earlier_reader != reader or (span and stored.instant is None)
-            if not span or stored.instant is None or span[0] - _DAY <= stored.instant <= span[1] + _DAY
-        ]
-        # Many files share a name, so the stored messages must hold the words that this one opens with.
-        everything = "\n".join(stored.text for stored in suspects)
-        if suspects and 2 * sum(len(line) for line in opening if line in everything) > sum(map(len, opening)):
-            self.message_ids.update(_found_in(source, suspects))
+        """Find what another reader made of this file, or what this one stored without its times."""
+        for origin, chats in self._lenient_chats.get(PureWindowsPath(_stored_name(source)).name, {}).items():
+            suspects = [
+                stored
+                for chat_id, earlier_reader in chats
+                if earlier_reader != reader or span
+                for stored in corrections.messages_of(self._db, chat_id, untimed=earlier_reader == reader)
+                if not span or stored.instant is None or span[0] - _DAY <= stored.instant <= span[1] + _DAY
+            ]
+            is_same_file = bool(source.path or source.members) and origin == _stored_name(source)
+            if suspects and (_open_alike(opening, suspects) if opening else is_same_file):
+                self.message_ids.update(_found_in(source, suspects))
+
+    @cached_property
+    def _lenient_chats(self) -> dict[str, dict[str, list[tuple[int, str]]]]:
+        """The id and reader of each, by its file's name and then its whole path."""
+        found: dict[str, dict[str, list[tuple[int, str]]]] = {}
+        for origin, chat_id, reader in corrections.chats_read_by(self._db, _LENIENT):
+            found.setdefault(PureWindowsPath(origin).name, {}).setdefault(origin, []).append(
+                (chat_id, reader)
+            )
+        return found
+
+
+def _stored_name(source: Source) -> str:
+    return source.name.encode(errors="backslashreplace").decode()
+
+
+def _open_alike(opening: list[str], suspects: list[Stored]) -> bool:
+    """Many files share a name, so the stored messages must hold most of what this one opens with."""
+    everything = html.unescape("\n".join(stored.text for stored in suspects))
+    shared = sum(len(line) for line in set(opening) if line in everything)
+    return 2 * shared > min(sum(map(len, set(opening))), len(everything))
 
 
 def _found_in(source: Source, suspects: list[Stored]) -> Iterator[int]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from soulkeep.intake.copies import stored_copies
 from soulkeep.intake.outcome import Written
 from soulkeep.intake.overlap import REPEAT_BYTES, Match, find_chat, stored_key
 from soulkeep.intake.sittings import Sittings
@@ -12,20 +13,24 @@ from soulkeep.language.own_words import own_words
 from soulkeep.language.secrets import mask_secrets
 from soulkeep.sources import USER
 from soulkeep.sources.cleaning import clean
-from soulkeep.store import Store, chats, progress
+from soulkeep.store import Store, chats, corrections, progress
 
 _BATCH = 500
 _INSERT = """
     INSERT INTO messages (fingerprint, conversation_id, source_id, speaker, sender_id, mine, scripted,
-                          time, instant, day, hour, text, own_text)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                          time, instant, day, hour, text, own_text, follows)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 """
 
 
 def write(db: Store, stage: Stage, on_progress: Callable[[int], None]) -> Written:
-    written = Written()
+    written = Written(corrected=corrections.remove(db, stage.misreads.message_ids))
     for staged in stage.chats.values():
         _ChatWriter(db, stage, staged, written).write(on_progress)
+        if key := staged.chat.key:
+            corrections.remove(
+                db, stored_copies(db, staged.reader, key, stage.span(staged), stage.checkpoints)
+            )
     if written.relabelled:
         progress.restart(db)
     return written
@@ -94,6 +99,8 @@ class _ChatWriter:
         people = [self._stage.people[number] for number in self._staged.people]
         if any(person.is_assistant for person in people):
             self._db.execute("UPDATE chats SET kind = ? WHERE id = ?", (self._kind(), chat_id))
+        if project := self._staged.chat.project:
+            corrections.fill_project(self._db, chat_id, clean(project))
         ended = self._db.value("SELECT max(ended) FROM conversations WHERE chat_id = ?", (chat_id,))
         if self._stage.span(self._staged)[1] >= (ended or 0):
             self._db.executemany(
@@ -147,6 +154,7 @@ class _ChatWriter:
                         *when,
                         row.text,
                         None if own == row.text else own,
+                        row.follows,
                     )
                 )
                 written.mine += mine
@@ -160,3 +168,5 @@ class _ChatWriter:
         elif becomes_mine:
             self._db.execute("UPDATE messages SET mine = 1 WHERE fingerprint = ?", (fingerprint,))
         self._written.relabelled += row.retracted or becomes_mine
+        if row.follows:
+            corrections.fill_follows(self._db, fingerprint, row.follows)

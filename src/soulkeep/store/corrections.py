@@ -1,4 +1,4 @@
-"""Finding stored messages that were misread, or that are another source's copy, and removing them."""
+"""Finding stored messages that were misread, or that are another source's copy, and putting them right."""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -19,13 +19,10 @@ def sources(db: Store) -> set[str]:
     return set(db.column("SELECT DISTINCT source FROM chats"))
 
 
-def chats_from(db: Store, readers: Collection[str], file_name: str) -> list[tuple[int, str]]:
-    """The id and reader of each chat that one of these readers took from a file of this name."""
-    sql = f"""
-        SELECT id, source FROM chats WHERE source IN {_LISTED}
-        AND substr('/' || replace(origin, '\\', '/'), -1 - length(?2)) = '/' || ?2
-    """
-    return [(chat_id, reader) for chat_id, reader in db.all(sql, (id_list(readers), file_name))]
+def chats_read_by(db: Store, readers: Collection[str]) -> list[tuple[str, int, str]]:
+    """The file, id and reader of each."""
+    sql = f"SELECT origin, id, source FROM chats WHERE source IN {_LISTED} AND origin IS NOT NULL"
+    return [(origin, chat_id, reader) for origin, chat_id, reader in db.all(sql, (id_list(readers),))]
 
 
 def copies_near(
@@ -43,12 +40,12 @@ def copies_near(
     return [(found, Stored(*row)) for found, *row in db.all(sql, (reader, key, unnamed, start, end))]
 
 
-def messages_of(db: Store, chat_id: int) -> list[Stored]:
+def messages_of(db: Store, chat_id: int, *, untimed: bool) -> list[Stored]:
     sql = """
         SELECT m.id, m.instant, m.text FROM conversations c JOIN messages m ON m.conversation_id = c.id
-        WHERE c.chat_id = ? ORDER BY m.id
+        WHERE c.chat_id = ? AND (NOT ? OR m.instant IS NULL) ORDER BY m.id
     """
-    return [Stored(*row) for row in db.all(sql, (chat_id,))]
+    return [Stored(*row) for row in db.all(sql, (chat_id, untimed))]
 
 
 def messages_between(db: Store, readers: Collection[str], start: int, end: int) -> list[Stored]:
@@ -71,6 +68,18 @@ def sessions_stored(db: Store, readers: Collection[str]) -> dict[str, int]:
 def checkpoints(db: Store, prefix: str) -> list[tuple[str, str]]:
     sql = "SELECT key, stamp FROM read_parts WHERE substr(key, 1, length(?1)) = ?1"
     return [(key, stamp) for key, stamp in db.all(sql, (prefix,))]
+
+
+def fill_project(db: Store, chat_id: int, project: str) -> None:
+    """For a chat that was stored before its reader kept projects."""
+    db.execute("UPDATE chats SET project = ? WHERE id = ? AND project IS NULL", (project, chat_id))
+
+
+def fill_follows(db: Store, fingerprint: bytes, follows: str) -> None:
+    """For a message that was stored before its reader kept refusals and interruptions."""
+    sql = "UPDATE messages SET follows = ? WHERE fingerprint = ? AND follows IS NULL RETURNING id"
+    if db.column(sql, (follows, fingerprint)):
+        progress.restart(db)
 
 
 def remove(db: Store, message_ids: Iterable[int]) -> int:
