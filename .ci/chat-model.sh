@@ -1,14 +1,11 @@
 #!/bin/sh
-# Puts llama.cpp and SmolLM2-135M-Instruct in .tools/chat-model, for tests/persona/test_real_model.py.
-# Needs micromamba, uv and curl. A second run does nothing.
+# Puts SmolLM2-135M-Instruct in .tools/chat-model, for tests/persona/test_real_model.py.
+# Needs uv and curl. A second run does nothing.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 folder=$here/../.tools/chat-model
 mkdir -p "$folder/source"
 
-if [ ! -x "$folder/llama/bin/llama-server" ]; then
-    micromamba create -y -q -p "$folder/llama" -c conda-forge 'llama.cpp=*=cpu*'
-fi
 if [ ! -f "$folder/model.gguf" ]; then
     for file in config.json tokenizer.json tokenizer_config.json model.safetensors; do
         curl -fsSL --retry 3 -o "$folder/source/$file" \

@@ -20,14 +20,21 @@ class Reply:
     delay: float = 0
     body: bytes | None = None  # sent in place of a well-formed answer
     headers: dict = field(default_factory=dict)
+    finish: str = "stop"
+    tokens: int | None = None  # as the server counts them
 
     def encoded(self):
         if self.body is not None:
             return self.body
         if self.status != 200:
             return json.dumps({"error": {"message": self.text}}).encode()
-        choice = {"index": 0, "message": {"role": "assistant", "content": self.text}, "finish_reason": "stop"}
-        return json.dumps({"object": "chat.completion", "choices": [choice]}).encode()
+        choice = {
+            "index": 0,
+            "message": {"role": "assistant", "content": self.text},
+            "finish_reason": self.finish,
+        }
+        usage = self.tokens and {"total_tokens": self.tokens}
+        return json.dumps({"object": "chat.completion", "choices": [choice], "usage": usage}).encode()
 
 
 class ScriptedModel:

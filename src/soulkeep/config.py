@@ -103,9 +103,12 @@ SETTINGS: dict[str, Setting] = {
     "delivery_command": texts(),
     # Model
     "model.openclaw": text(),
+    "model.file": text(),
     "model.url": text(),
     "model.name": text(),
     "model.timeout": number(60, 1, 3600),
+    "model.runTokens": number(200_000, 1),
+    "model.backgroundTokens": number(0, 0),
     "model.settleMixed": flag(False),
 }
 

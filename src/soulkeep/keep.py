@@ -71,6 +71,8 @@ class Keep:
         # A home that was named stands alone: nothing of it is written into a host's folders.
         self.home_is_named = home is not None or bool(os.environ.get("SOUL_HOME"))
         self.for_agent = for_agent
+        self.unattended = False  # nobody asked for this run
+        self.tokens_used = 0  # by a language model, in this run
         self._restricted = for_agent
         self.warn: Callable[[str], None] = warn or (lambda text: None)
         self.page_key = page_key  # lets a server that has unlocked the store reopen it at once

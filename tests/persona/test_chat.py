@@ -244,3 +244,14 @@ def test_a_reply_is_drafted_and_not_kept(keep, owner, soul, monkeypatch):
 @pytest.mark.parametrize("said", ["你好", "外婆你好", "外婆，在吗？"])
 def test_a_greeting_is_answered_as_one_whatever_comes_before_it(keep, waipo, said):
     assert "怎么样" in relics.take_turn(keep, waipo, said).reply
+
+
+def test_half_a_sentence_is_never_shown_and_no_answer_is_explained(keep, alden, say, monkeypatch):
+    keep.warn = (warnings := []).append
+    cut = Reply("Good to hear from you. I was just about to", finish="length")
+    with ScriptedModel(cut) as model:
+        model.configure(monkeypatch)
+        assert say(alden, "Hello Grandpa").reply == "Good to hear from you."
+        model.answers = [Reply("", finish="length")]
+        assert say(alden, "How is the garden?").generator == "safe_line"
+    assert len(warnings) == 1 and "reached its limit" in warnings[0]

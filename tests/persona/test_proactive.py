@@ -156,8 +156,16 @@ def test_silence_and_less_often_slow_it_down(keep, alden, say, clock):
 def test_a_models_wording_is_checked_too(keep, alden, clock, monkeypatch):
     with ScriptedModel("Happy day! Why don't you ever visit me?") as model:
         model.configure(monkeypatch)
+        keep.config.set("model.backgroundTokens", 20_000)
         (message,) = simulate(keep, alden, clock, "2027-11-09T09:00", 0.1)
     assert model.requests and "gently" in message.text
+
+
+def test_speaking_first_uses_no_model_unless_that_is_turned_on(keep, alden, clock, monkeypatch):
+    with ScriptedModel("Happy day!") as model:
+        model.configure(monkeypatch)
+        assert simulate(keep, alden, clock, "2027-11-09T09:00", 0.1)
+    assert not model.requests
 
 
 def test_weather_is_asked_only_after_opting_in_and_only_roughly_where(keep, waipo, clock):

@@ -1,19 +1,18 @@
-"""A conversation through llama.cpp and SmolLM2-135M-Instruct, which `.ci/chat-model.sh` installs."""
+"""The local model's whole path, on SmolLM2-135M-Instruct, which `.ci/chat-model.sh` installs."""
 
+import json
 import os
-import socket
-import subprocess
-import time
 from pathlib import Path
 
 import httpx2
 import pytest
 
+from soulkeep.api import models
+from soulkeep.model import configured_model
 from soulkeep.persona.check.terms import names_in
 from soulkeep.persona.talk import drafting
 
-TOOLS = Path(__file__).parents[2] / ".tools" / "chat-model"
-SERVER, WEIGHTS = TOOLS / "llama" / "bin" / "llama-server", TOOLS / "model.gguf"
+WEIGHTS = Path(__file__).parents[2] / ".tools" / "chat-model" / "model.gguf"
 REQUIRED = os.environ.get("SOUL_TEST_REQUIRE_ALL") == "1"  # read before the fixtures clear it
 SAID = (
     "Hello Grandpa, how are you?",
@@ -24,41 +23,43 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def server(tmp_path):
-    if not (SERVER.exists() and WEIGHTS.exists()):
+def weights():
+    if not WEIGHTS.exists():
         (pytest.fail if REQUIRED else pytest.skip)("no chat model: run .ci/chat-model.sh")
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} --threads 1 --ctx-size 2048 --parallel 1 --seed 1".split()
-    with (tmp_path / "server.log").open("wb") as log:
-        process = subprocess.Popen([SERVER, "--model", WEIGHTS, *options], stdout=log, stderr=log)
-    try:
-        deadline = time.monotonic() + 120
-        while not _is_up(port):
-            assert process.poll() is None and time.monotonic() < deadline, (
-                tmp_path / "server.log"
-            ).read_text()
-            time.sleep(0.3)
-        yield {"SOUL_MODEL_URL": f"http://127.0.0.1:{port}/v1", "SOUL_MODEL": "smollm2"}
-    finally:
-        process.terminate()
-        process.wait()
+    return WEIGHTS
 
 
-def _is_up(port):
-    try:
-        return httpx2.get(f"http://127.0.0.1:{port}/health", trust_env=False).status_code == 200
-    except httpx2.HTTPError:
-        return False
+def test_setup_takes_a_file_and_a_damaged_one_leaves_it_in_place(soul, weights, tmp_path):
+    soul("model", "setup", "--file", weights)
+    with weights.open("rb") as whole:
+        (tmp_path / "cut.gguf").write_bytes(whole.read(5_000_000))
+    assert "damaged" in soul("model", "setup", "--file", tmp_path / "cut.gguf", expect=1).err
+    assert soul("model", "--json").json.items() >= {"kind": "local", "name": "model"}.items()
 
 
-def test_a_tiny_model_holds_a_conversation_and_invents_nobody(keep, alden, say, server, monkeypatch):
-    for name, value in server.items():
-        monkeypatch.setenv(name, value)
+def test_a_local_model_keeps_to_a_schema_and_answers_nobody_else(keep, weights):
+    models.set_up(keep, weights)
+    model = configured_model(keep)
+    schema = {"type": "object", "properties": {"sky": {"enum": ["zaffre"]}}, "required": ["sky"]}
+    reply = model.complete(
+        [{"role": "user", "content": "Hello"}],
+        max_tokens=40,
+        schema={**schema, "additionalProperties": False},
+    )
+    assert json.loads(reply) == {"sky": "zaffre"}
+    assert models.status(keep).tokens_used > 10
+    server = model.load().server
+    assert configured_model(keep).load().server is server
+    assert (
+        httpx2.post(f"{server.listening_address}/v1/completions", json={}, trust_env=False).status_code == 401
+    )
+
+
+def test_a_tiny_model_holds_a_conversation_and_invents_nobody(keep, alden, say, weights, monkeypatch):
+    models.set_up(keep, weights)
     # So small a model rambles to whatever limit it is given.
     monkeypatch.setattr(drafting, "REPLY_TOKENS", 16)
-    keep.config.update({"persona.prompt_tokens": 800, "model.timeout": 300})
+    keep.config.set("persona.prompt_tokens", 800)
     known = " ".join([*SAID, *(path.read_text(encoding="utf-8") for path in alden.folder.iterdir())]).lower()
     turns = []
     for said in SAID:

@@ -41,6 +41,7 @@ class Daily:
 def run_daily(keep: Keep, *, heard: bool = True) -> Daily:
     """`heard` says that the caller's output reaches the person. If nothing does, messages keep waiting."""
     installer.use_recorded_variables(keep)
+    keep.unattended = True
     _ = keep.db  # a store that will not open is one error, not one for each step
     run = _Run(keep, can_speak=heard or bool(keep.config["delivery_command"]))
     # Hooks can fire faster than a run ends. One that nobody waits for gives way.

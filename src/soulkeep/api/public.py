@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict, cast
 
 from soulkeep import rapport
-from soulkeep.api import forgetting, moving, relics
+from soulkeep.api import forgetting, models, moving, relics
 from soulkeep.api.brief import brief
 from soulkeep.api.explain import explain
 from soulkeep.api.learn import learn, learn_messages
@@ -128,6 +128,16 @@ class Soul:
         """One checked turn with a Relic, or with the clone. Show its `notices` with the `reply`."""
         with self._opened() as keep:
             return _mapping(relics.take_turn(keep, relics.summon(keep, relic, adult=adult, said=say), say))
+
+    def model(self) -> dict[str, Any]:
+        """Which language model is in use, the tokens that it has used, and their caps."""
+        with self._opened() as keep:
+            return _mapping(models.status(keep))
+
+    def set_up_model(self, file: StrPath | None = None) -> dict[str, Any]:
+        """Use a GGUF file. With none, download the model that suits this machine, without asking."""
+        with self._opened() as keep:
+            return _mapping(models.set_up(keep, None if file is None else Path(file).expanduser()))
 
     def forget(self, *ids: str, matching: str | None = None) -> dict[str, Any]:
         """Erase for good, without asking."""

@@ -1,6 +1,16 @@
-"""The one way to a language model: any OpenAI-compatible endpoint that the person has set up."""
+"""The one way to a language model: a local one, or an OpenAI-compatible endpoint, within a cap."""
 
-from soulkeep.model.protocol import ChatMessage, Model, ModelError, json_in
+from soulkeep.model.protocol import CapReached, ChatMessage, CutOff, Model, ModelError, Rejected, json_in
 from soulkeep.model.setup import configured_model, restrict_if_remote
 
-__all__ = ["ChatMessage", "Model", "ModelError", "configured_model", "json_in", "restrict_if_remote"]
+__all__ = [
+    "CapReached",
+    "ChatMessage",
+    "CutOff",
+    "Model",
+    "ModelError",
+    "Rejected",
+    "configured_model",
+    "json_in",
+    "restrict_if_remote",
+]

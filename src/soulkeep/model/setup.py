@@ -2,20 +2,51 @@
 
 import os
 from ipaddress import ip_address
+from pathlib import Path
+from typing import Literal
 from urllib.parse import urlsplit
 
 from soulkeep.keep import Keep
+from soulkeep.model.budget import Budget
 from soulkeep.model.protocol import Model, ModelError
 
 _NOTICED = "model.noticed_hosts"
 
 
-def configured_model(keep: Keep) -> Model | None:
-    """The model named by the environment, else by the config; None if there is none. Sends nothing yet."""
-    if not (url := _url(keep)):
-        return _through_host(keep)
+Kind = Literal["none", "local", "endpoint", "openclaw"]
+
+
+def chosen(keep: Keep) -> tuple[Kind, str | None]:
+    """The kind and name of the model: an endpoint, else a local file, else OpenClaw's."""
+    if _url(keep):
+        return "endpoint", os.environ.get("SOUL_MODEL") or keep.config["model.name"]
+    if file := keep.config["model.file"]:
+        return "local", Path(file).stem
+    return ("openclaw", "OpenClaw") if keep.config["model.openclaw"] else ("none", None)
+
+
+def configured_model(keep: Keep, *, background: bool = False, cap: int | None = None) -> Model | None:
+    """None if there is none, or if nobody asked for this work and background use is off."""
+    background |= keep.unattended
+    kind, name = chosen(keep)
+    if kind == "none" or (background and not keep.config["model.backgroundTokens"]):
+        return None
+    budget = Budget(keep, background=background, cap=cap)
+    if kind == "local":
+        from soulkeep.model.local import LocalModel
+
+        return LocalModel(Path(keep.config["model.file"]).expanduser(), budget)
+    if kind == "openclaw":
+        from soulkeep.model.through_openclaw import OpenClawModel
+
+        program, timeout = keep.config["model.openclaw"], keep.config["model.timeout"]
+        return OpenClawModel(program, timeout, budget, lambda: _give_notice(keep, "OpenClaw"))
+    return _endpoint(keep, name, budget)
+
+
+def _endpoint(keep: Keep, name: str | None, budget: Budget) -> Model:
+    url = _url(keep)
     host = _host_of(url)
-    name = os.environ.get("SOUL_MODEL") or keep.config["model.name"]
     if not name:
         raise ModelError("model.no_name")
     key = os.environ.get("SOUL_MODEL_KEY", "").strip()
@@ -27,6 +58,7 @@ def configured_model(keep: Keep) -> Model | None:
     return ChatClient(
         url,
         name,
+        budget,
         key=key,
         timeout=keep.config["model.timeout"],
         use_proxy=not local,
@@ -37,7 +69,7 @@ def configured_model(keep: Keep) -> Model | None:
 def restrict_if_remote(keep: Keep) -> None:
     """Call this before reading for a prompt: a model on another machine sees only what an agent may."""
     try:
-        is_remote = not is_loopback(_host_of(url)) if (url := _url(keep)) else keep.config["model.openclaw"]
+        is_remote = not is_loopback(_host_of(url)) if (url := _url(keep)) else chosen(keep)[0] == "openclaw"
     except ModelError:
         return  # nothing can be sent there
     if is_remote:
@@ -46,14 +78,6 @@ def restrict_if_remote(keep: Keep) -> None:
 
 def _url(keep: Keep) -> str:
     return (os.environ.get("SOUL_MODEL_URL") or keep.config["model.url"] or "").strip()
-
-
-def _through_host(keep: Keep) -> Model | None:
-    if not (program := keep.config["model.openclaw"]):
-        return None
-    from soulkeep.model.through_openclaw import OpenClawModel
-
-    return OpenClawModel(program, keep.config["model.timeout"], lambda: _give_notice(keep, "OpenClaw"))
 
 
 def is_loopback(host: str) -> bool:

@@ -30,6 +30,7 @@ TABLES: dict[str, Table] = {
     "rate_erased": Table("no text"),
     "evidence": Table("cascade"),
     "progress": Table("no text"),
+    "spend": Table("no text"),
     "markers": Table("no text"),
     "read_files": Table("erasure", exported=False),
     "read_parts": Table("erasure", exported=False),

@@ -49,7 +49,7 @@ def in_own_words(
 ) -> str:
     """The configured model's wording of the message, if there is a model and its draft passes."""
     with suppress(ModelError):
-        if model := configured_model(keep):
+        if model := configured_model(keep, background=True):
             setting = read_setting(keep, persona, "", alone=True)
             setting.said = words.say(persona.language, "persona_lines.prompt.first_task", text=text)
             setting.mode, setting.recalled, setting.festivals = "daily", used, []

@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 
 from soulkeep import words
 from soulkeep.language.printable import printable
-from soulkeep.model import ChatMessage, Model, ModelError
+from soulkeep.model import ChatMessage, CutOff, Model, ModelError
 from soulkeep.persona.check.grounding import Problem
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.talk.setting import Setting
 from soulkeep.persona.talk.voices import speakers_in
 
 ATTEMPTS = 3
-REPLY_TOKENS = 200
+REPLY_TOKENS = 400
 _LIKE_ENOUGH = 0.5  # a good draft this much like the person ends the search
 _FEWEST_EXAMPLES = 3
+_WHOLE_SENTENCES = re.compile(r"(?s).*(?:[.!?…][\"”’)]*(?=\s|$)|[。！？][”」）]*)")
 
 
 @dataclass
@@ -22,6 +23,7 @@ class Drafted:
     text: str = ""  # empty if no draft passed
     used: list[Recollection] = field(default_factory=list)
     stopped: list[Problem] = field(default_factory=list)
+    failure: ModelError | None = None  # why the model gave no draft at all
 
 
 def tidied(draft: str, persona: Persona) -> str:
@@ -37,17 +39,16 @@ def explained(problems: list[Problem], language: str) -> list[str]:
 def draft_with(model: Model, setting: Setting, prompt: list[ChatMessage]) -> Drafted:
     persona, stopped = setting.persona, list[Problem]()
     good: dict[str, list[Recollection]] = {}
-    passes, messages = 0, prompt
+    passes, messages, failures = 0, prompt, list[ModelError]()
     for attempt in range(ATTEMPTS):
         try:
-            draft = tidied(
-                model.complete(messages, max_tokens=REPLY_TOKENS, temperature=0.7 + attempt / 10), persona
-            )
+            draft = tidied(_whole_reply(model, messages, 0.7 + attempt / 10), persona)
         except ModelError as error:
             if good:
                 break
-            if error.key != "model.empty_reply":
+            if error.key not in ("model.empty_reply", "model.cut_off"):
                 raise
+            failures.append(error)
             draft = ""
         verdict = setting.checker.check(draft)
         if verdict.passed:
@@ -61,7 +62,7 @@ def draft_with(model: Model, setting: Setting, prompt: list[ChatMessage]) -> Dra
             note = words.say(setting.language, "persona_lines.prompt.retry", problems=reasons)
             messages = [{"role": "system", "content": f"{prompt[0]['content']}\n{note}"}, *prompt[1:]]
     if not good:
-        return Drafted(stopped=stopped)
+        return Drafted(stopped=stopped, failure=failures[-1] if len(failures) == ATTEMPTS else None)
     longest = persona.longest_reply or float("inf")
 
     def merit(text: str) -> tuple[bool, bool, float]:
@@ -70,6 +71,16 @@ def draft_with(model: Model, setting: Setting, prompt: list[ChatMessage]) -> Dra
 
     best = max(good, key=merit)
     return Drafted(best, good[best], stopped)
+
+
+def _whole_reply(model: Model, messages: list[ChatMessage], temperature: float) -> str:
+    """One that was cut off ends at its last whole sentence."""
+    try:
+        return model.complete(messages, max_tokens=REPLY_TOKENS, temperature=temperature)
+    except CutOff as error:
+        if whole := _WHOLE_SENTENCES.match(error.partial):
+            return whole[0]
+        raise
 
 
 def _has_its_voices(draft: str, persona: Persona) -> bool:

@@ -39,6 +39,8 @@ def draft_reply(keep: Keep, text: str, clone: Persona | None = None) -> Draft:
         stopped = list(dict.fromkeys(problem.kind for problem in drafted.stopped))
         if drafted.text:
             return Draft(drafted.text, "model", [item.id for item in drafted.used], precedents, stopped)
+        if drafted.failure:
+            keep.warn(drafted.failure.text(keep.language))
     best = precedents[:1] or [item for item in setting.recalled if item.quote][:1]
     return Draft(best[0].quote if best else None, "records", [item.id for item in best], precedents, stopped)
 

@@ -68,6 +68,8 @@ def take_turn(keep: Keep, persona: Persona, said: str) -> Reply:
     stopped = [problem.kind for problem in drafted.stopped]
     if drafted.text:
         return _finish(keep, setting, drafted.text, drafted.used, "model", stopped)
+    if drafted.failure:
+        keep.warn(drafted.failure.text(keep.language))
     return _finish(keep, setting, *offline.safe_reply(setting), "safe_line", stopped)
 
 

@@ -25,7 +25,8 @@ def test_a_request_carries_the_name_limits_and_key(ask, monkeypatch):
     monkeypatch.setenv("SOUL_MODEL_KEY", "sesame")
     with ScriptedModel("<think>hm</think> Hi") as server:
         assert ask(server) == "Hi"
-    assert server.requests == [{"model": "scripted", "messages": HELLO, "max_tokens": 9, "temperature": 0}]
+    limits = {"max_tokens": 9, "temperature": 0, "reasoning_effort": "none"}
+    assert server.requests == [{"model": "scripted", "messages": HELLO, **limits}]
     assert server.headers[0]["Authorization"] == "Bearer sesame"
 
 
@@ -41,9 +42,10 @@ def test_passing_failures_are_retried(ask):
 
 
 def test_a_reasoning_model_is_asked_again_in_its_own_terms(ask):
-    with ScriptedModel(Reply("Use 'max_completion_tokens' instead", status=400), "Hi") as server:
+    complaints = ("Use 'max_completion_tokens' instead", "No temperature but 1", "Bad reasoning_effort")
+    with ScriptedModel(*(Reply(text, status=400) for text in complaints), "Hi") as server:
         assert ask(server) == "Hi"
-    assert server.requests[1] == {"model": "scripted", "messages": HELLO, "max_completion_tokens": 9}
+    assert server.requests[3] == {"model": "scripted", "messages": HELLO, "max_completion_tokens": 9}
 
 
 @pytest.mark.parametrize(

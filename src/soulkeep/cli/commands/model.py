@@ -1,0 +1,54 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from soulkeep.cli.door import Door, with_door
+
+if TYPE_CHECKING:
+    from soulkeep.api.models import ModelStatus
+
+
+@click.group("model", invoke_without_command=True)
+@with_door
+def command(door: Door) -> None:
+    """Show which language model is in use, the tokens that it has used, and their caps."""
+    if not click.get_current_context().invoked_subcommand:
+        from soulkeep.api import models
+
+        status = models.status(door.keep)
+        door.show(status, lambda: _lines(door, status))
+
+
+@command.command()
+@click.option("--file", metavar="GGUF", help="A model that you already have.")
+@click.option("--yes", is_flag=True, help="Download without asking.")
+@with_door
+def setup(door: Door, file: str | None, yes: bool) -> None:
+    """Set up a model that runs on this computer."""
+    from soulkeep.api import models
+    from soulkeep.cli.progress_bar import ProgressBar
+    from soulkeep.model import download
+    from soulkeep.model.local import GIGABYTE
+
+    if file is None:
+        offer = download.suitable()
+        door.print(door.say("model.offer", **offer._asdict(), gigabytes=offer.size / GIGABYTE))
+        door.confirm(door.say("model.ask_download"), answered=yes)
+    bar = ProgressBar(lambda step: door.say("model.downloading"))
+    try:
+        status = models.set_up(door.keep, None if file is None else Path(file).expanduser(), bar)
+    finally:
+        bar.clear()
+    if status.kind != "local":
+        door.warn(door.say("model.outranked"))
+    door.show(status, lambda: [*_lines(door, status), door.say("model.ready")])
+
+
+def _lines(door: Door, status: "ModelStatus") -> Iterator[str]:
+    yield door.say(f"model.kinds.{status.kind}", name=status.name)
+    yield door.say("model.used", total=status.tokens_used, today=status.tokens_today, cap=status.run_cap)
+    if status.study_tokens:
+        yield door.say("model.studied", total=status.study_tokens)
+    yield door.say(f"model.background_{'on' if status.background_cap else 'off'}", cap=status.background_cap)
