@@ -1,7 +1,11 @@
 """Looking into a home from outside, and filling one."""
 
+import json
 import random
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
+
+from click.testing import CliRunner
 
 from soulkeep.store import claims
 
@@ -35,3 +39,14 @@ def facts(keep, key=None, origin=None):
 def claim_of(keep, value):
     (claim,) = claims.select(keep.db, "value = ?", (value,))
     return claim
+
+
+def run_here(*arguments, stdin="", env=None, expect=0):
+    """Like the `soul` fixture, without a new process."""
+    from soulkeep.cli import soul
+
+    variables = {name: value and str(value) for name, value in (env or {}).items()}
+    done = CliRunner().invoke(soul, list(map(str, arguments)), stdin, variables, catch_exceptions=False)
+    assert expect in (None, done.exit_code), f"exit {done.exit_code}\n{done.output}"
+    data = json.loads(done.stdout) if "--json" in arguments and done.stdout else None
+    return SimpleNamespace(code=done.exit_code, out=done.stdout, err=done.stderr, json=data)

@@ -43,3 +43,11 @@ def now(zone: tzinfo) -> datetime:
 def stamp(moment: datetime) -> str:
     """The form in which moments are stored: UTC, to the second."""
     return moment.astimezone(UTC).isoformat(timespec="seconds")
+
+
+EPOCH = datetime(1970, 1, 1)
+
+
+def day_and_month_swapped(moment: datetime) -> datetime:
+    """The same printed date under the other order, if it has one."""
+    return moment.replace(month=moment.day, day=moment.month) if moment.day <= 12 else moment

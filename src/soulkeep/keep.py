@@ -199,12 +199,12 @@ class Keep:
 
     def _unlock(self) -> bytes:
         if self.page_key is None:
-            from soulkeep.store.keys import key_path, unwrap_key
+            from soulkeep.store.keys import key_for, key_path, unwrap_key
 
             passphrase = self.passphrase()
             if not passphrase:
                 raise SoulError("core.locked")
-            self.page_key = unwrap_key(key_path(self.store_path), passphrase)
+            self.page_key = key_for(self.store_path, unwrap_key(key_path(self.store_path), passphrase))
         return self.page_key
 
 

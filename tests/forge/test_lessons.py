@@ -1,8 +1,8 @@
 import pytest
 
+from soulkeep.api.forgetting import Selection, forget
 from soulkeep.errors import SoulError
 from soulkeep.forge import adoption, review
-from soulkeep.forge.forgetting import forget
 from soulkeep.forge.lessons import overview, patterns, records
 from soulkeep.forge.proposing import propose
 from soulkeep.forge.reflecting import reflect
@@ -72,7 +72,6 @@ def test_forgetting_reaches_every_table(keep, say, soul_file):
     reflect(keep)
     assert overview.status(keep)["patterns"] == 1
     assert "zorblax" in timeline(keep)[-1].added[-1]
-    numbers = keep.db.column("SELECT id FROM messages WHERE text LIKE '%zorblax%'")
-    assert forget(keep, numbers, lambda text: "zorblax" in text.lower()) == [soul_file]
+    assert forget(keep, Selection(matching="zorblax")).still_held == [soul_file]
     for table in ("proposals", "file_versions", "insights", "agent_records", "agent_patterns"):
         assert "zorblax" not in str(keep.db.all(f"SELECT * FROM {table}"))

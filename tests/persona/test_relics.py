@@ -6,6 +6,7 @@ from datetime import date
 import pytest
 
 from soulkeep.api import relics
+from soulkeep.api.forgetting import Selection, forget
 from soulkeep.api.learn import learn
 from soulkeep.errors import SoulError
 from soulkeep.intake import Options
@@ -241,7 +242,7 @@ def test_pause_retire_and_erase(soul, keep, gran, alden, say):
     assert "Consent: given" in soul("relic", "show", "gran").out
     say(gran, "My cat is called Pickle.")
     assert "stay in your archive" in soul("relic", "erase", "gran", "--yes").err
-    catalogue.erase(keep, alden)
+    relics.erase(keep, alden)
     assert not gran.folder.exists() and alden.folder.exists()
     for table in ("personas", "persona_turns", "persona_memories", "persona_snapshots", "claims", "evidence"):
         assert keep.db.value(f"SELECT count(*) FROM {table}") == 0
@@ -259,8 +260,8 @@ def test_forgetting_reaches_folders_turns_corrections_and_snapshots(keep, gran, 
     say(gran, "She wouldn't say that.")
     say(alden, "My friend Noreen sails.")
     assert held_anywhere(keep, "Scarborough") and held_anywhere(keep, "Noreen")
-    forgetting.forget(keep, keep.db.column("SELECT id FROM messages WHERE text LIKE '%Scarborough%'"))
-    done = forgetting.forget(keep, [], lambda text: "Noreen" in text)
+    forget(keep, Selection(matching="Scarborough"))
+    done = forget(keep, Selection(matching="Noreen"))
     assert not held_anywhere(keep, "Scarborough") and not held_anywhere(keep, "Noreen")
-    assert alden.folder / "memory.md" in done.untouched
+    assert alden.folder / "memory.md" in done.still_held
     assert "Edna" in everything(relics.find(keep, "gran"))

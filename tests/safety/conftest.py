@@ -1,4 +1,5 @@
 import pytest
+from homes import run_here
 
 
 @pytest.fixture
@@ -19,6 +20,12 @@ def whatsapp(tmp_path):
 
 
 @pytest.fixture
-def texts(soul):
+def texts(run):
     """The stored messages, as the command lists them."""
-    return lambda *flags, **options: [m["text"] for m in soul("messages", "--json", *flags, **options).json]
+    return lambda *flags, **options: [m["text"] for m in run("messages", "--json", *flags, **options).json]
+
+
+@pytest.fixture
+def run():
+    """The command, in this process: these tests run it hundreds of times."""
+    return run_here

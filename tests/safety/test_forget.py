@@ -13,7 +13,6 @@ from soulkeep.api.moving import back_up
 from soulkeep.archive import review
 from soulkeep.intake import Options
 from soulkeep.safety.selection import Selection
-from soulkeep.safety.tables import TABLES, tables_in
 from soulkeep.store import messages
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -26,14 +25,6 @@ SECRET = [
 
 def texts(keep):
     return [message.text for message in messages.select(keep.db)]
-
-
-def test_every_table_is_covered_by_forget_and_export(keep):
-    """A new table needs a line in safety/tables.py, and the code that the line promises."""
-    assert set(tables_in(keep.db)) == TABLES.keys()
-    for name, table in TABLES.items():
-        links = keep.db.all('SELECT "table", on_delete FROM pragma_foreign_key_list(?)', (name,))
-        assert table.forgetting != "cascade" or ("messages", "CASCADE") in links, name
 
 
 @pytest.mark.parametrize(
@@ -139,7 +130,9 @@ def test_adopted_originals(keep, soul, flags):
     assert "liquorice" not in known and "bookbinding" in known
 
 
-def test_retention_previews_spares_what_was_confirmed_and_lets_it_return(keep, learned, monkeypatch):
+def test_retention_previews_spares_what_was_confirmed_and_holds_until_it_is_lifted(
+    keep, learned, monkeypatch
+):
     monkeypatch.setenv("SOUL_NOW", "2026-06-01T09:00:00+00:00")
     source = learned(*SECRET, ("user", "recent enough", "2026-05-30T10:00:00+00:00"))
     review.confirm(keep, claim_of(keep, "乌鲁木齐").id)
@@ -151,6 +144,9 @@ def test_retention_previews_spares_what_was_confirmed_and_lets_it_return(keep, l
     assert apply_retention(keep).erased
     assert texts(keep) == [SECRET[2][1], "recent enough"]
     assert files_holding(keep.home, "quillfeath") == []
+    source.touch()
+    assert learn(keep, [source]).dropped == {"expired": 3}
+    keep.config.set("data_retention_days", None)
     assert learn(keep, [source]).new == 2
 
 

@@ -2,10 +2,18 @@
 
 import hashlib
 import json
+import os
+import shutil
+import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from homes import files_holding
 
+from soulkeep.safety.whole_export import _fill
+from soulkeep.store.database import connect
+from soulkeep.store.keys import wrap_key
 from soulkeep.store.migrate import migrations
 
 EXPORTS = sorted((Path(__file__).parents[1] / "fixtures" / "formats").glob("*.json"))
@@ -29,3 +37,32 @@ def test_a_released_format_opens_whole(export, soul, plain_file):
     assert known == {"Lyon": "active", "钓鱼": "active", "asthma": "pending", "慢慢来": "active"}
     assert soul("syncrate", "--json").json["syncRate"] > 0
     assert soul("learn", plain_file("I work at Quillfeather these days"), "--json").json["new"] == 0
+
+
+@pytest.mark.parametrize("passphrase", [None, "pw"])
+def test_a_format_8_home_and_its_backup_are_upgraded(run, scratch_home, tmp_path, passphrase):
+    home, key = scratch_home / "soul", os.urandom(32) if passphrase else None
+    tables = json.loads(EXPORTS[0].read_text(encoding="utf-8"))["tables"]
+    tables["messages"][0]["text"] += " DB_PASSWORD=correcthorse"
+    for claim in tables["claims"]:
+        claim.update({"Lyon": {"status": "rejected", "decided": 1}}.get(claim["value"], {}))
+    (home / "backups").mkdir(parents=True)
+    with closing(connect(home / "soul.db", key)) as connection, connection:
+        _fill(connection, 8, tables)
+    if key:
+        (home / "soul.key").write_text(wrap_key(key, passphrase))
+    with zipfile.ZipFile(old := tmp_path / "old.soulbackup", "w") as backup:
+        for file in home.glob("soul.*"):
+            backup.write(file, file.name)
+    shutil.copy(old, home / "backups")
+
+    new_home = {"SOUL_PASSWORD": passphrase, "SOUL_HOME": tmp_path / "new"}
+    run("restore", old, env=new_home)
+    for env in ({"SOUL_PASSWORD": passphrase}, new_home):
+        assert run("messages", "--json", env=env).json[0]["text"].endswith("DB_PASSWORD=[secret]")
+        run("learn", env=env)
+        run("doctor", "--rebuild", env=env)
+        known = {fact["value"]: fact["status"] for fact in run("facts", "--all", "--json", env=env).json}
+        assert (known["Lyon"], known["慢慢来"]) == ("rejected", "active")
+    assert files_holding(home, "correcthorse") == files_holding(tmp_path / "new", "correcthorse") == []
+    assert bool(files_holding(home, "lyon")) == (key is None)

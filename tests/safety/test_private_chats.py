@@ -176,5 +176,5 @@ def test_a_read_only_home_can_be_searched_and_copied(chat, soul, keep, tmp_path,
     assert refused.returncode == 1 and "cannot be read or written" in refused.stderr
     assert len(json.loads((tmp_path / "all.json").read_text())["tables"]["messages"]) == 5
     soul("restore", tmp_path / "b", env={"SOUL_HOME": tmp_path / "new"})
-    assert (tmp_path / "new" / "relics" / "cat-zhima" / "memory.md").exists()
+    assert soul("relic", "show", "cat-zhima", "--file", "memory.md", env={"SOUL_HOME": tmp_path / "new"}).out
     assert (b"Quillfeather" in (tmp_path / "b").read_bytes()) == (not password)

@@ -148,3 +148,14 @@ def test_a_migration_is_preceded_by_a_backup(home, keep, tmp_path, monkeypatch):
     assert keep.db.value("SELECT count(*) FROM messages, (SELECT count(*) FROM later)") == 61
     (backup,) = (home / "backups").iterdir()
     assert SECRET.encode() in zipfile.ZipFile(backup).read("soul.db")
+
+
+def test_the_old_key_file_and_passphrase_open_nothing_after_a_change(run, plain_file, scratch_home):
+    old, key_file = {"SOUL_PASSWORD": "old"}, scratch_home / "soul" / "soul.key"
+    run("learn", plain_file("hello"))
+    run("protect", env=old)
+    saved = key_file.read_bytes()
+    run("protect", "--change", env=old | {"SOUL_NEW_PASSWORD": "new"})
+    assert len(run("messages", "--json", env={"SOUL_PASSWORD": "new"}).json) == 1
+    key_file.write_bytes(saved)
+    run("messages", env=old, expect=1)

@@ -11,7 +11,7 @@ import pytest
 
 from soulkeep.api.learn import learn_messages
 from soulkeep.intake import Pasted, import_unowned, list_speakers
-from soulkeep.store.markers import Markers
+from soulkeep.store.markers import Markers, Said
 
 AMBIGUOUS = "03/04/24, 10:00 - Ann: one\n03/04/24, 10:01 - Bo: two\n03/04/24, 10:02 - Bo: three\n"
 OUTSIDE_READER = """
@@ -36,7 +36,10 @@ def test_questions_are_structured_and_answers_remembered(read):
     assert read(AMBIGUOUS).problems[0].question.topic == "date_order"
     read(AMBIGUOUS, asker=asker)
     assert asked == [["dmy", "mdy"], ["Bo", "Ann"]]
-    assert read("05/06/24, 10:00 - Ann: four\n05/06/24, 10:00 - Cy: five\n").notes
+    assert (
+        "Took Ann" in read("05/06/24, 10:00 - Ann: four\n05/06/24, 10:00 - Cy: five\n", asker=asker).notes[0]
+    )
+    assert asked[2:] == [["dmy", "mdy"]]
     assert [(row.text, row.time[:10]) for row in read.messages if row.mine] == [
         ("one", "2024-03-04"),
         ("four", "2024-05-06"),
@@ -85,7 +88,7 @@ def test_plain_conversations_keep_their_names_and_ids(read):
 
 
 def test_secrets_code_and_forgotten_messages(read):
-    Markers(read.keep.db).add([("forget me", None)], anywhere=True)
+    Markers(read.keep.db).add_message(Said("", "user", "forget me", None))
     texts = ["use sk-" + "a1" * 15, "fix it\n```\nx = 1\n```", "forget me"]
     assert read(plain(*({"text": text} for text in texts))).dropped == {"forgotten": 1}
     assert read.keep.db.all("SELECT text, own_text FROM messages") == [
@@ -184,12 +187,3 @@ def test_a_killed_run_and_a_rerun_equal_an_undisturbed_one(soul, tmp_path):
         process.wait()
     soul(*command[3:])
     assert soul("messages", "--json").json == soul("messages", "--json", env=calm).json
-
-
-def test_a_changed_date_order_says_that_stored_dates_stay(soul, tmp_path):
-    chat = tmp_path / "chat.txt"
-    chat.write_text("01/02/24, 10:00 - Al: hello\n01/02/24, 10:01 - Bo: hi\n")
-    soul("learn", chat, "--me", "Al", "--date-order", "dmy")
-    assert soul("learn", chat, "--date-order", "dmy", "--json").json["notes"] == []
-    (note,) = soul("learn", chat, "--date-order", "mdy", "--json").json["notes"]
-    assert "keep their dates" in note

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from soulkeep import rapport
 from soulkeep.api import relics
-from soulkeep.api.forgetting import apply_retention
+from soulkeep.api.forgetting import apply_retention, counts_in_words
 from soulkeep.api.learn import learn
 from soulkeep.errors import SoulError
 from soulkeep.hosts import background, installer, tone
@@ -20,7 +20,7 @@ from soulkeep.persona import state
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import catalogue
 from soulkeep.rapport import signals
-from soulkeep.safety.forgetting import counts_in_words, is_retention_known
+from soulkeep.safety.retention import is_retention_known
 from soulkeep.store import explain
 
 

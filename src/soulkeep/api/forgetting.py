@@ -6,15 +6,18 @@ from pathlib import Path
 from soulkeep import rapport
 from soulkeep.api.analysis import analyse
 from soulkeep.keep import Keep, as_owner
-from soulkeep.safety import forgetting, restoring
-from soulkeep.safety.forgetting import Forgotten, Retention
+from soulkeep.safety import forgetting, restoring, retention
+from soulkeep.safety.forgetting import Forgotten, Plan, plan
 from soulkeep.safety.restoring import Restored
+from soulkeep.safety.retention import Retention
 from soulkeep.safety.selection import Selection
+
+__all__ = ["Selection", "apply_retention", "counts_in_words", "forget", "plan", "restore"]
 
 
 @as_owner
-def forget(keep: Keep, selection: Selection, *, delete_originals: bool = False) -> Forgotten:
-    done = forgetting.forget(keep, selection, delete_originals=delete_originals)
+def forget(keep: Keep, selection: Selection, planned: Plan | None = None) -> Forgotten:
+    done = forgetting.forget(keep, selection, planned)
     analyse(keep, extract=False)
     return done
 
@@ -22,7 +25,7 @@ def forget(keep: Keep, selection: Selection, *, delete_originals: bool = False) 
 @as_owner
 def apply_retention(keep: Keep, *, previewed: bool = False) -> Retention | None:
     """The first run under a new limit only says what the next will erase, unless the person has seen that."""
-    done = forgetting.apply_retention(keep, previewed=previewed)
+    done = retention.apply_retention(keep, previewed=previewed)
     if done and done.erased:
         analyse(keep, extract=False)
     return done
@@ -34,3 +37,8 @@ def restore(keep: Keep, path: Path, ask_passphrase: Callable[[], str | None] | N
     analyse(keep, extract=False)
     rapport.write_views(keep)
     return done
+
+
+def counts_in_words(keep: Keep, found: Plan | Forgotten | Retention) -> dict[str, object]:
+    counts = {name: keep.say(f"safety.{name}", count=getattr(found, name)) for name in ("messages", "claims")}
+    return {**vars(found), **counts}

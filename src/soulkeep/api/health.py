@@ -12,11 +12,11 @@ from soulkeep.errors import SoulError
 from soulkeep.hosts import installer
 from soulkeep.keep import Keep, as_owner
 from soulkeep.model import configured_model
-from soulkeep.safety.erasure import UNSCRUBBED
 from soulkeep.safety.leftovers import plaintext_originals
 from soulkeep.safety.protection import is_protected
 from soulkeep.sources.parcels import find_hosts
 from soulkeep.store import progress
+from soulkeep.store.masking import UNSCRUBBED
 from soulkeep.store.progress import Report, no_report
 
 
@@ -48,7 +48,7 @@ def rebuild(keep: Keep, report: Report = no_report) -> None:
     with keep.db.transaction():
         keep.db.execute("REINDEX")
         scrub(keep.db)
-        keep.db.execute("DELETE FROM progress WHERE step != 'deep'")  # a model's reading was paid for
+        progress.read_again(keep.db)
     analyse(keep, extract=keep.config["auto_extract"], report=report)
     finish_scrubbing(keep)
 

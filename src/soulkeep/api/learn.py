@@ -13,6 +13,7 @@ from soulkeep.intake.outcome import FileProblem
 from soulkeep.keep import Keep, as_owner
 from soulkeep.language.secrets import mask_secrets
 from soulkeep.sources.parcels import find_hosts
+from soulkeep.store.masking import UNMASKED
 from soulkeep.store.progress import Report, no_report
 
 
@@ -32,6 +33,10 @@ def learn(
     A bad file raises nothing: see the outcome's `problems` and `failed`.
     """
     _follow_config(keep)
+    if keep.db.get(UNMASKED):
+        from soulkeep.safety.masking import mask_home
+
+        mask_home(keep)
     intake = Intake(keep, options, asker, report)
     if not inputs:
         for folder, reader in find_hosts(Path.home(), os.environ).items():

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict, cast
 
 from soulkeep import rapport
-from soulkeep.api import forgetting, models, moving, relics
+from soulkeep.api import forgetting, models, moving, relics, sources
 from soulkeep.api.brief import brief
 from soulkeep.api.explain import explain
 from soulkeep.api.learn import learn, learn_messages
@@ -21,7 +21,7 @@ from soulkeep.rapport.readings import read_texts
 from soulkeep.recall.messages import search_messages
 from soulkeep.recall.texts import rank_texts, search_claims
 from soulkeep.safety.selection import Selection
-from soulkeep.store import claims, messages
+from soulkeep.store import chats, claims, messages
 
 __all__ = ["Soul", "SoulError"]
 
@@ -139,10 +139,28 @@ class Soul:
         with self._opened() as keep:
             return _mapping(models.set_up(keep, None if file is None else Path(file).expanduser()))
 
-    def forget(self, *ids: str, matching: str | None = None) -> dict[str, Any]:
-        """Erase for good, without asking."""
+    def forget(
+        self, *ids: str, matching: str | None = None, person: str | None = None, preview: bool = False
+    ) -> dict[str, Any]:
+        """Erase for good, without asking. `preview` gives the plan, and changes nothing."""
         with self._opened() as keep:
-            return _mapping(forgetting.forget(keep, Selection(ids, matching)))
+            act = forgetting.plan if preview else forgetting.forget
+            return _mapping(act(keep, Selection(ids, matching, person)))
+
+    def sources(self) -> list[dict[str, Any]]:
+        with self._opened() as keep:
+            return _listing(chats.sources(keep.db))
+
+    def set_source(
+        self, id: str, *, me: str | None = None, date_order: str | None = None, share: bool | None = None
+    ) -> dict[str, Any]:
+        with self._opened() as keep:
+            return _mapping(sources.change(keep, id, me=me, date_order=date_order, share=share))
+
+    def remove_source(self, id: str) -> dict[str, Any]:
+        """Undo an import. Unlike forgetting, it blocks nothing."""
+        with self._opened() as keep:
+            return _mapping(sources.remove(keep, id))
 
     @contextmanager
     def _opened(self) -> Iterator[Keep]:

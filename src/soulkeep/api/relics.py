@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.files import write_atomically
 from soulkeep.keep import Keep, as_owner
-from soulkeep.persona import forgetting, state
+from soulkeep.persona import state
 from soulkeep.persona.clone import load_clone
 from soulkeep.persona.evolution import corrections, growth, snapshots
 from soulkeep.persona.memory import editing, records
@@ -92,7 +92,7 @@ def show(keep: Keep, persona: Persona) -> dict[str, Any]:
         "consent_records": consent.records(keep, persona),
         "corrections": corrections.in_force(keep.db, persona.id),
         "drift": growth.current_drift(keep, persona),
-        "fingerprint": persona.folder and fingerprint(read_folder(persona.folder)),
+        "fingerprint": persona.folder and fingerprint(read_folder(persona.folder, keep.db)),
     }
 
 
@@ -102,7 +102,23 @@ def memories(keep: Keep, persona: Persona) -> dict[str, Any]:
 
 
 def forget_memory(keep: Keep, persona: Persona, memory_id: str) -> None:
-    forgetting.forget_memory(keep, persona.id, editing.find(keep, persona, memory_id))
+    from soulkeep.api.forgetting import Selection, forget
+
+    forget(keep, Selection((editing.find(keep, persona, memory_id).id,)))
+
+
+def erase(keep: Keep, persona: Persona) -> bool:
+    """Erase a Relic, here and in the backups. Its folder goes only if it is in the home; says if so."""
+    from soulkeep.api.forgetting import Selection, forget
+
+    return bool(forget(keep, Selection(relic=persona.id)).deleted_relics)
+
+
+def file_text(keep: Keep, persona: Persona, name: str) -> str:
+    files = read_folder(persona.folder, keep.db) if persona.folder else {}
+    if name not in files:
+        raise UsageError("persona.unknown_file", name=name, known=", ".join(files))
+    return files[name]
 
 
 def confirm_memory(keep: Keep, persona: Persona, memory_id: str) -> None:
@@ -112,7 +128,7 @@ def confirm_memory(keep: Keep, persona: Persona, memory_id: str) -> None:
         raise UsageError("persona.relics_only")
     before = snapshots.take(keep, persona, "before_learning")
     section = interview.recounted(persona.language, memory.content)
-    writing.append(persona.folder / "memory.md", before.files.get("memory.md", ""), [section])
+    writing.append(keep.db, persona.folder / "memory.md", before.files.get("memory.md", ""), [section])
     keep.db.execute("DELETE FROM persona_memories WHERE id = ?", (memory.id,))
 
 
@@ -198,7 +214,7 @@ def import_relic(
 
     ignored = []
     if path.is_dir():
-        files = read_folder(path)
+        files = read_folder(path, keep.db)
     elif path.stat().st_size > _LARGEST_CARD:
         raise SoulError("persona.too_large", path=path, megabytes=_LARGEST_CARD // 1_000_000)
     elif bequest.is_sealed(content := path.read_bytes()):
@@ -233,11 +249,13 @@ def export_card(
         raise SoulError("persona.beyond_consent", name=persona.name)
     if target.suffix.lower() != ".png":
         write_atomically(
-            target, json.dumps(cards.card_of(persona, version), ensure_ascii=False, indent=2) + "\n"
+            target, json.dumps(cards.card_of(persona, version, keep.db), ensure_ascii=False, indent=2) + "\n"
         )
         return
     try:
-        write_atomically(target, cards.as_png(persona, version, picture.read_bytes() if picture else None))
+        write_atomically(
+            target, cards.as_png(persona, version, picture.read_bytes() if picture else None, keep.db)
+        )
     except ValueError:
         raise SoulError("persona.bad_picture", path=picture) from None
 

@@ -1,11 +1,11 @@
-"""Finding and sharing the chats that were learned."""
+"""Seeing, correcting, sharing and removing the chats that were learned."""
 
-from dataclasses import replace
-
+from soulkeep.api.analysis import analyse
 from soulkeep.errors import SoulError, UsageError
+from soulkeep.intake import owner
 from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
-from soulkeep.store import chats
+from soulkeep.store import Store, chats, progress
 from soulkeep.store.chats import Source
 
 
@@ -15,12 +15,74 @@ def find(keep: Keep, source_id: str) -> Source:
     raise SoulError("safety.sources.unknown", id=one_line(source_id))
 
 
-def change(keep: Keep, source_id: str, *, share: bool | None = None) -> Source:
-    if share is None:
+def change(
+    keep: Keep,
+    source_id: str,
+    *,
+    me: str | None = None,
+    date_order: str | None = None,
+    share: bool | None = None,
+) -> Source:
+    """An empty `me` says that the owner does not speak in it."""
+    if (me, date_order, share) == (None, None, None) or date_order not in (None, "dmy", "mdy"):
         raise UsageError("safety.sources.nothing_to_set")
     if share and keep.for_agent:
         raise SoulError("safety.sources.owner_shares", id=one_line(source_id))
-    source = find(keep, source_id)
+    source, db = find(keep, source_id), keep.db
+    if date_order and not source.date_order:
+        raise SoulError("safety.sources.dates_certain", title=one_line(source.title))
     with keep.as_owner():
-        chats.share(keep.db, source.number, share)
-    return replace(source, shared=share)
+        with db.transaction():
+            if me is not None:
+                _set_owner(db, source, me.strip())
+            if date_order:
+                chats.redate(db, source.number, date_order)
+            if share is not None:
+                chats.share(db, source.number, share)
+        if me is not None or date_order:
+            analyse(keep, extract=False)
+        return chats.sources(db, source.number)[0]
+
+
+def remove(keep: Keep, source_id: str) -> Source:
+    """Undo an import. It blocks nothing, and leaves backups and Relics as they are."""
+    from soulkeep.safety.erasure import erase
+    from soulkeep.safety.forgetting import finish_scrubbing
+    from soulkeep.safety.selection import Target
+
+    source, db = find(keep, source_id), keep.db
+    with keep.as_owner():
+        with db.transaction():
+            names = chats.owner_names(db, source.number) or []
+            erase(
+                keep, Target(set(chats.message_numbers(db, source.number))), for_good=False, still_count=False
+            )
+            _forget_unused(db, names)
+            db.execute("DELETE FROM read_files")  # so that the same file is read again
+            progress.read_again(db)
+        finish_scrubbing(keep)
+        analyse(keep, extract=False)
+    return source
+
+
+def _set_owner(db: Store, source: Source, name: str) -> None:
+    speakers = chats.speakers(db, source.number)
+    chosen = owner.bearers(speakers, [name])
+    values = {"title": one_line(source.title), "name": one_line(name)}
+    if name and not chosen:
+        known = ", ".join(dict.fromkeys(speaker.name for speaker in speakers))
+        raise SoulError("safety.sources.unknown_speaker", known=one_line(known, 400), **values)
+    if len(ids := {speaker.id for speaker in chosen if speaker.id}) > 1:
+        raise SoulError("safety.sources.namesakes", known=", ".join(sorted(ids)), **values)
+    before = [speaker.name for speaker in speakers if speaker.mine] + (
+        chats.owner_names(db, source.number) or []
+    )
+    owner.set_owner(db, source.number, list(dict.fromkeys(speaker.id or speaker.name for speaker in chosen)))
+    owner.remember(db, [name])
+    _forget_unused(db, before)
+
+
+def _forget_unused(db: Store, names: list[str]) -> None:
+    """A name that was the owner's only by this mistake is not offered again."""
+    owners = [speaker for speaker in chats.speakers(db) if speaker.mine]
+    owner.remember(db, (), without=[name for name in names if not owner.bearers(owners, [name])])

@@ -15,6 +15,7 @@ from soulkeep.errors import SoulError, UsageError
 from soulkeep.jsonable import to_json_text
 from soulkeep.keep import Keep, language_of_locale, locale_name
 from soulkeep.language.printable import one_line, printable
+from soulkeep.store import progress
 from soulkeep.store.messages import Message
 
 
@@ -112,6 +113,11 @@ class Door:
         if not text.strip():
             raise UsageError(if_empty)
         return text
+
+    def why_no_messages(self) -> str:
+        with self.keep.as_owner():
+            is_hidden = self.for_agent and progress.newest_message(self.keep.db)
+        return self.say("core.all_private" if is_hidden else "core.no_messages")
 
     def quote(self, message: Message, limit: int = 300) -> str:
         """A message on one line, with its id, time and speaker."""

@@ -10,7 +10,7 @@ from soulkeep.archive.portrait import label, portrait
 from soulkeep.archive.review import waiting
 from soulkeep.archive.sensitive import topics_in
 from soulkeep.forge import history, wording
-from soulkeep.forge.editing import changes, document, proposals
+from soulkeep.forge.editing import changes, document, proposals, versions
 from soulkeep.forge.editing.proposals import OWN_KINDS, Proposal
 from soulkeep.forge.history import Said
 from soulkeep.forge.insights.finding import numbers_of, period
@@ -209,7 +209,7 @@ def _for_facts(keep: Keep) -> Iterator[Draft]:
     file = user_file(keep)
     if file is None:
         return
-    lines, known = document.read(file).lines, portrait(keep)
+    lines, known = versions.readable_lines(keep.db, document.read(file)), portrait(keep)
     language, _, bullet = wording.file_style(lines, keep.language)
     disputed = {claim.key for claim in waiting(keep) if claim.status == "conflict"}
     for key in (key for key in _FACTS if key not in disputed):

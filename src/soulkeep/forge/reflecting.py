@@ -59,7 +59,7 @@ def find_gaps(keep: Keep, behaviour: Behaviour) -> list[Gap]:
         seen = document.read(file)
         if seen.exists:
             versions.note(keep, seen)
-            found += tested.gaps(file, claims_in(seen.lines))
+            found += tested.gaps(file, claims_in(versions.readable_lines(keep.db, seen)))
     return found
 
 

@@ -16,7 +16,7 @@ __all__ = ["accept", "reject", "restore", "undo", "waiting"]
 def accept(keep: Keep, item: str, text: str | None = None) -> Proposal:
     """Write a proposal, or `text` in its place. If it may be out of date, it is checked again first."""
     shown = proposals.by_id(keep.db, item)
-    may_be_stale = shown.kind == "fact" or document.read(Path(shown.file)).digest != shown.seen
+    may_be_stale = shown.kind == "fact" or document.read(Path(shown.file), keep.db).digest != shown.seen
     if shown.status == "open" and shown.kind in OWN_KINDS and may_be_stale:
         from soulkeep.forge.proposing import propose
 

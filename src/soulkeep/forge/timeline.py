@@ -77,10 +77,15 @@ def timeline(keep: Keep, file: Path | None = None) -> list[Entry]:
 def diff(keep: Keep, when: str | None = None, file: Path | None = None) -> str:
     """A unified diff from a version or date, by default the baseline, to the file as it is now."""
     old = find_version(keep, when or "baseline", file)
-    now = document.read(Path(old.file))
+    now = document.read(Path(old.file), keep.db)
+    forgotten = versions.forgotten_in(keep.db, now)
     return "\n".join(
         difflib.unified_diff(
-            old.document.lines, now.lines, f"{now.path.name} {old.id}", old.file, lineterm=""
+            old.document.lines,
+            [line for line in now.lines if line not in forgotten],
+            f"{now.path.name} {old.id}",
+            old.file,
+            lineterm="",
         )
     )
 

@@ -27,7 +27,7 @@ class Entry:
             states.append((log.name, state))
         stamp = digest(*((name, state.st_size, state.st_mtime_ns, state.st_ino) for name, state in states))
         return cls(
-            readable_name(parcel.path.absolute()),
+            digest(readable_name(parcel.path.absolute()), size=16).hex(),
             digest(READERS_VERSION, *options).hex(),
             stamp.hex(),
             sum(state.st_size for _, state in states),

@@ -8,15 +8,18 @@ import os
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
+from soulkeep.intake.alignment import ENOUGH_TEXTS, REACH_SECONDS, Line, Pairing, best_pairing
 from soulkeep.intake.staging import CONTENT_BYTES, Stage, StagedChat, digest
 from soulkeep.language.secrets import mask_secrets
-from soulkeep.store import Store
+from soulkeep.store import Store, chats
 
 REPEAT_BYTES = 4
 
 _ENOUGH_TO_BE_SURE = 3
+_COMPARED = 1000  # messages
 _LOOKUPS_REMEMBERED = 10_000
 _OF_THE_CHAT = "FROM messages m JOIN conversations c ON c.id = m.conversation_id WHERE c.chat_id = ?"
 
@@ -26,6 +29,9 @@ class Match:
     chat_id: int
     # For messages with no time: how often each came before the place where this export joins on.
     earlier: Counter[bytes] = field(default_factory=Counter)
+    shift: int = 0  # minutes from this export's clock to the stored chat's
+    swapped: bool = False  # one of the two has its days for months
+    overlaps: bool = True
 
 
 @dataclass
@@ -40,8 +46,11 @@ def find_chat(db: Store, stage: Stage, staged: StagedChat) -> Match | None:
     """The stored chat that this one continues."""
     is_ordered_only = staged.last_instant is None and not staged.has_ids
     if staged.chat.key is not None:
-        sql = "SELECT id FROM chats WHERE source = ? AND key = ?"
-        chat_id = db.value(sql, (staged.reader, stored_key(staged.chat.key)))
+        sql = "SELECT id FROM chats WHERE source = ? AND key IN (?, ?)"
+        key = stored_key(staged.chat.key)
+        chat_id = db.value(sql, (staged.reader, key, chats.hashed_key(key)))
+        if chat_id and not is_ordered_only and (staged.date_order or chats.date_order(db, chat_id)):
+            return _lined_up(db, stage, staged, chat_id) or Match(chat_id, overlaps=False)
         if chat_id is None or not is_ordered_only:
             return chat_id and Match(chat_id)
         return _join(db, stage, staged, chat_id) or Match(chat_id, _repeats(_untimed(db, chat_id)))
@@ -50,8 +59,70 @@ def find_chat(db: Store, stage: Stage, staged: StagedChat) -> Match | None:
             if match := _join(db, stage, staged, chat_id):
                 return match
         elif _is_same_chat(db, stage, staged, chat_id, shared):
-            return Match(chat_id)
+            # A re-dated chat keeps its fingerprints, so they do not show which dates it has now.
+            return _lined_up(db, stage, staged, chat_id) or Match(chat_id)
+    start, end = stage.span(staged)
+    sql = """SELECT chats.id FROM chats CROSS JOIN conversations ON chat_id = chats.id
+             WHERE anonymous AND source = ? GROUP BY chats.id
+             HAVING date_order NOT NULL OR ? OR (min(started) <= ? AND max(ended) >= ?)"""
+    near = db.column(
+        sql, (staged.reader, bool(staged.date_order), end + REACH_SECONDS, start - REACH_SECONDS)
+    )
+    lined_up = (_lined_up(db, stage, staged, chat_id) for chat_id in ([] if is_ordered_only else near))
+    return next(filter(None, lined_up), None)
+
+
+def _lined_up(db: Store, stage: Stage, staged: StagedChat, chat_id: int) -> Match | None:
+    """Compare the two from where their overlap begins, under each way to read their dates."""
+    start = stage.span(staged)[0] - REACH_SECONDS
+    everything = (chat_id, -(2**62), 2**62, _COMPARED)
+    for swaps_stored, swaps_new in ((False, False), (True, False), (False, True)):
+        if (swaps_stored and not chats.date_order(db, chat_id)) or (swaps_new and not staged.date_order):
+            continue
+        if swaps_stored or swaps_new:
+            stored = [Line(*row) for row in chats.lines(db, *everything)]
+        else:
+            stored = [Line(*row) for row in chats.lines(db, chat_id, start, 2**62, _COMPARED)]
+        stored = _swapped(stored) if swaps_stored else stored
+        if not stored:
+            continue
+        rows = stage.rows(staged) if swaps_new else stage.rows(staged, stored[0].instant - REACH_SECONDS)
+        new = [
+            Line(r.number, r.instant, r.text, stage.people[r.person].name)
+            for r in islice(rows, _COMPARED)
+            if r.instant
+        ]
+        new = _swapped(new) if swaps_new else new
+        pairing = best_pairing(new, stored)
+        if pairing.pairs and (staged.chat.key is not None or _agree(pairing, new, stored)):
+            return Match(chat_id, shift=pairing.shift, swapped=swaps_stored or swaps_new)
     return None
+
+
+def _swapped(lines: list[Line]) -> list[Line]:
+    return sorted(
+        (line._replace(instant=chats.swapped(line.instant)) for line in lines), key=lambda line: line.instant
+    )
+
+
+def _agree(pairing: Pairing, new: list[Line], stored: list[Line]) -> bool:
+    """Most of the overlap is the same, and it is more than one person's greeting to two chats."""
+    ours, theirs = (
+        [line.instant // 60 + pairing.shift for line in new],
+        [line.instant // 60 for line in stored],
+    )
+    start, end = max(ours[0], theirs[0]), min(ours[-1], theirs[-1])
+    overlap = min(sum(start <= minute <= end for minute in side) for side in (ours, theirs))
+    speakers = {line.speaker for line, _ in pairing.pairs}
+    same_names = {line.speaker for line in new} == {line.speaker for line in stored}
+    if pairing.texts >= ENOUGH_TEXTS:
+        return 2 * len(pairing.pairs) >= overlap and (same_names or len(speakers) > 1)
+    is_all_of_both = len(pairing.pairs) == len(new) == len(stored)
+    return (
+        same_names
+        and len(pairing.pairs) >= overlap
+        and (is_all_of_both or (pairing.texts > 1 and len(speakers) > 1))
+    )
 
 
 def stored_key(key: str) -> str:
@@ -61,8 +132,8 @@ def stored_key(key: str) -> str:
 
 
 def _candidates(db: Store, stage: Stage, staged: StagedChat) -> list[tuple[int, _Shared]]:
-    chats = set(db.column("SELECT id FROM chats WHERE anonymous AND source = ?", (staged.reader,)))
-    if not chats:
+    anonymous = set(db.column("SELECT id FROM chats WHERE anonymous AND source = ?", (staged.reader,)))
+    if not anonymous:
         return []
     sql = """
         SELECT c.chat_id, max(m.speaker = ?3), max(NOT m.mine)
@@ -78,7 +149,7 @@ def _candidates(db: Store, stage: Stage, staged: StagedChat) -> list[tuple[int, 
     for row in stage.rows(staged):
         name = stage.people[row.person].name
         for chat_id, same_name, from_others in holders(row.content, name):
-            if chat_id in chats:
+            if chat_id in anonymous:
                 shared = found[chat_id]
                 shared.messages += 1
                 shared.from_others |= bool(from_others)

@@ -1,14 +1,20 @@
-"""Who the owner is: in a staged parcel, in what is remembered, and in what is already stored."""
+"""Who the owner is in each chat: in a staged parcel, in what is remembered, and in what is already stored."""
 
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 
-from soulkeep.intake.staging import Person, Stage
+from soulkeep.intake.staging import Person, Stage, StagedChat
+from soulkeep.language.names import name_words
 from soulkeep.sources import ASSISTANT, Choice, Question
 from soulkeep.sources.cleaning import clean
-from soulkeep.store import Store, progress
+from soulkeep.store import Store, chats, findings, progress, rates
+from soulkeep.store.chats import Speaker
+from soulkeep.store.claims import OWNER
 
-NAMES_SETTING = "owner_names"
+NAMES_SETTING = "owner_names"  # offered for a new chat
+HOSTS_SETTING = "owner_in_hosts"  # they mark the owner unasked, in an agent's own history
+_SHORTEST_NICKNAME = 3
 
 
 def folded(name: str) -> str:
@@ -22,17 +28,19 @@ def _has_id(sender_id: str | None, names: set[str]) -> bool:
     )
 
 
-def remembered(db: Store) -> list[str]:
-    return list(db.get(NAMES_SETTING, []))
+def remembered(db: Store, setting: str = NAMES_SETTING) -> list[str]:
+    return list(db.get(setting, []))
 
 
-def remember(db: Store, names: Iterable[str], *, without: Iterable[str] = ()) -> None:
-    before = remembered(db)
+def remember(
+    db: Store, names: Iterable[str], setting: str = NAMES_SETTING, *, without: Iterable[str] = ()
+) -> None:
+    before = remembered(db, setting)
     unwanted = {folded(name) for name in without}
     merged = {folded(name): name for name in (*before, *names)}
     after = [name for key, name in merged.items() if key and key not in unwanted]
     if after != before:
-        db.set(NAMES_SETTING, after)
+        db.set(setting, after)
 
 
 def named(people: Iterable[Person], names: Iterable[str]) -> list[Person]:
@@ -47,72 +55,159 @@ def named(people: Iterable[Person], names: Iterable[str]) -> list[Person]:
     return found
 
 
+@dataclass
+class Hunch:
+    """What is known of the owner's names as a parcel is read."""
+
+    given: Sequence[str]
+    known: Sequence[str]
+    in_hosts: Sequence[str]
+    overrules: bool = False  # `given` replaces the owner that a stored chat has
+    answers: list[str] = field(default_factory=list)  # worth remembering
+    taken: list[str] = field(default_factory=list)  # without asking
+
+
 def settle(
-    stage: Stage, path: str, given: Iterable[str], known: Iterable[str], ask: Callable[[Question], str] | None
-) -> list[str]:
-    """Mark the owner among the staged people, and return the names worth remembering."""
+    stage: Stage,
+    path: str,
+    hunch: Hunch,
+    stored_owner: Callable[[StagedChat], list[str] | None],
+    ask: Callable[[Question], str] | None,
+) -> None:
+    """Give each staged chat its `owners`, and the names to store as its `me`."""
     if any(person.id in stage.owner_ids for person in stage.people):
         for person in stage.people:
             if person.in_host:
                 person.mine = person.mine or person.id in stage.owner_ids or None
             else:
                 person.mine = person.id in stage.owner_ids
-    unknown = [person for person in stage.people if person.mine is None and not person.is_assistant]
-    answers = [name for name in given if named(stage.people, [name])]
-    owners, recalled = named(stage.people, answers), named(stage.people, known)
     is_marked = bool(stage.owner_ids) or any(person.mine or person.in_host for person in stage.people)
-    if is_marked or (not owners and len(recalled) == 1):
-        owners += recalled
-    if unknown and not owners and not is_marked and ask:
-        answers = [answer] if (answer := ask(_question(path, unknown))) else []
-        owners = named(unknown, answers)
-    for person in unknown:
-        person.mine = person in owners
-    return answers
+    hunch.answers += [name for name in hunch.given if named(stage.people, [name])]
+
+    unsettled: dict[StagedChat, list[Person]] = {}
+    is_doubted = False
+    for chat in stage.chats.values():
+        people = [stage.people[number] for number in sorted(chat.people)]
+        chat.owners = {person.number for person in people if person.mine}
+        unknown = [person for person in people if person.mine is None and not person.is_assistant]
+        if not unknown:
+            continue
+        earlier = stored_owner(chat)
+        given, before = named(people, hunch.given), named(people, earlier or ())
+        if any(person.in_host for person in people):
+            _give(chat, unknown, [*given, *before, *named(people, hunch.in_hosts)], None)
+        elif given and (hunch.overrules or not earlier):
+            renamed = [name for name in earlier or () if not named(people, [name])]
+            _give(chat, unknown, given, renamed)
+        elif before or earlier == [] or chat.owners:
+            _give(chat, unknown, before, None)
+        elif given:
+            _give(chat, unknown, given, earlier)
+        elif len(recalled := named(unknown, hunch.known)) == 1 and not _resembled(
+            recalled[0], unknown, hunch
+        ):
+            _give(chat, unknown, recalled, earlier or [])
+            hunch.taken.append(recalled[0].name)
+        else:
+            unsettled[chat] = unknown
+            is_doubted |= bool(recalled)
+
+    has_owner = is_marked or any(chat.owners for chat in stage.chats.values())
+    if unsettled and ask and (is_doubted or not has_owner):
+        everyone = list(dict.fromkeys(person for people in unsettled.values() for person in people))
+        answer = ask(_question(path, everyone, hunch.known))
+        hunch.answers += filter(None, [answer])
+        for chat, unknown in unsettled.items():
+            _give(chat, unknown, named(unknown, [answer]), stored_owner(chat) or [])
 
 
-def _question(path: str, people: list[Person]) -> Question:
-    names = [folded(person.name) for person in people]
+def _give(
+    chat: StagedChat, unknown: list[Person], chosen: list[Person], other_names: list[str] | None
+) -> None:
+    """With `other_names`, the choice is stored."""
+    owners = [person for person in unknown if person in chosen]
+    chat.owners |= {person.number for person in owners}
+    if other_names is not None:
+        chat.me = [*other_names, *(person.id or person.name for person in owners)]
+
+
+def _are_alike(first: str, second: str) -> bool:
+    shorter, longer = sorted((first, second), key=len)
+    return first == second or (len(shorter) >= _SHORTEST_NICKNAME and longer.startswith(shorter))
+
+
+def _resembled(candidate: Person, people: list[Person], hunch: Hunch) -> bool:
+    """Whether another speaker could as well be the owner: Alex beside "Alex R" or Alexandra."""
+    if _has_id(candidate.id, set(map(folded, hunch.known))):
+        return False
+    own = [word for word in name_words(candidate.name) if len(word) > 1]
+    others = [word for person in people if person is not candidate for word in name_words(person.name)]
+    return any(_are_alike(word, other) for word in own for other in others)
+
+
+def _question(path: str, people: list[Person], known: Sequence[str]) -> Question:
+    names, offered = [folded(person.name) for person in people], named(people, known)
     choices = tuple(
         Choice(person.id, f"{person.name}, {person.messages}")
         if person.id and names.count(folded(person.name)) > 1
         else Choice(person.name, str(person.messages))
-        for person in sorted(people, key=lambda person: -person.messages)
+        for person in sorted(people, key=lambda person: (person not in offered, -person.messages))
     )
     return Question("owner", path, choices)
 
 
-def relabel(db: Store, names: Iterable[str], *, mine: bool) -> int:
-    """Give the stored messages of these senders to the owner, or take them away."""
+def bearers(speakers: Iterable[Speaker], names: Iterable[str]) -> list[Speaker]:
     wanted = {folded(name) for name in names}
-    if not wanted:
+    return [speaker for speaker in speakers if _has_id(speaker.id, wanted) or folded(speaker.name) in wanted]
+
+
+def set_owner(db: Store, chat: int, names: Sequence[str]) -> int:
+    """Make only these speakers the owner in one stored chat. Returns how many messages changed."""
+    if chats.owner_names(db, chat) == list(names):
         return 0
-    senders = db.all(
-        "SELECT c.chat_id, m.speaker, m.sender_id, m.mine, count(*) FROM messages m"
-        " JOIN conversations c ON c.id = m.conversation_id WHERE m.speaker != ? AND NOT m.scripted"
-        " GROUP BY 1, 2, 3, 4",
-        (ASSISTANT,),
+    speakers = chats.speakers(db, chat)
+    owners = bearers(speakers, names)
+    chats.set_owner_names(db, chat, names)
+    return _relabel(db, owners, mine=True) + _relabel(
+        db, [s for s in speakers if s not in owners], mine=False
     )
-    # Where a chat tells people apart by id and its owner is known, another bearer of the name is a namesake.
-    ids: dict[int, set[str]] = {}
-    for chat_id, speaker, sender_id, is_mine, _ in senders:
-        if sender_id and (is_mine or folded(speaker) in wanted):
-            ids.setdefault(chat_id, set()).add(sender_id)
-    changed = 0
-    for chat_id, speaker, sender_id, is_mine, count in senders:
-        is_namesake = mine and sender_id and len(ids.get(chat_id, ())) > 1
-        if is_mine != mine and (
-            _has_id(sender_id, wanted) or (folded(speaker) in wanted and not is_namesake)
-        ):
-            db.execute(
-                "UPDATE messages SET mine = ? WHERE speaker = ? AND sender_id IS ? AND NOT scripted"
-                " AND conversation_id IN (SELECT id FROM conversations WHERE chat_id = ?)",
-                (mine, speaker, sender_id, chat_id),
-            )
-            changed += count
+
+
+def claim_in_hosts(db: Store, names: Collection[str], hosts: Collection[str]) -> int:
+    """Give the owner these senders' stored messages in the agents' own history."""
+    if not names:
+        return 0
+    remember(db, names, HOSTS_SETTING)
+    everyone = [speaker for speaker in chats.speakers(db) if speaker.format in hosts]
+    wanted, chosen = {folded(name) for name in names}, bearers(everyone, names)
+
+    def is_namesake(speaker: Speaker) -> bool:
+        """Where a chat tells people apart by id, a name may be the owner's and a stranger's."""
+        ids = {s.id for s in everyone if s.chat == speaker.chat and s.id and (s.mine or s in chosen)}
+        return bool(speaker.id) and len(ids) > 1 and not _has_id(speaker.id, wanted)
+
+    return _relabel(db, [s for s in chosen if not s.mine and not is_namesake(s)], mine=True)
+
+
+def disclaim(db: Store, names: Collection[str]) -> int:
+    """These senders are not the owner, in any chat."""
+    for setting in (NAMES_SETTING, HOSTS_SETTING):
+        remember(db, (), setting, without=names)
+    wrong = [speaker for speaker in bearers(chats.speakers(db), names) if speaker.mine] if names else []
+    for speaker in wrong:
+        kept = [name for name in chats.owner_names(db, speaker.chat) or () if not bearers([speaker], [name])]
+        chats.set_owner_names(db, speaker.chat, kept or None)
+    return _relabel(db, wrong, mine=False)
+
+
+def _relabel(db: Store, speakers: Iterable[Speaker], *, mine: bool) -> int:
+    changed = chats.set_mine(db, chats.spoken_by(db, speakers), mine)
     if changed:
-        progress.restart(db)
-    return changed
+        if not mine:
+            findings.disown(db, OWNER, changed)
+        rates.mark_stale(db, filter(None, changed.values()))
+        progress.read_again(db)
+    return len(changed)
 
 
 def count_scripted(db: Store, *, mine: bool) -> int:

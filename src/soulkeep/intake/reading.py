@@ -1,11 +1,14 @@
 """Running the readers over a parcel, and wording whatever goes wrong."""
 
+import os
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from soulkeep.errors import SoulError
+from soulkeep.intake.forgotten import drop_by_speaker
 from soulkeep.intake.ledger import readable_name
 from soulkeep.intake.outcome import Refused
 from soulkeep.intake.staging import Stage
@@ -16,7 +19,7 @@ from soulkeep.sources.registry import installed
 from soulkeep.sources.spool import Spool
 
 # A file whose messages were all left out for one of these reasons was still understood.
-_UNDERSTOOD = ("forgotten", "persona", "own_output", "scripted", "copy")
+_UNDERSTOOD = ("forgotten", "expired", "persona", "own_output", "scripted", "copy")
 
 Opener = Callable[[Hints, ExitStack], Contents]
 
@@ -80,11 +83,15 @@ def fill(
     for reader, source in contents.oldest_first():
         source.checkpoints = checkpoints
         source.on_progress = lambda position, done=done: on_progress(done + position, total)
-        origin = readable_name(source.name)
+        # Standard input has a name and no path.
+        is_a_path = source.path or any(map(os.path.isfile, Path(source.name).parents))
+        origin = readable_name(Path(source.name).absolute() if is_a_path else source.name)
         stage.take(_records(reader, source), reader, source, origin, in_host=reader in registry.hosts)
         source.release()
         done += source.size
     stage.seal()
+    for chat in stage.chats.values() if stage.markers else ():
+        drop_by_speaker(stage, chat, stage.markers)
     is_garbled = stage.problems and not stage.dropped and not stage.checkpoints
     is_log = (
         reader in registry.hosts or hasattr(registry.readers[reader], "COPY_OF")

@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from soulkeep.errors import SoulError
 from soulkeep.intake import owner
+from soulkeep.intake.expiry import EXPIRED_BEFORE, oldest_day_learned
 from soulkeep.intake.ledger import Entry, readable_name
 from soulkeep.intake.options import Asker, Options, nobody_to_ask
 from soulkeep.intake.outcome import FileProblem, FoundHost, Outcome, Refused, Speaker, Written
+from soulkeep.intake.overlap import find_chat
 from soulkeep.intake.reading import (
     Opener,
     Pasted,
@@ -20,7 +23,7 @@ from soulkeep.intake.reading import (
     parcel_opener,
     pasted_opener,
 )
-from soulkeep.intake.staging import Stage
+from soulkeep.intake.staging import Stage, StagedChat
 from soulkeep.intake.writing import write
 from soulkeep.keep import Keep
 from soulkeep.sources import ASSISTANT, Hints, Question, Unanswered
@@ -28,9 +31,9 @@ from soulkeep.sources.parcels import Parcel, host_parcels, parcels
 from soulkeep.sources.refusals import NEVER_A_CHAT
 from soulkeep.sources.registry import installed
 from soulkeep.sources.spool import Spool
+from soulkeep.store import chats, progress, rates
 from soulkeep.store.progress import Report, no_report
 
-DATE_ORDER_SETTING = "date_order"
 SCRIPTED_SETTING = "learn_scripted"
 
 
@@ -52,8 +55,10 @@ class Intake:
         self._asker = asker
         self._report = report
         self._scripted = keep.db.get(SCRIPTED_SETTING, True) if options.scripted is None else options.scripted
-        self._date_order = options.date_order
-        self._earlier_order = keep.db.get(DATE_ORDER_SETTING)
+        self._oldest_day = oldest_day_learned(keep) if options.owner_needed else ""
+        self._answers: dict[tuple[str, str], str] = {}  # by topic and file, for a second reading
+        self._guessed: dict[str, Question] = {}  # the files that were read under a date order tried out
+        self._has_read_hosts = self._has_inputs = False
         self._skipped: Counter[tuple[str, str | None]] = Counter()
         self._hints = Hints(
             options.me,
@@ -69,15 +74,17 @@ class Intake:
             self._note_problem(name, error)
 
     def take_host(self, folder: Path, reader: str) -> None:
+        self._has_read_hosts = True
         self.outcome.hosts.append(FoundHost(installed().hosts[reader].TITLE, readable_name(folder)))
         with self._problems_noted(folder):
             with file_errors(folder):
                 found = host_parcels(folder, reader) or []
-            self._take_parcels(found, self._hints, alone=False)
+            self._take_parcels(found, self._hints, alone=False, again=False)
 
     def take(self, given: Path | Pasted, *, all_mine: bool = False) -> None:
         """A file, zip or folder, or pasted input."""
         name = readable_name(given.name if isinstance(given, Pasted) else given)
+        self._has_inputs = True
         problems_before = len(self.errors)
         readable = self._take(given, replace(self._hints, all_mine=True) if all_mine else self._hints)
         if not readable:
@@ -95,21 +102,12 @@ class Intake:
         me = () if is_doubted else options.me
         if is_doubted and options.me:
             outcome.notes.append(self._keep.say("learn.me_fits_nobody", names=", ".join(options.me)))
-        earlier = self._earlier_order
-        if outcome.unchanged_files and earlier and options.date_order not in (None, earlier):
-            outcome.notes.append(self._keep.say("learn.not_redated", order=options.date_order))
-        if (
-            me
-            or options.not_me
-            or options.scripted is not None
-            or (options.date_order and not outcome.failed)
-        ):
+        if me or options.not_me or options.scripted is not None:
             with db.transaction():
-                owner.remember(db, me, without=options.not_me)
-                outcome.relabelled += owner.relabel(db, options.not_me, mine=False)
-                outcome.relabelled += owner.relabel(db, me, mine=True)
-                if options.date_order and not outcome.failed:
-                    db.set(DATE_ORDER_SETTING, options.date_order)
+                outcome.relabelled += owner.disclaim(db, options.not_me)
+                if self._has_read_hosts or not self._has_inputs:
+                    outcome.relabelled += owner.claim_in_hosts(db, me, installed().hosts)
+                    owner.remember(db, me)
                 if options.scripted is not None:
                     db.set(SCRIPTED_SETTING, options.scripted)
                     outcome.relabelled += owner.count_scripted(db, mine=options.scripted)
@@ -122,9 +120,10 @@ class Intake:
         counts: Counter[tuple[str, str | None, bool]] = Counter()
         for name, opener in self._openers(given):
             with self._problems_noted(name), self._staged(name, opener, self._hints, {}) as stage:
-                owner.settle(stage, name, self._options.me, self._known_names(), None)
+                owner.settle(stage, name, self._hunch(alone=True), partial(self._stored_owner, stage), None)
+                owners = {number for chat in stage.chats.values() for number in chat.owners}
                 for person in stage.people:
-                    counts[person.name, person.id, bool(person.mine)] += person.messages
+                    counts[person.name, person.id, person.number in owners] += person.messages
         if not counts:
             raise self.errors[0] if self.errors else SoulError("sources.nothing_found", path=given)
         return [Speaker(name, sender, count, mine) for (name, sender, mine), count in counts.most_common()]
@@ -137,6 +136,7 @@ class Intake:
                 yield readable_name(parcel.path), parcel_opener(parcel)
 
     def _take(self, given: Path | Pasted, hints: Hints) -> bool:
+        options = self._options
         if isinstance(given, Pasted):
             with self._problems_noted(given.name):
                 return self._import(given.name, pasted_opener(given), hints, None, alone=True)
@@ -147,17 +147,22 @@ class Intake:
                     with given.open("rb") as stream:
                         return self._take(Pasted(Spool(stream, readable_name(given))), hints)
                 found = list(parcels(given, hints, self._note_walk_error))
-            return self._take_parcels(found, hints, alone=not given.is_dir())
+            return self._take_parcels(
+                found, hints, alone=not given.is_dir(), again=bool(options.me or options.date_order)
+            )
         return False
 
-    def _take_parcels(self, found: list[Parcel], hints: Hints, *, alone: bool) -> bool:
+    def _take_parcels(self, found: list[Parcel], hints: Hints, *, alone: bool, again: bool) -> bool:
+        """`again` opens unchanged files too, since an answer about them may be new."""
         readable = False
         rules = (self._scripted, hints.all_mine, hints.encoding, hints.columns, self._options.speakers)
+        # Under a longer limit, what had expired may come in again.
+        limit = [self._keep.config["data_retention_days"]] if self._oldest_day else []
         for number, parcel in enumerate(found):
             with self._problems_noted(parcel.path):
                 with file_errors(parcel.path):
-                    entry = Entry.of(parcel, *rules)
-                if self._options.owner_needed and entry.is_recorded(self._keep.db):
+                    entry = Entry.of(parcel, *rules, *limit)
+                if self._options.owner_needed and not again and entry.is_recorded(self._keep.db):
                     self.outcome.unchanged_files += 1
                     readable = True
                     continue
@@ -177,14 +182,16 @@ class Intake:
         db, options = self._keep.db, self._options
         if not options.owner_needed:
             entry = None  # a later, ordinary import must still ask whose chat it is
+        self._answers = {}
         checkpoints = entry.checkpoints(db) if entry else {}
-        with self._staged(name, opener, hints, checkpoints) as stage:
+        with self._dated(name, opener, hints, checkpoints, alone=alone) as stage:
             gave_nothing = is_empty(stage) and not checkpoints
             if gave_nothing and alone and not stage.misreads.message_ids:
                 raise Refused(name, stage.problems)
             ask = self._answer if options.owner_needed else None
-            names = owner.settle(stage, name, options.me, self._known_names(), ask)
-            names += self._host_owners(stage)
+            hunch = self._hunch(alone=alone)
+            owner.settle(stage, name, hunch, partial(self._stored_owner, stage), ask)
+            host_owners = self._host_owners(stage)
             total, done = stage.read.total(), 0
 
             def advance(count: int) -> None:
@@ -193,53 +200,112 @@ class Intake:
                 self._report("storing", done, total)
 
             with db.transaction():
+                newest = progress.newest_message(db)
                 written = write(db, stage, advance)
-                owner.remember(db, names)
-                written.relabelled += owner.relabel(db, set(names) - set(options.me), mine=True)
-                if self._date_order:
-                    db.set(DATE_ORDER_SETTING, self._date_order)
+                owner.remember(db, [*hunch.answers, *host_owners])
+                written.relabelled += owner.claim_in_hosts(db, host_owners, installed().hosts)
+                if written.new and (expired := db.get(EXPIRED_BEFORE)):
+                    rates.drop_erased_counts(db, expired, newest)
                 if entry:
                     entry.record(db, stage.checkpoints)
             self._count(name, stage, written)
+            for taken in dict.fromkeys(hunch.taken):
+                self.outcome.notes.append(self._keep.say("learn.took_you_for", name=taken, path=name))
             return not gave_nothing or bool(written.corrected)
 
     @contextmanager
-    def _staged(
-        self, name: str, opener: Opener, hints: Hints, checkpoints: dict[str, str]
+    def _dated(
+        self, name: str, opener: Opener, hints: Hints, checkpoints: dict[str, str], *, alone: bool
     ) -> Iterator[Stage]:
+        """Staged under the right date orders. A stored chat keeps its own, unless this corrects it."""
+        with self._staged(name, opener, hints, checkpoints) as stage:
+            orders = {}
+            for chat in stage.chats.values():
+                if chat.date_order and (order := self._right_order(stage, chat, alone)) != chat.date_order:
+                    orders[chat.file] = order
+            if not orders:
+                yield stage
+                return
+        settled = {chat.file: chat.date_order for chat in stage.chats.values() if chat.date_order} | orders
+        with self._staged(name, opener, hints, checkpoints, settled) as stage:
+            yield stage
+
+    def _right_order(self, stage: Stage, chat: StagedChat, alone: bool) -> str:
+        db, order = self._keep.db, chat.date_order or ""
+        match = find_chat(db, stage, chat)
+        if match and not match.overlaps and chat.file in self._guessed:
+            return chats.date_order(db, match.chat_id) or self._ask(self._guessed[chat.file])
+        if match:
+            is_corrected = alone and self._options.date_order and chats.date_order(db, match.chat_id)
+            return order if not match.swapped or is_corrected else "mdy" if order == "dmy" else "dmy"
+        return self._ask(self._guessed[chat.file]) if chat.file in self._guessed else order
+
+    def _hunch(self, *, alone: bool) -> owner.Hunch:
+        return owner.Hunch(
+            self._options.me, self._known_names(), self._known_names(owner.HOSTS_SETTING), alone
+        )
+
+    def _stored_owner(self, stage: Stage, chat: StagedChat) -> list[str] | None:
+        match = find_chat(self._keep.db, stage, chat)
+        return chats.owner_names(self._keep.db, match.chat_id) if match else None
+
+    @contextmanager
+    def _staged(
+        self,
+        name: str,
+        opener: Opener,
+        hints: Hints,
+        checkpoints: dict[str, str],
+        orders: dict[str, str] | None = None,
+    ) -> Iterator[Stage]:
+        self._guessed = {}
         with ExitStack() as stack:
             with file_errors(name):
                 contents = opener(hints, stack)
+            for _, source in contents.chats if orders else ():
+                source.hints = replace(source.hints, date_order=(orders or {}).get(source.name))
             size = sum(source.size for _, source in contents.chats)
-            stage = stack.enter_context(closing(Stage(self._keep, size, scripted=self._scripted)))
+            stage = stack.enter_context(
+                closing(Stage(self._keep, size, scripted=self._scripted, oldest_day=self._oldest_day))
+            )
+            self._has_read_hosts |= any(reader in installed().hosts for reader, _ in contents.chats)
             fill(stage, name, contents, checkpoints, lambda done, total: self._report("reading", done, total))
-            self.outcome.other_files += contents.other_files
+            stage.other_files = contents.other_files
             yield stage
 
     def _host_owners(self, stage: Stage) -> list[str]:
         """A host marks its owner only in newer rows. The same id in its other files is the same person."""
         if not any(person.in_host for person in stage.people):
             return []
-        decided = {owner.folded(name) for name in (*owner.remembered(self._keep.db), *self._options.not_me)}
+        decided = {
+            owner.folded(name)
+            for name in (*owner.remembered(self._keep.db, owner.HOSTS_SETTING), *self._options.not_me)
+        }
         return sorted(sender for sender in stage.owner_ids if sender and owner.folded(sender) not in decided)
 
-    def _known_names(self) -> list[str]:
+    def _known_names(self, setting: str = owner.NAMES_SETTING) -> list[str]:
         unwanted = {owner.folded(name) for name in self._options.not_me}
-        return [name for name in owner.remembered(self._keep.db) if owner.folded(name) not in unwanted]
+        return [
+            name for name in owner.remembered(self._keep.db, setting) if owner.folded(name) not in unwanted
+        ]
 
     def _answer(self, question: Question) -> str:
-        if question.topic == "date_order" and (order := self._keep.db.get(DATE_ORDER_SETTING)):
-            self.outcome.notes.append(self._keep.say("learn.order_recalled", path=question.path, order=order))
-            return str(order)
-        answer = self._asker(question)
-        if answer is None:
-            raise Unanswered(question)
-        if question.topic == "date_order":
-            self._date_order = answer
-        return answer
+        if question.topic == "date_order":  # asked only if it turns out not to be a stored chat
+            self._guessed[question.path] = question
+            return "dmy"
+        return self._ask(question)
+
+    def _ask(self, question: Question) -> str:
+        key = (question.topic, question.path)
+        if key not in self._answers:
+            if (answer := self._asker(question)) is None:
+                raise Unanswered(question)
+            self._answers[key] = answer
+        return self._answers[key]
 
     def _count(self, name: str, stage: Stage, written: Written) -> None:
         outcome = self.outcome
+        outcome.other_files += stage.other_files
         outcome.read += stage.read.total()
         outcome.new += written.new
         outcome.mine += written.mine
@@ -248,13 +314,14 @@ class Intake:
         if written.corrected:
             outcome.notes.append(self._keep.say("learn.corrected", path=name, count=written.corrected))
         outcome.dropped.update(stage.dropped)
-        for reader, count in stage.read.items():
+        for reader, count in (+stage.read).items():
             outcome.formats[installed().readers[reader].TITLE] += count
         self.chat_ids += written.chat_ids
         for error in stage.problems:
             self._note_problem(name, error)
+        owners = {number for chat in stage.chats.values() for number in chat.owners}
         for person in stage.people:
-            if person.in_host and not person.mine and not person.is_assistant and person.messages:
+            if person.in_host and person.number not in owners and not person.is_assistant and person.messages:
                 self._skipped[person.name, person.id] += person.messages
 
     def _skipped_senders(self) -> list[Speaker]:

@@ -5,8 +5,7 @@ from itertools import count
 
 from soulkeep.intake.staging import Row
 from soulkeep.store import Store
-
-IDLE_SECONDS = 3 * 3600
+from soulkeep.store.chats import IDLE_SECONDS
 
 
 @dataclass(slots=True)

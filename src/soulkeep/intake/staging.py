@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from soulkeep.intake.copies import without_copies
 from soulkeep.intake.misreads import Misreads
 from soulkeep.intake.turns import Retracted, screen
 from soulkeep.keep import Keep
+from soulkeep.language.names import pseudonym
 from soulkeep.language.secrets import mask_secrets
 from soulkeep.sources import (
     ASSISTANT,
@@ -35,7 +37,7 @@ from soulkeep.sources import (
 )
 from soulkeep.sources.cleaning import clean
 from soulkeep.store.database import connect
-from soulkeep.store.markers import Markers
+from soulkeep.store.markers import Markers, minute_of
 
 CONTENT_BYTES = 10
 
@@ -61,6 +63,7 @@ class Row(NamedTuple):
     hour: int | None
     text: str
     follows: str | None
+    number: int
 
 
 @dataclass(eq=False)
@@ -88,6 +91,10 @@ class StagedChat:
     people: set[int] = field(default_factory=set)
     last_instant: int | None = None
     has_ids: bool = False
+    file: str = ""  # as it is shown
+    date_order: str | None = None  # where the file left that open
+    owners: set[int] = field(default_factory=set)  # of `people`
+    me: list[str] | None = None  # their names or ids, if these are to be stored
 
 
 def digest(*parts: object, size: int = CONTENT_BYTES) -> bytes:
@@ -95,7 +102,7 @@ def digest(*parts: object, size: int = CONTENT_BYTES) -> bytes:
 
 
 class Stage:
-    def __init__(self, keep: Keep, size: int, *, scripted: bool) -> None:
+    def __init__(self, keep: Keep, size: int, *, scripted: bool, oldest_day: str = "") -> None:
         self.chats: dict[Chat, StagedChat] = {}
         self.people: list[Person] = []
         self.read: Counter[str] = Counter()  # by reader
@@ -103,16 +110,19 @@ class Stage:
         self.problems: list[SoulError] = []
         self.checkpoints: dict[str, str] = {}
         self.owner_ids: set[str] = set()
+        self.other_files = 0
         self.misreads = Misreads(keep.db)
         self._keep = keep
+        self._oldest_day = oldest_day
+        self._count = 0
         self._keeps_scripted = scripted
-        self._markers = Markers(keep.db)
+        self.markers = Markers(keep.db)
         self._people: dict[tuple[object, ...], Person] = {}
         self._pending: list[tuple[Any, ...]] = []
         self._pending_characters = 0
         self._file: Path | None = None
         self._db = apsw.Connection(":memory:") if size < _IN_MEMORY_BYTES else self._scratch_file()
-        self._db.execute(f"CREATE TABLE rows (chat, position, {', '.join(Row._fields)})")
+        self._db.execute(f"CREATE TABLE rows (chat, position, {', '.join(Row._fields)} INTEGER PRIMARY KEY)")
 
     def _scratch_file(self) -> apsw.Connection:
         """Under a key that is never written down, and without a name where the system allows."""
@@ -133,6 +143,7 @@ class Stage:
     def take(
         self, records: Iterable[Record], reader: str, source: Source, origin: str, *, in_host: bool
     ) -> None:
+        chats_before = len(self.chats)
         records = without_copies(self._keep.db, reader, self.misreads.watch(reader, source, records))
         for record in screen(records):
             match record:
@@ -149,15 +160,25 @@ class Stage:
                     self.owner_ids.add(sender_id)
                 case Checkpoint(key, stamp):
                     self.checkpoints[key] = stamp
+        for chat in islice(reversed(self.chats.values()), len(self.chats) - chats_before):
+            chat.file, chat.date_order = source.name, source.date_order
 
     def seal(self) -> None:
         self._flush()
         self._db.execute("CREATE INDEX in_order ON rows (chat, position)")
 
-    def rows(self, chat: StagedChat) -> Iterator[Row]:
+    def drop(self, rows: list[Row], chat: StagedChat, reason: str) -> None:
+        self._db.executemany("DELETE FROM rows WHERE rowid = ?", [(row.number,) for row in rows])
+        for row in rows:
+            self.dropped[reason] += 1
+            self.read[chat.reader] -= not row.retracted
+            self.people[row.person].messages -= not row.retracted
+
+    def rows(self, chat: StagedChat, start: int = -(2**62), end: int = 2**62) -> Iterator[Row]:
         """In time order; ties, and messages with no time, keep the file's order."""
-        sql = f"SELECT {', '.join(Row._fields)} FROM rows WHERE chat = ? ORDER BY position, rowid"
-        return map(Row._make, self._db.execute(sql, (chat.number,)))
+        sql = f"""SELECT {", ".join(Row._fields)} FROM rows
+                  WHERE chat = ? AND position BETWEEN ? AND ? ORDER BY position, rowid"""
+        return map(Row._make, self._db.execute(sql, (chat.number, start, end)))
 
     def count_between(self, chat: StagedChat, start: int, end: int) -> int:
         sql = "SELECT count(*) FROM rows WHERE chat = ? AND position BETWEEN ? AND ?"
@@ -166,7 +187,7 @@ class Stage:
     def span(self, chat: StagedChat) -> tuple[int, int]:
         sql = "SELECT min(position), max(position) FROM rows WHERE chat = ?"
         start, end = self._db.execute(sql, (chat.number,)).get
-        return start, end
+        return start or 0, end or 0
 
     def _add(
         self, message: Message, reader: str, origin: str, in_host: bool, retracted: bool = False
@@ -181,9 +202,11 @@ class Stage:
             return
         text = mask_secrets(typed)
         time, instant, day, hour = self._times(message.time)
-        wordings = [text, mask_secrets(clean(message.uncut))] if message.uncut and self._markers else [text]
-        if any(self._markers.blocks(wording, time) for wording in wordings):
+        if self.markers and self._was_forgotten_in_another_form(message, typed, text, time, instant):
             self.dropped["forgotten"] += 1
+            return
+        if day and day < self._oldest_day:
+            self.dropped["expired"] += 1
             return
         chat = self.chats.get(message.chat)
         if chat is None:
@@ -196,6 +219,7 @@ class Stage:
         if not retracted:
             person.messages += 1
             self.read[reader] += 1
+        self._count += 1
         self._pending.append(
             (
                 chat.number,
@@ -214,11 +238,21 @@ class Stage:
                 hour,
                 text,
                 message.follows,
+                self._count,
             )
         )
         self._pending_characters += len(text)
         if len(self._pending) >= _BATCH_ROWS or self._pending_characters > _BATCH_CHARACTERS:
             self._flush()
+
+    def _was_forgotten_in_another_form(
+        self, message: Message, typed: str, text: str, time: str | None, instant: int | None
+    ) -> bool:
+        """Earlier releases masked less, and left in words that are now cut out."""
+        uncut = [mask_secrets(clean(message.uncut))] if message.uncut else []
+        return any(self.markers.blocks_as_format_8_did(form, time) for form in {text, typed, *uncut}) or any(
+            self.markers.was_said_at(form, minute_of(instant), pseudonym(message.speaker)) for form in uncut
+        )
 
     def _times(self, moment: datetime | None) -> tuple[str | None, int | None, str | None, int | None]:
         if moment is None:

@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
 from itertools import islice
 
+from soulkeep.intake.alignment import REACH_SECONDS, Line, pairings
 from soulkeep.intake.copies import stored_copies
+from soulkeep.intake.forgotten import in_chat
 from soulkeep.intake.outcome import Written
 from soulkeep.intake.overlap import REPEAT_BYTES, Match, find_chat, stored_key
+from soulkeep.intake.owner import set_owner
 from soulkeep.intake.sittings import Sittings
 from soulkeep.intake.staging import Row, Stage, StagedChat, digest
 from soulkeep.language.own_words import own_words
@@ -47,23 +51,95 @@ class _ChatWriter:
         title = mask_secrets(stored_key(chat.title) if chat.named else clean(chat.title) or staged.reader)
         self._is_new = match is None
         self._match = match or Match(self._create_chat(title))
+        self._key = db.value("SELECT key FROM chats WHERE id = ?", (self._match.chat_id,))
+        self._span: tuple[int | None, int | None] = (None, None)
+        if self._is_new or self._match.swapped or not staged.date_order:
+            self._follow_dates()
         self._sittings = Sittings(db, self._match.chat_id, title, named=chat.named)
 
     def write(self, on_progress: Callable[[int], None]) -> None:
         if not self._is_new:
             self._update_chat()
-        rows = self._fingerprinted()
+        chat_id, staged = self._match.chat_id, self._staged
+        rows = self._new_rows()
         while batch := list(islice(rows, _BATCH)):
             self._write_batch(batch)
             on_progress(len(batch))
         self._sittings.finish(chat_is_new=self._is_new)
-        chat_id = self._match.chat_id
         if self._db.value("SELECT 1 FROM conversations WHERE chat_id = ?", (chat_id,)):
             self._written.chat_ids.append(chat_id)
+            if not self._stage.markers.holds(staged.origin):
+                chats.add_file(self._db, chats.File(chat_id, staged.origin, *self._span))
+            if staged.me is not None:
+                self._written.relabelled += set_owner(self._db, chat_id, staged.me)
             if self._staged.chat.kind != "agent":
                 chats.mark_if_personal(self._db, chat_id)
         else:
             self._db.execute("DELETE FROM chats WHERE id = ?", (chat_id,))
+
+    def _follow_dates(self) -> None:
+        """The caller has settled that this export's dates are the right ones."""
+        db, chat_id, order = self._db, self._match.chat_id, self._staged.date_order
+        if self._match.swapped:
+            chats.redate(db, chat_id, "mdy" if chats.date_order(db, chat_id) == "dmy" else "dmy")
+        chats.set_date_order(db, chat_id, order)
+
+    def _new_rows(self) -> Iterator[tuple[bytes, Row]]:
+        """Each row but the forgotten ones. One that is stored under another fingerprint is given that."""
+        stage, staged, match = self._stage, self._staged, self._match
+        is_timed = staged.last_instant is not None
+        can_differ = (
+            is_timed and not self._is_new and (staged.chat.key is None or staged.date_order or match.swapped)
+        )
+        twins, shifts = self._twins() if can_differ else ({}, {0})
+        if is_timed:
+            start, end = stage.span(staged)
+            self._span = (
+                start + 60 * min(shifts) - 59 * bool(twins),
+                end + 60 * max(shifts) + 59 * bool(twins),
+            )
+        gone = set()
+        if stage.markers:
+            source = chats.source_id(staged.reader, self._key)
+            gone = {row.number for row in in_chat(stage.rows(staged), source, shifts, stage.markers)}
+        for fingerprint, row in self._fingerprinted():
+            if row.number in twins:
+                yield twins[row.number], row
+            elif row.number in gone:
+                stage.dropped["forgotten"] += 1
+                stage.read[staged.reader] -= 1
+            else:
+                yield fingerprint, _later(row, match.shift)  # a chat keeps the clock of its first export
+
+    def _twins(self) -> tuple[dict[int, bytes], set[int]]:
+        """The stored fingerprint of each row that has another, and the shifts between the two clocks."""
+        db, chat_id = self._db, self._match.chat_id
+        last = db.value("SELECT max(ended) FROM conversations WHERE chat_id = ?", (chat_id,)) or 0
+        twins, found, unknown = {}, set(), []
+        for fingerprint, row in self._fingerprinted():
+            if row.instant is None:
+                continue
+            stored = db.one("SELECT id, instant FROM messages WHERE fingerprint = ?", (fingerprint,))
+            if stored and stored[1] == row.instant:
+                found.add(stored[0])
+                continue
+            if stored:  # re-dating or a shift has moved its namesake
+                twins[row.number] = fingerprint[:-REPEAT_BYTES] + digest(fingerprint, size=REPEAT_BYTES)
+            if row.instant <= last + REACH_SECONDS:
+                unknown.append(Line(row.number, row.instant, hash(row.text), ""))
+        if not unknown:
+            return twins, {self._match.shift}
+        near = chats.lines(
+            db, chat_id, unknown[0].instant - REACH_SECONDS, unknown[-1].instant + REACH_SECONDS
+        )
+        stored_lines = [
+            Line(number, at, hash(text), "") for number, at, text, _ in near if number not in found
+        ]
+        lined_up = pairings(unknown, stored_lines, self._match.shift)
+        pairs = {new.number: old for pairing in lined_up for new, old in pairing.pairs}
+        for number, old in pairs.items():
+            twins[number] = db.value("SELECT fingerprint FROM messages WHERE id = ?", (old.number,))
+        return twins, {pairing.shift for pairing in lined_up}
 
     def _kind(self) -> str:
         people = [self._stage.people[number] for number in self._staged.people]
@@ -77,6 +153,8 @@ class _ChatWriter:
         key = chat.key
         if key is None:
             key = digest(staged.origin, self._db.value("SELECT max(id) FROM chats")).hex()
+        if self._stage.markers.holds(stored_key(key)):
+            key = chats.hashed_key(stored_key(key))
         self._db.execute(
             "INSERT INTO chats (source, key, kind, project, origin, anonymous, peer, title)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -110,7 +188,8 @@ class _ChatWriter:
             )
 
     def _fingerprinted(self) -> Iterator[tuple[bytes, Row]]:
-        key = self._db.value("SELECT key FROM chats WHERE id = ?", (self._match.chat_id,))
+        # The stored key is a hash once it has held something that was forgotten.
+        key = self._key if self._staged.chat.key is None else stored_key(self._staged.chat.key)
         of_chat, of_source = digest(self._staged.reader, key, size=8), digest(self._staged.reader, size=8)
         untimed: Counter[bytes] = self._match.earlier
         this_second: dict[bytes, int] = {}
@@ -136,7 +215,7 @@ class _ChatWriter:
         values = []
         for fingerprint, row in batch:
             person = people[row.person]
-            mine = bool(person.mine)
+            mine = row.person in self._staged.owners
             if fingerprint in is_mine:
                 self._correct(fingerprint, row, becomes_mine=mine and not is_mine[fingerprint])
             elif not row.retracted:
@@ -170,3 +249,11 @@ class _ChatWriter:
         self._written.relabelled += row.retracted or becomes_mine
         if row.follows:
             corrections.fill_follows(self._db, fingerprint, row.follows)
+
+
+def _later(row: Row, minutes: int) -> Row:
+    if not minutes or row.time is None or row.instant is None:
+        return row
+    moment = datetime.fromisoformat(row.time) + timedelta(minutes=minutes)
+    time, day = moment.isoformat("T", "seconds"), moment.date().isoformat()
+    return row._replace(time=time, instant=row.instant + 60 * minutes, day=day, hour=moment.hour)

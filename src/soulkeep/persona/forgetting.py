@@ -1,38 +1,36 @@
-"""The personas' side of forgetting."""
+"""The personas' side of forgetting. A line that cites messages is ours; any other was written by a person."""
 
 import json
 import re
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from soulkeep import words
+from soulkeep.archive import pipeline
+from soulkeep.archive.subjects import Subject
 from soulkeep.errors import SoulError
-from soulkeep.files import write_atomically
 from soulkeep.keep import Keep
-from soulkeep.persona.memory.records import Memory
-from soulkeep.persona.relics import catalogue
-from soulkeep.persona.relics.files import Files, is_memory_file, json_object, read_folder
+from soulkeep.persona.relics import catalogue, writing
+from soulkeep.persona.relics.files import Files, decoded, is_memory_file, json_object, read_folder
 from soulkeep.persona.relics.memories import read_memories
-from soulkeep.persona.relics.writing import cited_in
-from soulkeep.persona.state import as_json
-from soulkeep.store import Store, messages
-from soulkeep.store.database import id_list
-from soulkeep.store.markers import Markers
+from soulkeep.store import Store, evidence, personas, relic_files
+from soulkeep.store.erasing import Change
+from soulkeep.store.personas import Relic
+from soulkeep.store.pruning import Holds, pruned
 
-Holds = Callable[[str], bool]
-_DISTINCTIVE_BYTES = 20  # an erased message this long is also looked for word for word
-# Taking these out of a manifest would turn a refusal into a question, or break the folder.
-_KEPT_FIELDS = ("id", "slug", "kind", "schema_version", "authorization_level", "expires", "status")
+_MEMORY_FIELDS = ("when", "text", "quote", "level", "source")
 
 
-@dataclass
-class Forgotten:
-    memories: int = 0
-    turns: int = 0
-    corrections: int = 0
-    files: list[Path] = field(default_factory=list)  # rewritten
-    untouched: list[Path] = field(default_factory=list)  # outside the home, and still holding it
+@dataclass(frozen=True)
+class Scrubbed:
+    """One file of a Relic, without what is being forgotten."""
+
+    path: Path
+    text: str
+    removed: list[str]
+    spared: list[str]  # they hold it too, and stay unless the person agrees
+    memories: set[str]  # the ids of those that went
 
 
 def source_messages(db: Store) -> list[int]:
@@ -43,157 +41,106 @@ def source_messages(db: Store) -> list[int]:
     )
 
 
-def forget(keep: Keep, numbers: Collection[int], holds: Holds = lambda text: False) -> Forgotten:
-    """Remove what personas hold of the messages, and every text for which `holds` is true.
-
-    Call it before the messages are erased. It may be called inside the caller's transaction.
-    """
-    db, erased, result = keep.db, set(numbers), Forgotten()
-    if not db.one("SELECT 1 FROM personas") and not catalogue.shelf(keep).exists():
-        return result
-    wordings = {" ".join(m.own_text.split())[:200] for m in messages.by_numbers(db, erased)}
-    wordings = {text for text in wordings if len(text.encode()) >= _DISTINCTIVE_BYTES}
-
-    def tainted(text: str) -> bool:
-        return bool(text) and (holds(text) or any(wording in text for wording in wordings))
-
-    with db.transaction():
-        sql = "SELECT DISTINCT item FROM evidence WHERE message_id IN (SELECT value FROM json_each(?))"
-        gone = {*map(messages.message_id, erased), *db.column(sql, (id_list(erased),))}
-        distilled = set(db.column("SELECT persona FROM persona_sources"))
-        gone |= _from_folders(keep, erased, distilled, tainted, result)
-        found = db.all("SELECT id, persona, content FROM persona_memories")
-        held = [(item, persona, content) for item, persona, content in found if tainted(content)]
-        result.memories = _delete(db, "persona_memories", [row[0] for row in held])
-        gone |= {row[0] for row in held}
-        replies = _from_turns(db, gone, tainted, result)
-        _from_the_rest(db, erased, distilled, gone, lambda text: text in replies or tainted(text), result)
-    return result
+def scrubbed_files(
+    keep: Keep, relic: Relic, erased: set[int], holds: Holds, agreed: Collection[Path]
+) -> Iterator[Scrubbed]:
+    """The files of a Relic that hold it. Nothing is written."""
+    folder = (keep.home / (relic.folder or "")).resolve()
+    is_ours = catalogue.is_ours(keep, folder)
+    for name, text in read_folder(folder, keep.db).items():
+        may_change = folder / name in agreed
+        removed, spared = list[str](), list[str]()
+        for piece in _holding(name, text, erased if relic.distilled else set(), holds):
+            (removed if may_change or (is_ours and writing.cited_in(piece)) else spared).append(piece)
+        if removed or spared:
+            new = _without(name, text, removed, holds)
+            before, after = ({memory.id for memory in read_memories(relic.id, t)} for t in (text, new))
+            yield Scrubbed(folder / name, new, removed, spared, before - after)
 
 
-def forget_memory(keep: Keep, persona: str, memory: Memory) -> None:
-    """One thing that the user told a persona, with the turns in which it was told or repeated."""
+def erase_copies(db: Store, erased: set[int], holds: Holds, spared: set[str]) -> list[Change]:
+    """From the snapshots, and from the files that a protected store holds."""
+    relics = personas.relics(db)
+    distilled = {relic.id for relic in relics if relic.distilled}
+    by_folder = {Path(relic.folder).name: relic.id for relic in relics if relic.folder}
+
+    def cleaned(persona: str, files: Files) -> Files:
+        numbers = erased if persona in distilled else set()
+        return {
+            name: _without(name, text, list(_holding(name, text, numbers, holds, spared)), holds)
+            for name, text in files.items()
+        }
+
+    def cleaned_file(folder: str, name: str, content: bytes) -> bytes:
+        text = decoded(content)
+        new = cleaned(by_folder.get(folder, ""), {name: text})[name]
+        return content if new == text else new.encode()
+
+    relic_files.edit(db, cleaned_file)
+    return personas.edit_snapshots(db, "files", cleaned)
+
+
+def erase_relic(keep: Keep, persona: str) -> None:
+    """All that the store holds of a Relic. Its folder on disk is the caller's to remove."""
     db = keep.db
-    with db.transaction():
-        told = {number for _, number in memory.turns}
-        rows = db.all("SELECT id, reply, evidence FROM persona_turns WHERE persona = ?", (persona,))
-        turns = {item: reply for item, reply, cited in rows if item in told or memory.id in cited}
-        sql = "SELECT said FROM persona_turns WHERE id IN (SELECT value FROM json_each(?))"
-        wordings = [memory.content, *db.column(sql, (id_list(told),))]
-        # By these a restored backup is cleaned.
-        Markers(db).add(((text, None) for text in wordings), anywhere=False)
-        _delete(db, "persona_turns", list(turns))
-        db.execute(
-            "DELETE FROM persona_memories WHERE persona = ? AND (id = ? OR instr(content, ?))",
-            (persona, memory.id, memory.content),
-        )
-        texts = {*turns.values(), memory.content}
-        _from_the_rest(db, set(), set(), {memory.id}, texts.__contains__, Forgotten(), persona)
-    db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+    pipeline.forget_subject(keep, Subject(persona, "0"))
+    evidence.remove(db, persona)
+    for folder in (relic.folder for relic in personas.relics(db) if relic.id == persona and relic.folder):
+        relic_files.remove_folder(db, keep.home / folder)
+        for table in ("file_versions", "proposals"):
+            file = (keep.home / folder).resolve() / "personality.md"
+            db.execute(f"DELETE FROM {table} WHERE file = ?", (str(file),))
+    personas.remove(db, persona)
 
 
-def _delete(db: Store, table: str, ids: list[Any]) -> int:
-    db.execute(f"DELETE FROM {table} WHERE id IN (SELECT value FROM json_each(?))", (id_list(ids),))
-    return len(ids)
-
-
-def _from_turns(db: Store, gone: set[str], tainted: Holds, result: Forgotten) -> set[str]:
-    """Returns the replies that were removed, as corrections and snapshots may repeat them."""
-    turns = {
-        item: reply
-        for item, said, reply, cited in db.all("SELECT id, said, reply, evidence FROM persona_turns")
-        if tainted(said) or tainted(reply) or gone.intersection(json.loads(cited))
-    }
-    result.turns = _delete(db, "persona_turns", list(turns))
-    return set(turns.values())
-
-
-def _from_the_rest(
-    db: Store,
-    erased: set[int],
-    distilled: set[str],
-    gone: set[str],
-    tainted: Holds,
-    result: Forgotten,
-    only: str | None = None,
-) -> None:
-    def rows(table: str, columns: str) -> list[Any]:
-        return db.all(f"SELECT {columns} FROM {table} WHERE ?1 IS NULL OR persona = ?1", (only,))
-
-    corrections = rows("persona_corrections", "id, feedback, original")
-    result.corrections = _delete(
-        db, "persona_corrections", [row[0] for row in corrections if tainted(row[1])]
-    )
-    for item, _, original in corrections:
-        if tainted(original):
-            db.execute("UPDATE persona_corrections SET original = '' WHERE id = ?", (item,))
-    for row, text, cited in rows("persona_sent", "rowid, text, evidence"):
-        if tainted(text) or gone.intersection(json.loads(cited)):
-            db.execute("UPDATE persona_sent SET text = '', evidence = '[]' WHERE rowid = ?", (row,))
-    for row, persona, note, files, voice in rows("persona_snapshots", "rowid, persona, note, files, voice"):
-        kept = _scrubbed(json.loads(files), erased if persona in distilled else set(), tainted)
-        lines = [line for line in json.loads(voice) if not tainted(line)]
-        db.execute(
-            "UPDATE persona_snapshots SET note = ?, files = ?, voice = ? WHERE rowid = ?",
-            ("" if tainted(note) else note, as_json(kept), as_json(lines if len(lines) > 4 else []), row),
-        )
-
-
-def _from_folders(
-    keep: Keep, erased: set[int], distilled: set[str], tainted: Holds, result: Forgotten
-) -> set[str]:
-    """Returns the ids of the memories that hold it."""
-    rows = keep.db.all("SELECT id, folder FROM personas WHERE folder NOT NULL")
-    owners = {(keep.home / folder).resolve(): persona for persona, folder in rows}
-    gone = set()
-    for folder in catalogue.known_folders(keep):
-        try:
-            files = read_folder(folder)
-        except (SoulError, OSError):
-            result.untouched.append(folder)
-            continue
-        persona = owners.get(folder, "")
-        # Message numbers mean something only in the home that wrote them.
-        for name, text in _scrubbed(files, erased if persona in distilled else set(), tainted).items():
-            if text == files[name]:
-                continue
-            before, after = ({m.id for m in read_memories(persona, t)} for t in (files[name], text))
-            gone |= before - after
-            if catalogue.is_ours(keep, folder):
-                write_atomically(folder / name, text)
-                result.files.append(folder / name)
+def _holding(
+    name: str, text: str, erased: set[int], holds: Holds, spared: Collection[str] = ()
+) -> Iterator[str]:
+    for piece in _pieces(name, text):
+        if piece.strip() and piece not in spared:
+            if name.endswith(".json"):
+                goes = _pruned_json(piece, holds) != piece
             else:
-                result.untouched.append(folder / name)
-    return gone
+                goes = bool(writing.cited_in(piece) & erased) or holds(piece.strip())
+            if goes:
+                yield piece
 
 
-def _scrubbed(files: Files, erased: set[int], tainted: Holds) -> Files:
-    def goes(text: str) -> bool:
-        return bool(cited_in(text) & erased) or tainted(text.strip())
+def _pieces(name: str, text: str) -> Iterator[str]:
+    """A JSON file, a memory or a line goes whole. What a person added to a memory of ours is apart."""
+    if name.endswith(".json"):
+        yield text
+        return
+    head, *memories = re.split(r"(?m)^(?=#{2,3} )", text) if is_memory_file(name) else [text]
+    yield from head.splitlines(keepends=True)
+    labels = tuple(
+        writing.bullet(language, writing.say(language, field), "")
+        for language in words.LANGUAGES
+        for field in _MEMORY_FIELDS
+    )
+    for memory in memories:
+        title, *lines = memory.splitlines(keepends=True)
+        added = [line for line in lines if line.strip() and not line.startswith(labels)]
+        if added and writing.cited_in(memory):
+            yield title + "".join(line for line in lines if line not in added)
+            yield from added
+        else:
+            yield memory
 
-    kept = {}
-    for name, text in files.items():
-        if name.endswith(".json"):
-            kept[name] = _scrubbed_json(text, tainted)
-            continue
-        if is_memory_file(name):  # a memory goes whole
-            head, *memories = re.split(r"(?m)^(?=#{2,3} )", text)
-            text = head + "".join(memory for memory in memories if not goes(memory))
-        text = "".join(line for line in text.splitlines(keepends=True) if not goes(line))
-        kept[name] = text if text.strip() or name != "SKILL.md" else "# …\n"
-    return kept
+
+def _without(name: str, text: str, removed: list[str], holds: Holds) -> str:
+    if not removed:
+        return text
+    if name.endswith(".json"):
+        return _pruned_json(text, holds)
+    kept = "".join(piece for piece in _pieces(name, text) if piece not in removed)
+    return kept if kept.strip() or name != "SKILL.md" else "# …\n"
 
 
-def _scrubbed_json(text: str, tainted: Holds) -> str:
-    def cleaned(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: item if name in _KEPT_FIELDS else cleaned(item) for name, item in value.items()}
-        if isinstance(value, list):
-            return [cleaned(item) for item in value if not (isinstance(item, str) and tainted(item))]
-        return "" if isinstance(value, str) and tainted(value) else value
-
+def _pruned_json(text: str, holds: Holds) -> str:
     try:
         data = json_object(text, Path())
     except SoulError:
-        return "".join(line for line in text.splitlines(keepends=True) if not tainted(line))
-    return text if cleaned(data) == data else json.dumps(cleaned(data), ensure_ascii=False, indent=2) + "\n"
+        return "".join(line for line in text.splitlines(keepends=True) if not holds(line))
+    kept = pruned(data, holds)
+    return text if kept == data else json.dumps(kept, ensure_ascii=False, indent=2) + "\n"

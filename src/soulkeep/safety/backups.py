@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import apsw
-
 from soulkeep.errors import SoulError
 from soulkeep.files import TEMPORARY_SUFFIX
 from soulkeep.keep import Keep
@@ -24,8 +22,7 @@ from soulkeep.store.copies import (
     scratch_file,
     write_backup,
 )
-from soulkeep.store.database import connect
-from soulkeep.store.keys import unwrap_key
+from soulkeep.store.keys import key_for, opens, unwrap_key
 
 Files = dict[str, bytes]
 
@@ -64,11 +61,11 @@ def opened(keep: Keep, path: Path, passphrase: Callable[[], str | None]) -> Iter
             raise SoulError("safety.bad_backup", path=path) from None
 
         def unlock() -> bytes:
-            if keep.page_key and _opens(copy, keep.page_key):
+            if keep.page_key and opens(copy, keep.page_key):
                 return keep.page_key
             if not (given := passphrase()):
                 raise SoulError("safety.locked_file", path=path)
-            return unwrap_key(path, given, files.get(KEY_ENTRY, b""))
+            return key_for(copy, unwrap_key(path, given, files.get(KEY_ENTRY, b"")))
 
         try:
             with closing(Store(copy, unlock=unlock, alone=True)) as db:
@@ -81,24 +78,21 @@ def opened(keep: Keep, path: Path, passphrase: Callable[[], str | None]) -> Iter
             raise explain(error, path) or error from None
 
 
-def _opens(path: Path, page_key: bytes) -> bool:
-    with closing(connect(path, page_key)) as connection:
-        try:
-            connection.pragma("user_version")
-        except apsw.NotADBError:
-            return False
-    return True
-
-
 def rewrite_all(
-    keep: Keep, change: Callable[[Store], object], page_key: bytes | None, key_file: bytes | None
+    keep: Keep,
+    change: Callable[[Store], object],
+    page_key: bytes | None,
+    key_file: bytes | None,
+    *,
+    only_if_changed: bool = False,
 ) -> list[Path]:
     """Change each backup in the home and write it under this key. Returns those that would not open."""
     unopened = []
     for path in backups_in(keep.home):
         try:
             with opened(keep, path, keep.passphrase) as (db, files):
-                change(db)
+                if not change(db) and only_if_changed:
+                    continue
                 files.pop(KEY_ENTRY, None)
                 write_backup(db, path, page_key, files | ({KEY_ENTRY: key_file} if key_file else {}))
         except SoulError as error:

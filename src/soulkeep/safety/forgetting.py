@@ -1,39 +1,62 @@
-"""Forgetting, from the preview to the last byte, and the retention that erases in the same way."""
+"""Forgetting, from the plan to the last byte."""
 
-import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from soulkeep import rapport
+from soulkeep.errors import SoulError
+from soulkeep.forge.forgetting import derived_lines
 from soulkeep.keep import Keep, as_owner
-from soulkeep.persona.forgetting import source_messages
+from soulkeep.language.printable import one_line
 from soulkeep.persona.relics import catalogue
 from soulkeep.safety import backups, leftovers
-from soulkeep.safety.erasure import UNSCRUBBED, doomed_claims, erase, scrub
-from soulkeep.safety.selection import Doomed, Selection, select
+from soulkeep.safety.erasure import erase, scrub
+from soulkeep.safety.file_edits import FileEdit, file_edits, note_versions
+from soulkeep.safety.people import TwoPeople
+from soulkeep.safety.selection import Selection, Target, select
 from soulkeep.store import Store, claims, messages
 from soulkeep.store.claims import Claim
-from soulkeep.store.database import id_list
+from soulkeep.store.erasing import Change
 from soulkeep.store.keys import key_path
 from soulkeep.store.markers import Markers
+from soulkeep.store.masking import UNSCRUBBED
 from soulkeep.store.messages import Message
-
-_PREVIEWED = "safety.retention_previewed"  # the limit, in days, that the person has been shown
-_SHOWN = 10
-_FINGERPRINTS_BUT = "SELECT fingerprint FROM messages WHERE id NOT IN (SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True)
-class Preview:
+class Plan:
+    """Everything that a forget will change. For an agent, the lists lack what it may not read."""
+
+    target: Target
     messages: int
     claims: int
-    first_messages: list[Message]
-    first_claims: list[Claim]
-    originals: list[Path]  # adopted files in the home that hold it
-    recordings: int = 0
-    relics: list[Path] = field(default_factory=list)  # they bear the name, and go whole
+    erased_messages: list[Message]
+    erased_claims: list[Claim]
+    recounted_claims: list[Claim]  # habits that cite one of the messages
+    changed_claims: list[Claim]
+    records: list[Change]
+    edits: list[FileEdit]
+    backups: list[Path]
+    doubtful: list[Message]  # these stay
+    offers: list[FileEdit]  # and so do these, unless the selection has them under `also`
+    speakers: tuple[str, ...]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.messages or self.claims or self.records or self.edits or self.target.recordings)
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "target"} | {
+            "records": [{"kind": kind, "text": one_line(text, 200)} for kind, text in self.records],
+            "first_messages": self.erased_messages[:10],
+            "first_claims": self.erased_claims[:10],
+            "recordings": len(self.target.recordings),
+            "relics": [edit.path for edit in self.edits if edit.kind == "relic"],
+            "originals": [edit.path for edit in self.edits if edit.kind in ("entries", "file")],
+        }
 
 
 @dataclass(frozen=True)
@@ -43,68 +66,93 @@ class Forgotten:
     deleted_originals: list[Path] = field(default_factory=list)
     still_held: list[Path] = field(default_factory=list)  # places that are not ours to change
     deleted_relics: list[Path] = field(default_factory=list)
+    edited: list[Path] = field(default_factory=list)
+    doubtful: list[str] = field(default_factory=list)  # the ids of messages that stayed
 
 
-@dataclass(frozen=True)
-class Retention:
-    days: int
-    messages: int
-    claims: int
-    erased: bool  # false for the first run, which only shows what the next will erase
+def plan(keep: Keep, selection: Selection) -> Plan:
+    """Found by erasing and rolling back, so it cannot differ from what erasing does."""
+    db = keep.db
+    with keep.as_owner(), db.scratch():
+        catalogue.every_relic(keep)  # so that a folder that was never opened is known by its name
+        target = _target(keep, selection)
+        edits = file_edits(keep, selection, target)
+        with db.rolled_back():
+            note_versions(keep, target)
+            erased = erase(keep, target)
 
+    def visible(found: list[Claim]) -> list[Claim]:
+        return [seen for claim in found if (seen := claims.by_id(db, claim.id))] if keep.for_agent else found
 
-def counts_in_words(keep: Keep, found: Preview | Forgotten | Retention) -> dict[str, object]:
-    counts = {name: keep.say(f"safety.{name}", count=getattr(found, name)) for name in ("messages", "claims")}
-    return {**vars(found), **counts}
-
-
-def preview(keep: Keep, selection: Selection) -> Preview:
-    with keep.as_owner():
-        doomed = _select(keep, selection)
-        gone = doomed_claims(keep.db, doomed)
-    shown = messages.by_numbers(keep.db, sorted(doomed.messages)[:_SHOWN])
-    listed = [claim for claim in gone if claims.by_id(keep.db, claim.id)]
-    # A habit that merely cites one of the messages is counted again straight away, so it is not shown.
-    listed = [c for c in listed if c.origin != "inferred" or c.id in doomed.claims or doomed.holds(c.value)]
-    originals = leftovers.originals_holding(keep, doomed.holds, gone)
-    relics = _relic_folders(keep, doomed)
-    return Preview(
-        len(doomed.messages), len(gone), shown, listed[:_SHOWN], originals, len(doomed.recordings), relics
+    habits = [
+        claim
+        for claim in erased.claims
+        if claim.origin == "inferred" and claim.id not in target.claims and not target.holds(claim.value)
+    ]
+    records = list(dict.fromkeys(erased.records))
+    if keep.for_agent:
+        records, edits = [Change(kind, "") for kind, _ in records], [replace(e, texts=[]) for e in edits]
+    return Plan(
+        target,
+        erased.messages,
+        len(erased.claims),
+        messages.by_numbers(db, sorted(target.messages)),
+        visible([claim for claim in erased.claims if claim not in habits]),
+        visible(habits),
+        visible(erased.changed_claims),
+        records,
+        [edit for edit in edits if edit.apply],
+        backups.backups_in(keep.home),
+        messages.by_numbers(db, sorted(target.doubtful)),
+        [edit for edit in edits if not edit.apply],
+        () if keep.for_agent else target.speakers,
     )
 
 
-def forget(keep: Keep, selection: Selection, *, delete_originals: bool = False) -> Forgotten:
+@as_owner
+def forget(keep: Keep, selection: Selection, planned: Plan | None = None) -> Forgotten:
+    """With the plan that the person saw, it erases those messages, and none that were learned since."""
     finish_scrubbing(keep)
     db = keep.db
-    doomed = _select(keep, selection)
-    originals = leftovers.originals_holding(keep, doomed.holds, doomed_claims(db, doomed))
-    sources = [*leftovers.sources_of(db, doomed.messages), *leftovers.written_out(db)]
-    folders = _relic_folders(keep, doomed)
-    ours = [folder for folder in folders if catalogue.is_ours(keep, folder)]
+    catalogue.every_relic(keep)
+    target = planned.target if planned else _target(keep, selection)
+    edits = file_edits(keep, selection, target)
+    sources = [*leftovers.sources_of(db, target.messages), *leftovers.written_out(db)]
+
+    def chosen_in(backup: Store) -> Target:
+        # The name means in a backup whom it meant here.
+        with suppress(SoulError):
+            if not selection.ids:
+                return select(
+                    backup, replace(selection, speakers=selection.speakers or target.speakers or None)
+                )
+        return Target()
+
     # The live store is changed last, so that after a kill the same command still finds its ids.
-    unopened = _erase_in_backups(
-        keep, doomed, lambda backup: Doomed() if selection.ids else select(backup, selection), for_good=True
-    )
-    deleted = originals if delete_originals else []
-    for path in deleted:
-        path.unlink(missing_ok=True)
-    for folder in ours:
-        shutil.rmtree(folder)
-    erased = erase(keep, doomed)
+    unopened = erase_in_backups(keep, target, chosen_in, for_good=True)
+    with db.transaction():
+        note_versions(keep, target)
+        for edit in edits:
+            if edit.apply:
+                edit.apply()
+        erased = erase(keep, target)
     finish_scrubbing(keep)
-    held = [*sources, *erased.elsewhere, *unopened, *leftovers.files_holding(keep, doomed.holds)]
-    held += [path for path in (*originals, *folders) if path not in (*deleted, *ours)]
-    return Forgotten(erased.messages, len(erased.claims), deleted, list(dict.fromkeys(held)), ours)
 
+    def paths(*kinds: str) -> list[Path]:
+        return [edit.path for edit in edits if edit.apply and edit.kind in kinds]
 
-def _select(keep: Keep, selection: Selection) -> Doomed:
-    catalogue.every_relic(keep)  # so that a folder that was never opened is known by its name
-    return select(keep.db, selection)
-
-
-def _relic_folders(keep: Keep, doomed: Doomed) -> list[Path]:
-    rows = keep.db.all("SELECT id, folder FROM personas WHERE folder NOT NULL")
-    return [path for relic, name in rows if relic in doomed.relics and (path := keep.home / name).is_dir()]
+    held = [*sources, *(edit.path for edit in edits if not edit.apply), *unopened]
+    held += [] if target.persona else leftovers.files_holding(keep, target.holds)
+    held += [folder for folder in paths("relic") if folder.exists()]
+    return Forgotten(
+        erased.messages,
+        len(erased.claims),
+        paths("file"),
+        list(dict.fromkeys(held)),
+        [folder for folder in paths("relic") if not folder.exists()],
+        paths("lines", "entries"),
+        [messages.message_id(number) for number in sorted(target.doubtful)],
+    )
 
 
 def finish_scrubbing(keep: Keep) -> None:
@@ -114,80 +162,39 @@ def finish_scrubbing(keep: Keep) -> None:
         scrub(keep.db)
 
 
-@as_owner
-def expiring(keep: Keep) -> Retention | None:
-    """What is older than `data_retention_days`. None if there is no limit or nothing that old."""
-    days = int(keep.config["data_retention_days"] or 0)
-    if not days or not (doomed := _expired(keep, days)).messages:
-        return None
-    return Retention(days, len(doomed.messages), len(doomed_claims(keep.db, doomed, for_good=False)), False)
-
-
-def is_retention_known(keep: Keep) -> bool:
-    """Whether the person has been shown what a limit this short erases."""
-    return bool(keep.db.get(_PREVIEWED, float("inf")) <= (keep.config["data_retention_days"] or 0))
-
-
-def apply_retention(keep: Keep, *, previewed: bool = False) -> Retention | None:
-    finish_scrubbing(keep)
-    if not (found := expiring(keep)):
-        return None
-    is_known = previewed or is_retention_known(keep)
-    keep.db.set(_PREVIEWED, found.days)
-    if not is_known:
-        return found
-    doomed = _expired(keep, found.days)
-    spared = set(keep.db.column(_FINGERPRINTS_BUT, (id_list(doomed.messages),)))
-
-    def expired_in(backup: Store) -> Doomed:
-        return Doomed(_expired(keep.over(backup), found.days).messages - _numbers_of(backup, spared))
-
-    _erase_in_backups(keep, doomed, expired_in, for_good=False)
-    erased = erase(keep, doomed, for_good=False)
-    finish_scrubbing(keep)
-    return Retention(found.days, erased.messages, len(erased.claims), True)
-
-
-def _expired(keep: Keep, days: int) -> Doomed:
-    oldest_kept = keep.now().date() - timedelta(min(days, 36_500))
-    old = keep.db.column(
-        """SELECT id FROM messages WHERE day < ? AND id NOT IN (SELECT message_id FROM claims
-           CROSS JOIN evidence ON item = claims.id WHERE decided AND status = 'active')""",
-        (oldest_kept.isoformat(),),
-    )
-    return Doomed(set(old).difference(source_messages(keep.db)))
-
-
-def _numbers_of(db: Store, fingerprints: set[bytes]) -> set[int]:
-    return {
-        n
-        for n, fingerprint in db.execute("SELECT id, fingerprint FROM messages")
-        if fingerprint in fingerprints
-    }
-
-
-def _erase_in_backups(
-    keep: Keep, doomed: Doomed, chosen_in: Callable[[Store], Doomed], *, for_good: bool
+def erase_in_backups(
+    keep: Keep, target: Target, chosen_in: Callable[[Store], Target], *, for_good: bool
 ) -> list[Path]:
     """A backup may hold messages that the store does not, so `chosen_in` asks each one the same question."""
     if not backups.backups_in(keep.home):
         return []
-    sql = "SELECT fingerprint FROM messages WHERE id IN (SELECT value FROM json_each(?))"
-    fingerprints = set(keep.db.column(sql, (id_list(doomed.messages),)))
+    fingerprints = messages.fingerprints(keep.db, target.messages)
+    staying = messages.fingerprints(keep.db) - fingerprints
 
     def clean(db: Store) -> None:
-        own, shared = chosen_in(db), _numbers_of(db, fingerprints)
+        own, shared = chosen_in(db), messages.with_fingerprints(db, fingerprints)
+        only_there = own.messages - shared - messages.with_fingerprints(db, staying)
         both = replace(
-            doomed,
-            messages=own.messages | shared,
-            relics=own.relics | doomed.relics,
-            holds=lambda text: doomed.holds(text) or own.holds(text),
+            target, messages=shared | only_there, holds=lambda text: target.holds(text) or own.holds(text)
         )
         erase(keep.over(db), both, for_good=for_good)
         scrub(db)
-        if own.messages - shared:
+        if only_there:
             with keep.db.transaction():
                 Markers(db).copy_into(keep.db)
 
     key = keep.db.page_key
     return backups.rewrite_all(keep, clean, key, key_path(keep.store_path).read_bytes() if key else None)
+
+
+def _target(keep: Keep, selection: Selection) -> Target:
+    try:
+        target = select(keep.db, selection)
+    except SoulError as error:
+        # Its choices are names and titles from private chats.
+        if keep.for_agent and (isinstance(error, TwoPeople) or error.key == "safety.two_sources"):
+            raise SoulError("safety.owner_chooses") from None
+        raise
+    lines, holds = derived_lines(keep.db, target.messages), target.holds
+    target.holds = lambda text: text in lines or holds(text)
+    return target

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from soulkeep.keep import Keep
 from soulkeep.rapport.views import BACKUP_SUFFIX as SOULSYNC_COPY
-from soulkeep.safety.erasure import WRITTEN_OUT, holds_within
+from soulkeep.safety.erasure import WRITTEN_OUT
 from soulkeep.safety.originals import layout
 from soulkeep.safety.originals.sealing import is_sealed
-from soulkeep.safety.selection import Holds
 from soulkeep.sources import decoding
 from soulkeep.store import Store
-from soulkeep.store.claims import Claim
 from soulkeep.store.database import id_list
+from soulkeep.store.pruning import Holds, holds_within
 
 DAMAGED_SUFFIX = ".damaged"
 
@@ -39,12 +38,6 @@ def plaintext_originals(home: Path) -> list[Path]:
     return [path for path in originals_in(home) if path.name != layout.PROFILE and not is_sealed(path)]
 
 
-def originals_holding(keep: Keep, holds: Holds, gone: list[Claim]) -> list[Path]:
-    # A sealed file cannot be searched, but it is known which one each adopted claim came from.
-    named = {keep.home / claim.detail["file"] for claim in gone if "file" in claim.detail}
-    return [path for path in originals_in(keep.home) if path in named or _holds(path, holds)]
-
-
 def files_holding(keep: Keep, holds: Holds) -> Iterator[Path]:
     """The person's own agent files, and whatever else in the home is not the store."""
     workspace = (
@@ -56,7 +49,7 @@ def files_holding(keep: Keep, holds: Holds) -> Iterator[Path]:
         if path.is_file() and not path.name.startswith(keep.store_path.stem + ".")
     ]
     yield from (
-        path for path in (*workspace, *others) if path.suffix != ".soulbackup" and _holds(path, holds)
+        path for path in (*workspace, *others) if path.suffix != ".soulbackup" and file_holds(path, holds)
     )
 
 
@@ -92,7 +85,7 @@ def _is_file(path: Path) -> bool:
         return False
 
 
-def _holds(path: Path, holds: Holds) -> bool:
+def file_holds(path: Path, holds: Holds) -> bool:
     try:
         if path.suffix != DAMAGED_SUFFIX and path.stat().st_size > _LARGEST:
             return False

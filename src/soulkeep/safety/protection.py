@@ -10,12 +10,12 @@ from soulkeep import rapport
 from soulkeep.errors import SoulError
 from soulkeep.files import move_into_place, write_atomically
 from soulkeep.keep import Keep, as_owner
-from soulkeep.safety import backups
+from soulkeep.safety import backups, relic_folders
 from soulkeep.safety.leftovers import plaintext_originals
 from soulkeep.store import Store
 from soulkeep.store.copies import copy_store, scratch_file
 from soulkeep.store.gate import Gate
-from soulkeep.store.keys import key_path, remember_passphrase, wrap_key
+from soulkeep.store.keys import KEY_BYTES, key_path, remember_passphrase, wrap_key
 
 _PLAIN_HEADER = b"SQLite format 3\0"
 
@@ -43,12 +43,13 @@ def protect(keep: Keep, passphrase: str) -> Protection:
     page_key = keep.db.page_key
     changed = page_key is None
     if page_key is None:
-        page_key = os.urandom(32)
+        page_key = os.urandom(KEY_BYTES)
         with _alone(keep) as db:
             # The key goes first: beside a plain store it is ignored, and without it a sealed one is lost.
             write_atomically(key_file, wrap_key(page_key, passphrase))
             replace_store(keep, db, page_key)
         keep.use_passphrase(passphrase, page_key)
+    relic_folders.follow_protection(keep)
     backups.sweep(keep.home)
     unopened = backups.rewrite_all(keep, lambda db: None, page_key, key_file.read_bytes())
     keep.config.set("protection_enabled", True)
@@ -67,6 +68,7 @@ def unprotect(keep: Keep) -> Protection:
             replace_store(keep, db, None)
     key_path(keep.store_path).unlink(missing_ok=True)
     keep.use_passphrase(None, None)
+    relic_folders.follow_protection(keep)
     if keep.config["keyring"]:
         use_keyring(keep, False)
     return Protection(False, changed, [])
@@ -74,13 +76,17 @@ def unprotect(keep: Keep) -> Protection:
 
 @as_owner
 def change_passphrase(keep: Keep, new: str) -> Protection:
-    """The page key stays, so that one small file changes, at one stroke."""
-    page_key = keep.db.page_key
-    if page_key is None:
+    """The page key changes too, or an old key file and the old passphrase would still open the store."""
+    old_key, page_key = keep.db.page_key, os.urandom(KEY_BYTES)
+    if old_key is None:
         raise SoulError("safety.not_protected")
-    wrapped = wrap_key(page_key, new).encode()
-    unopened = backups.rewrite_all(keep, lambda db: None, page_key, wrapped)
-    write_atomically(key_path(keep.store_path), wrapped)
+    key_file, wrapped = key_path(keep.store_path), wrap_key(page_key, new).encode()
+    with _alone(keep) as db:
+        write_atomically(key_file, wrap_key(page_key + old_key, new))
+        keep.use_passphrase(new, old_key)
+        unopened = backups.rewrite_all(keep, lambda db: None, page_key, wrapped)
+        replace_store(keep, db, page_key)
+        write_atomically(key_file, wrapped)
     keep.use_passphrase(new, page_key)
     if keep.config["keyring"]:
         use_keyring(keep, True)

@@ -1,10 +1,11 @@
 """Relic folders travel in backups as snapshots, which protection and forgetting already cover."""
 
-from soulkeep.files import is_inside, write_atomically
+from soulkeep.files import is_inside
 from soulkeep.keep import Keep
 from soulkeep.persona.evolution import snapshots
 from soulkeep.persona.relics import catalogue
 from soulkeep.persona.relics.files import read_folder
+from soulkeep.store import relic_files
 
 
 def snapshot_changed(keep: Keep) -> None:
@@ -12,7 +13,7 @@ def snapshot_changed(keep: Keep) -> None:
         for relic in catalogue.every_relic(keep):
             if relic.folder and catalogue.is_ours(keep, relic.folder):
                 latest = snapshots.listed(keep.db, relic.id, limit=1)
-                if not latest or latest[0].files != read_folder(relic.folder):
+                if not latest or latest[0].files != read_folder(relic.folder, keep.db):
                     snapshots.take(keep, relic, "manual")
 
 
@@ -24,4 +25,14 @@ def bring_back(keep: Keep) -> None:
             for snapshot in snapshots.listed(keep.db, persona, limit=1):
                 for file, text in snapshot.files.items():
                     if is_inside(folder / file, folder):
-                        write_atomically(folder / file, text)
+                        relic_files.write(keep.db, folder / file, text)
+    follow_protection(keep)
+
+
+def follow_protection(keep: Keep) -> None:
+    """Move the Relics' files into a protected store, or out of a plain one."""
+    for path, content in relic_files.every_file(keep.db):
+        if not keep.db.page_key or not path.parent.exists():
+            relic_files.write(keep.db, path, path.read_bytes() if path.exists() else content)
+    for folder in catalogue.known_folders(keep):
+        catalogue.take_into_store(keep, folder)

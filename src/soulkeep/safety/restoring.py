@@ -1,4 +1,4 @@
-"""Putting a backup or a JSON export in the store's place. What was forgotten since stays forgotten."""
+"""Putting a backup or a JSON export in the store's place. What was forgotten or decided since still holds."""
 
 import zipfile
 from collections.abc import Callable
@@ -8,20 +8,24 @@ from pathlib import Path
 
 import apsw
 
+from soulkeep.archive.ledger import settle_everyone
+from soulkeep.archive.values import marker_of
 from soulkeep.config import Config, parse_config
 from soulkeep.errors import SoulError
 from soulkeep.files import write_atomically
+from soulkeep.intake import owner
 from soulkeep.keep import Keep
+from soulkeep.language.names import pseudonym
 from soulkeep.safety import backups, relic_folders, whole_export
 from soulkeep.safety.erasure import WRITTEN_OUT, erase, scrub
 from soulkeep.safety.leftovers import DAMAGED_SUFFIX
 from soulkeep.safety.protection import replace_store
-from soulkeep.safety.selection import Doomed
-from soulkeep.store import Store, claims
+from soulkeep.safety.selection import Target
+from soulkeep.store import Store, carrying, chats, claims, erasing, messages, progress
 from soulkeep.store.copies import CONFIG_ENTRY, KEY_ENTRY, automatic_backup, backups_folder
 from soulkeep.store.gate import Gate
 from soulkeep.store.keys import key_path
-from soulkeep.store.markers import Markers, claim_marker
+from soulkeep.store.markers import Markers, Said, stored_messages
 
 _DAMAGE = ("core.no_key_file", "core.damaged_key")
 
@@ -51,6 +55,7 @@ def restore(keep: Keep, path: Path, ask_passphrase: Callable[[], str | None] | N
         if is_sound:
             with closing(Store(keep.store_path, unlock=lambda: live_key or b"", alone=True)) as live:
                 left_out = _forget_again(keep, db, live)
+                _decide_again(keep, db, live)
                 previous = automatic_backup(live, "before-restore") if _holds_anything(live) else None
         else:
             left_out, previous = _forget_as_backups_did(keep, db), _set_aside(keep)
@@ -96,18 +101,41 @@ def _forget_again(keep: Keep, db: Store, knowing: Store) -> int:
     if not markers:
         return 0
     markers.copy_into(db)
-    kept = set(knowing.column("SELECT fingerprint FROM messages"))
-    rows = db.execute("SELECT id, fingerprint, text, time FROM messages")
-    doomed = Doomed(
-        {number for number, fingerprint, *said in rows if fingerprint not in kept and markers.blocks(*said)},
-        {claim.id for claim in claims.select(db) if markers.holds(claim_marker(claim.key, claim.value))},
-        set(filter(markers.holds, db.column("SELECT id FROM voice_samples"))),
-        markers.holds,
-        set(filter(markers.holds, db.column("SELECT id FROM personas"))),
+    kept = messages.with_fingerprints(db, messages.fingerprints(knowing))
+    said_since = erasing.texts_for(knowing, markers.holds)
+
+    def is_forgotten(time: str | None, said: Said) -> bool:
+        places = (said.chat, pseudonym(said.speaker))
+        is_marked = any(markers.was_said_at(said.text, said.minute, place) for place in places)
+        return is_marked or markers.blocks_as_format_8_did(said.text, time)
+
+    def marked(table: str) -> set[str]:
+        return set(filter(markers.holds, db.column(f"SELECT id FROM {table}")))
+
+    target = Target(
+        {n for n, time, said, _ in stored_messages(db) if n not in kept and is_forgotten(time, said)},
+        {claim.id for claim in claims.select(db) if markers.holds(marker_of(claim.key, claim.value))},
+        marked("voice_samples"),
+        lambda text: text not in said_since and markers.holds(text),
+        marked("personas"),
+        marked("persona_memories"),
     )
-    erased = erase(keep.over(db), doomed)
+    erased = erase(keep.over(db), target)
     scrub(db)
     return erased.messages
+
+
+def _decide_again(keep: Keep, db: Store, live: Store) -> None:
+    with db.transaction():
+        is_changed = carrying.carry_decisions(live, db)
+        for number, (me, order) in carrying.corrected_chats(live, db).items():
+            if me is not None:
+                owner.set_owner(db, number, me)
+            if order:
+                chats.redate(db, number, order)
+        if is_changed:
+            settle_everyone(keep.over(db))
+            progress.read_again(db)
 
 
 def _forget_as_backups_did(keep: Keep, db: Store) -> int:

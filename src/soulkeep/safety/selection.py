@@ -1,29 +1,27 @@
-"""From what the person asks to forget, to the messages and claims that hold it."""
+"""From what the person asks to forget, to the messages, claims and Relics that are meant."""
 
-import json
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from soulkeep.archive.screening import replies_to
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.language.patterns import one_of
+from soulkeep.language.names import plain
 from soulkeep.language.printable import one_line
-from soulkeep.language.secrets import MASK, mask_secrets
-from soulkeep.language.segment import folded, has_chinese, tokens
+from soulkeep.language.segment import tokens
 from soulkeep.language.usage import frequency
-from soulkeep.language.word_kinds import Kind, kinds_of
-from soulkeep.store import Store, claims, evidence, messages
+from soulkeep.safety import people
+from soulkeep.safety.matching import Match, containing
+from soulkeep.store import Store, chats, claims, evidence, messages, personas
 from soulkeep.store.database import id_list
+from soulkeep.store.markers import DISTINCTIVE_BYTES
 from soulkeep.store.messages import ASSISTANT, Message
+from soulkeep.store.pruning import Holds
 
-Holds = Callable[[str], bool]
-
-_DISTINCTIVE_BYTES = 20  # a text this long is looked for inside others
 _MOST_SEARCHED = 300
 _RARE = 1e-4  # a reply that shares a word this rare is repeating the message
+_QUOTATION_BYTES = 40  # in another chat, a shorter text may be there by chance
 
 
 @dataclass(frozen=True)
@@ -33,83 +31,120 @@ class Selection:
     ids: tuple[str, ...] = ()
     matching: str | None = None
     person: str | None = None  # their messages, and those that name them
-    source: str | None = None  # a format, a file or folder that was learned, or a conversation's name
+    source: str | None = None  # a source's id, a file or folder that was learned, a format, or a title
     since: date | None = None
     until: date | None = None
+    speakers: tuple[str, ...] | None = None  # which speakers `person` is, where the name fits several
+    doubtful: bool = False  # take the doubtful mentions too
+    also: tuple[Path, ...] = ()  # the Relics and the person's own files that they agreed to have changed
+    keep_originals: bool = False
+    relic: str | None = None  # a Relic's id
 
 
 @dataclass
-class Doomed:
+class Target:
+    """What is to be erased from one store."""
+
     messages: set[int] = field(default_factory=set)
     claims: set[str] = field(default_factory=set)  # beyond those that lose their evidence
     recordings: set[str] = field(default_factory=set)
     holds: Holds = lambda text: False  # true of any other text that holds what is being forgotten
-    relics: set[str] = field(default_factory=set)  # those that bear the name
-    everywhere: bool = False  # any message for which `holds` is true goes too
+    relics: set[str] = field(default_factory=set)
+    memories: set[str] = field(default_factory=set)  # a persona's
+    persona: str | None = None  # nothing outside this persona's records is searched
+    spared: set[str] = field(default_factory=set)  # what a person wrote in a Relic's files, and keeps
+    doubtful: set[int] = field(default_factory=set)
+    speakers: tuple[str, ...] = ()
 
 
-def plain(text: str) -> str:
-    return " ".join(folded(text).casefold().split())
-
-
-def containing(needle: str) -> Holds:
-    """Whatever the case, spacing or Chinese script."""
-    # A pasted message is stored with its key masked. A bare key must not match every mask.
-    masked = mask_secrets(needle)
-    forms = {plain(needle), plain(masked if masked.replace(MASK, "").strip() else needle)}
-    return lambda text: any(map(plain(text).__contains__, forms))
-
-
-def select(db: Store, selection: Selection) -> Doomed:
+def select(db: Store, selection: Selection) -> Target:
     conditions = (selection.matching, selection.person, selection.source, selection.since, selection.until)
-    if any(isinstance(given, str) and not given.strip() for given in conditions):
+    if any(isinstance(given, str) and not plain(given) for given in conditions):
         raise UsageError("safety.empty_condition")
-    if bool(selection.ids) == any(conditions):
+    if not selection.ids and not any(conditions) and (selection.relic or selection.also):
+        return Target(relics={selection.relic} if selection.relic else set())
+    if bool(selection.ids) == any(conditions) or (selection.speakers and not selection.person):
         raise UsageError("safety.what_to_forget")
     if selection.ids:
         return _by_ids(db, selection.ids)
-    tests = [containing(selection.matching)] if selection.matching else []
-    names = _naming(selection.person) if selection.person else None
-    found = [message for message in _within(db, selection) if all(test(message.text) for test in tests)]
-    if names and selection.person:
-        theirs = set(_spoken_by(db, selection.person))
-        found = [message for message in found if message.number in theirs or names(message.text)]
-    doomed = with_repeats(db, found)
-    if sum(map(bool, conditions)) == 1 and (subject := names or next(iter(tests), None)):
-        repeats = doomed.holds
-        doomed.holds, doomed.everywhere = (lambda text: subject(text) or repeats(text)), names is None
-        named = db.all("SELECT id, slug FROM personas WHERE slug != ''")
-        doomed.relics = {relic for relic, slug in named if any(map(subject, slug.split("\n")))}
-    return doomed
+
+    has_text = containing(selection.matching) if selection.matching else None
+    person = (
+        people.resolve(selection.person, chats.speakers(db), selection.speakers) if selection.person else None
+    )
+    mentions = people.Mentions(person) if person else None
+    fits = _is_about(db, person, mentions) if person and mentions else lambda message: Match.SURE
+    least = Match.DOUBTFUL if selection.doubtful else Match.SURE
+    found, doubtful = [], set()
+    for message in _within(db, selection):
+        match = has_text(message.text) if has_text else Match.SURE
+        match = min(match, fits(message)) if match else match
+        if match >= least:
+            found.append(message)
+        elif match:
+            doubtful.add(message.number)
+
+    target = _with_repeats(db, found)
+    target.doubtful = doubtful - target.messages
+    if person:
+        target.speakers = tuple(dict.fromkeys(speaker.name for speaker in person.speakers))
+    if sum(map(bool, conditions)) == 1 and (subject := mentions or has_text):
+        repeats = target.holds
+        others = {speaker.name for speaker in person.others} if person else set()
+        target.holds = lambda text: text not in others and (subject(text) >= least or repeats(text))
+        for relic in personas.relics(db) if person else ():
+            if person and any(people.bears_name(person, name) for name in relic.names):
+                target.relics.add(relic.id)
+    return target
 
 
-def with_repeats(db: Store, found: list[Message], values: tuple[str, ...] = ()) -> Doomed:
+def _is_about(db: Store, person: people.Person, mentions: people.Mentions) -> Callable[[Message], Match]:
+    theirs, perhaps = (chats.spoken_by(db, speakers) for speakers in (person.speakers, person.perhaps))
+    chat_of = chats.of_conversations(db)
+    mentions.learn_surnames(message.text for message in messages.select(db, order="m.id"))
+
+    def fits(message: Message) -> Match:
+        if message.number in theirs:
+            return Match.SURE
+        is_owners = message.mine or message.speaker == ASSISTANT
+        named = mentions(message.text, chat_of[message.conversation_id], is_owners)
+        return max(named, Match.DOUBTFUL) if message.number in perhaps else named
+
+    return fits
+
+
+def _with_repeats(db: Store, found: list[Message], values: tuple[str, ...] = ()) -> Target:
     """The messages, and what the assistant repeated of them."""
-    wordings = {plain(text) for message in found for text in (message.text, message.own_text)}
-    wordings = {text for text in (*wordings, *map(plain, values)) if len(text.encode()) >= _DISTINCTIVE_BYTES}
-    searched = wordings if len(wordings) <= _MOST_SEARCHED else ()
+    numbers = {message.number for message in found}
+    said = {text for message in found for text in (message.text, message.own_text)}
+    said -= messages.said_elsewhere(db, said, numbers)  # those words are another message's too
+    wordings = {text for text in map(plain, (*said, *values)) if len(text.encode()) >= DISTINCTIVE_BYTES}
+    searched = wordings if len(wordings) <= _MOST_SEARCHED else set()
 
     def holds(text: str) -> bool:
         return (form := plain(text)) in wordings or any(wording in form for wording in searched)
 
-    numbers = {message.number for message in found}
+    has_value = [containing(value) for value in values]
     for message in found:
         unread = [n for n in replies_to(db, message.number) if n not in numbers] if message.mine else []
         for reply in messages.by_numbers(db, unread) if unread else ():
             shared = set(tokens(message.text[:4000])).intersection(tokens(reply.text[:20_000]))
             if any(frequency(word) < _RARE for word in shared) or any(
-                containing(v)(reply.text) for v in values
+                has(reply.text) is Match.SURE for has in has_value
             ):
                 numbers.add(reply.number)
-    if searched:
-        said = db.execute("SELECT id, text FROM messages WHERE speaker = ?", (ASSISTANT,))
-        numbers.update(number for number, text in said if holds(text))
-    return Doomed(numbers, holds=holds)
+    conversations = {message.conversation_id for message in found}
+    quotations = {wording for wording in searched if len(wording.encode()) >= _QUOTATION_BYTES}
+    for reply in messages.select(db, "m.speaker = ?", (ASSISTANT,), order="m.id") if searched else ():
+        sought = searched if reply.conversation_id in conversations else quotations
+        if sought and any(map(plain(reply.text).__contains__, sought)):
+            numbers.add(reply.number)
+    return Target(numbers, holds=holds)
 
 
-def _by_ids(db: Store, ids: tuple[str, ...]) -> Doomed:
+def _by_ids(db: Store, ids: tuple[str, ...]) -> Target:
     numbers: list[int] = []
-    chosen, recordings = [], set()
+    chosen, recordings, relics, memories = [], set(), set(), []
     for item in ids:
         number = messages.message_number(item)
         if number is not None and messages.by_numbers(db, [number]):
@@ -120,14 +155,27 @@ def _by_ids(db: Store, ids: tuple[str, ...]) -> Doomed:
             numbers += claim.evidence if claim.origin != "inferred" or claim.key == "examples" else []
         elif db.value("SELECT 1 FROM voice_samples WHERE id = ?", (item,)):
             recordings.add(item)
+        elif any(relic.id == item for relic in personas.relics(db)):
+            relics.add(item)
+        elif memory := personas.memory(db, item):
+            memories.append(memory)
+        elif source := chats.by_id(db, item):
+            numbers += chats.message_numbers(db, source.number)
         elif cited := evidence.numbers_of(db, item):
             numbers += cited
         else:
             raise SoulError("core.unknown_id", id=one_line(item))
     values = tuple(claim.value for claim in chosen)
-    doomed = with_repeats(db, messages.by_numbers(db, dict.fromkeys(numbers)), values)
-    doomed.claims, doomed.recordings = {claim.id for claim in chosen}, recordings
-    return doomed
+    target = _with_repeats(db, messages.by_numbers(db, dict.fromkeys(numbers)), values)
+    target.claims, target.recordings, target.relics = {claim.id for claim in chosen}, recordings, relics
+    target.memories = {memory.id for memory in memories}
+    if memories and len(memories) == len(ids) and len({memory.persona for memory in memories}) == 1:
+        told = [containing(memory.content) for memory in memories]
+        target.persona, target.holds = (
+            memories[0].persona,
+            lambda text: any(t(text) is Match.SURE for t in told),
+        )
+    return target
 
 
 def _within(db: Store, selection: Selection) -> Iterator[Message]:
@@ -137,39 +185,37 @@ def _within(db: Store, selection: Selection) -> Iterator[Message]:
             where.append(f"m.day {comparison} ?")
             parameters.append(bound.isoformat())
     if selection.source:
-        where.append("c.id IN (SELECT value FROM json_each(?))")
-        parameters.append(id_list(_conversations_of(db, selection.source)))
+        where.append("m.id IN (SELECT value FROM json_each(?))")
+        parameters.append(id_list(_from_source(db, selection.source)))
     return messages.select(db, " AND ".join(where), parameters, order="m.id")
 
 
-def _conversations_of(db: Store, source: str) -> list[int]:
-    path = Path(source).expanduser().resolve()
-    rows = db.all(
-        """SELECT c.id, c.name, source, coalesce(origin, '')
-           FROM conversations c JOIN chats ON chats.id = chat_id"""
-    )
-    return [
-        number
-        for number, name, reader, origin in rows
-        if plain(source) in (plain(name), plain(reader), plain(Path(origin).name))
-        or (origin and Path(origin).resolve().is_relative_to(path))
-    ]
-
-
-def _spoken_by(db: Store, person: str) -> list[int]:
-    names = [
-        name for name in db.column("SELECT DISTINCT speaker FROM messages") if plain(name) == plain(person)
-    ]
-    sql = "SELECT id FROM messages WHERE speaker IN (SELECT value FROM json_each(?)) OR sender_id = ?"
-    return db.column(sql, (json.dumps(names), person))
-
-
-def _naming(person: str) -> Holds:
-    """As a whole word with its capital, so that forgetting Will spares "I will"."""
-    if has_chinese(person):
-        return containing(person)
-    flags = re.NOFLAG if kinds_of(person.strip()) & ~Kind.TOWN else re.IGNORECASE
-    name = person.strip()
-    forms = {name.title(), name.upper(), *([] if name.islower() and not flags else [name])}
-    expression = re.compile(rf"(?<![A-Za-z0-9]){one_of(forms)}(?![A-Za-z0-9])", flags)
-    return lambda text: expression.search(text) is not None
+def _from_source(db: Store, given: str) -> list[int]:
+    """A path means that path. A name must pick out one format, one file or one chat."""
+    path, files, sources = Path(given).expanduser().resolve(), chats.files(db), chats.sources(db)
+    if at_path := [
+        f for f in files if Path(f.path).is_absolute() and Path(f.path).resolve().is_relative_to(path)
+    ]:
+        return [number for file in at_path for number in chats.read_from(db, file)]
+    name = plain(given)
+    if not (chosen := [source for source in sources if name in (source.id, plain(source.format))]):
+        # Format 8 kept a relative path as it was typed, so only its name can be compared.
+        named = [
+            file
+            for file in files
+            if name in (plain(PurePath(file.path).name), plain(file.path))
+            and not (path.exists() and Path(file.path).is_absolute())
+        ]
+        conversations = chats.conversations_called(db, given)
+        rows = {*(file.chat for file in named), *conversations.values()}
+        chosen = [source for source in sources if source.number in rows or plain(source.title) == name]
+        is_one_file = len({file.path for file in named}) == 1 and Path(named[0].path).is_absolute()
+        if len(chosen) > 1 and not is_one_file:
+            choices = "; ".join(f"{source.id} ({source.origin or source.title})" for source in chosen[:12])
+            raise SoulError("safety.two_sources", name=one_line(given), choices=choices)
+        if named:
+            return [number for file in named for number in chats.read_from(db, file)]
+        if conversations:
+            where = "c.id IN (SELECT value FROM json_each(?))"
+            return [message.number for message in messages.select(db, where, (id_list(conversations),))]
+    return [number for source in chosen for number in chats.message_numbers(db, source.number)]

@@ -14,26 +14,13 @@ from soulkeep.files import move_into_place
 from soulkeep.keep import Keep
 from soulkeep.recall import index
 from soulkeep.safety.backups import Files
-from soulkeep.safety.tables import TABLES, tables_in
 from soulkeep.store import Store, progress
 from soulkeep.store.copies import CONFIG_ENTRY, scratch_file
 from soulkeep.store.database import connect
 from soulkeep.store.migrate import migrations, newest_version
+from soulkeep.store.policies import JSON_COLUMNS, TABLES, tables_in
 
 FORMAT = "soulkeep-export"
-
-_JSON_COLUMNS = {
-    column: shape
-    for shape, columns in {
-        "*": "settings.value adopted_extras.value",
-        "object": """claims.detail findings.detail decisions.detail
-            changelog.changes agent_records.record agent_patterns.record personas.state
-            persona_snapshots.files voice_samples.measures""",
-        "array": """persona_turns.evidence persona_memories.turns persona_sent.evidence
-            persona_snapshots.voice findings.messages decisions.evidence decisions.apart""",
-    }.items()
-    for column in columns.split()
-}
 
 
 def write_json(keep: Keep, target: Path) -> None:
@@ -118,8 +105,9 @@ def _check_cells(connection: apsw.Connection, table: str) -> None:
         "SELECT name, lower(type) FROM pragma_table_info(?)", (table,)
     ).fetchall():
         wrong = f"typeof({column}) NOT IN ('null', '{kind}')"
-        if shape := _JSON_COLUMNS.get(f"{table}.{column}"):
-            wrong += f" OR NOT json_valid({column}, 2) OR json_type({column}) NOT GLOB '{shape}'"
+        if shape := JSON_COLUMNS.get(f"{table}.{column}"):
+            misshapen = f"NOT json_valid({column}, 2) OR json_type({column}) NOT GLOB '{shape}'"
+            wrong += f" OR {column} NOT NULL AND ({misshapen})"
         if connection.execute(f"SELECT 1 FROM {table} WHERE {wrong} LIMIT 1").fetchall():
             raise ValueError(column)
 

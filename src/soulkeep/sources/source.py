@@ -70,6 +70,7 @@ class Source:
     path: Path | None = None  # set for a real file
     checkpoints: Mapping[str, str] = field(default_factory=dict)
     on_progress: Callable[[int], None] | None = None  # given the bytes read so far
+    date_order: str | None = None  # the one that it was read under, if its dates fit both
     members: Mapping[str, "Source"] = field(default_factory=dict, repr=False)  # of its zip, by name
     shared: dict[object, Any] = field(default_factory=dict, repr=False)  # between the files of one export
 

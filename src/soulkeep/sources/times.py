@@ -204,8 +204,10 @@ class Calendar:
             raise self._source.error("mixed_dates", first=impossible["mdy"], second=impossible["dmy"])
         if len(possible) == 1 or example is None:
             return possible[0]
-        if self._source.hints.date_order:
-            return self._source.hints.date_order
+        self._source.date_order = self._source.hints.date_order or self._likelier(example, backwards)
+        return self._source.date_order
+
+    def _likelier(self, example: PrintedDate, backwards: set[str]) -> str:
         if len(backwards) == 1:
             return next(order for order in ORDERS if order not in backwards)
         choices = tuple(Choice(order, str(example.under(order))) for order in ORDERS)

@@ -1,16 +1,23 @@
 """Chats as the person sees and corrects them: the sources."""
 
 import hashlib
+import json
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
-from soulkeep.store.database import Store
+from soulkeep import clock
+from soulkeep.store import progress, rates
+from soulkeep.store.database import Store, id_list
 from soulkeep.store.evidence import stable_id
 from soulkeep.store.messages import ASSISTANT
 from soulkeep.store.views import SHARED
 
 IN_CHAT = "conversation_id IN (SELECT id FROM conversations WHERE chat_id = ?)"
 
+IDLE_SECONDS = 3 * 3600  # a longer silence ends a conversation
 _HASHED = "#key:"
 
 
@@ -32,6 +39,23 @@ class Source:
     def to_json(self) -> dict[str, Any]:
         fields = {name: value for name, value in vars(self).items() if name not in ("number", "personal")}
         return {**fields, "kind": "personal" if self.personal else "agent"}
+
+
+class Speaker(NamedTuple):
+    chat: int
+    format: str
+    name: str
+    id: str | None
+    mine: bool
+
+
+class File(NamedTuple):
+    """A file that a chat was read from."""
+
+    chat: int
+    path: str
+    started: int | None
+    ended: int | None
 
 
 def hashed_key(key: str) -> str:
@@ -87,3 +111,122 @@ def mark_if_personal(db: Store, chat: int) -> None:
             ) WHERE id = ?1 AND NOT personal""",
         (chat, ASSISTANT),
     )
+
+
+def speakers(db: Store, chat: int | None = None) -> list[Speaker]:
+    """The people in each chat, or in one. Prompts that a script sent are nobody's."""
+    rows = db.all(
+        """SELECT chats.id, source, speaker, sender_id, max(mine) FROM chats
+           CROSS JOIN conversations c ON c.chat_id = chats.id
+           CROSS JOIN messages m ON m.conversation_id = c.id
+           WHERE (?1 ISNULL OR chats.id = ?1) AND speaker != ?2 AND NOT scripted GROUP BY 1, 3, 4""",
+        (chat, ASSISTANT),
+    )
+    return [Speaker._make((*row[:4], bool(row[4]))) for row in rows]
+
+
+def spoken_by(db: Store, people: Iterable[Speaker]) -> set[int]:
+    sql = f"SELECT id FROM messages WHERE {IN_CHAT} AND speaker = ? AND sender_id IS ? AND NOT scripted"
+    return {number for person in people for number in db.column(sql, (person.chat, person.name, person.id))}
+
+
+def of_conversations(db: Store) -> dict[int, int]:
+    return dict(db.all("SELECT id, chat_id FROM conversations"))
+
+
+def conversations_called(db: Store, name: str) -> dict[int, int]:
+    """Each with its chat."""
+    return dict(db.all("SELECT id, chat_id FROM conversations WHERE name = ? COLLATE NOCASE", (name,)))
+
+
+def files(db: Store) -> list[File]:
+    return [File(*row) for row in db.all("SELECT * FROM chat_files")]
+
+
+def add_file(db: Store, file: File) -> None:
+    db.execute(
+        """INSERT INTO chat_files VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
+           SET started = min(started, excluded.started), ended = max(ended, excluded.ended)""",
+        file,
+    )
+
+
+def read_from(db: Store, file: File) -> list[int]:
+    sql = f"SELECT id FROM messages WHERE {IN_CHAT} AND coalesce(instant BETWEEN ? AND ?, 1)"
+    return db.column(sql, (file.chat, file.started, file.ended))
+
+
+def owner_names(db: Store, chat: int) -> list[str] | None:
+    """None if nobody has said who the owner is in it."""
+    names = db.value("SELECT me FROM chats WHERE id = ?", (chat,))
+    return None if names is None else list(json.loads(names))
+
+
+def set_owner_names(db: Store, chat: int, names: Sequence[str] | None) -> None:
+    listed = None if names is None else json.dumps(names, ensure_ascii=False)
+    db.execute("UPDATE chats SET me = ? WHERE id = ?", (listed, chat))
+
+
+def set_mine(db: Store, numbers: Iterable[int], mine: bool) -> dict[int, str | None]:
+    """The day of each message that changed."""
+    sql = """UPDATE messages SET mine = ?1 WHERE mine != ?1 AND id IN (SELECT value FROM json_each(?2))
+             RETURNING id, day"""
+    return dict(db.all(sql, (mine, id_list(numbers))))
+
+
+def date_order(db: Store, chat: int) -> str | None:
+    order: str | None = db.value("SELECT date_order FROM chats WHERE id = ?", (chat,))
+    return order
+
+
+def set_date_order(db: Store, chat: int, order: str | None) -> None:
+    db.execute("UPDATE chats SET date_order = ? WHERE id = ?", (order, chat))
+
+
+def swapped(instant: int) -> int:
+    """The instant with its day and month changed over."""
+    moment = clock.EPOCH + timedelta(seconds=instant)
+    return (clock.day_and_month_swapped(moment) - clock.EPOCH) // timedelta(seconds=1)
+
+
+def redate(db: Store, chat: int, order: str) -> None:
+    """Read the dates of a chat, which its file left open, under this order."""
+    if date_order(db, chat) in (None, order):
+        return
+    days, sitting, last = set(), None, None
+    rows = db.all(
+        f"SELECT id, instant, time, day, conversation_id FROM messages WHERE {IN_CHAT} AND time NOT NULL",
+        (chat,),
+    )
+    for number, instant, time, day, conversation in sorted(rows, key=lambda row: (swapped(row[1]), row[0])):
+        moved = timedelta(seconds=swapped(instant) - instant)
+        new_day = (datetime.fromisoformat(day) + moved).date().isoformat()
+        new_time = (datetime.fromisoformat(time) + moved).isoformat("T", "seconds")
+        if last is None or swapped(instant) > last + IDLE_SECONDS:
+            name, part = db.all("SELECT name, part FROM conversations WHERE id = ?", (conversation,))[0]
+            name = re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d(?= \(\d+\)$|$)", f"{new_day} {new_time[11:16]}", name)
+            sql = "INSERT INTO conversations (chat_id, name, part, started) VALUES (?, ?, ?, ?)"
+            db.execute(sql, (chat, name, part, swapped(instant)))
+            sitting = db.last_id()
+        last = swapped(instant)
+        db.execute("UPDATE conversations SET ended = ? WHERE id = ?", (last, sitting))
+        db.execute(
+            "UPDATE messages SET (conversation_id, instant, time, day) = (?, ?, ?, ?) WHERE id = ?",
+            (sitting, last, new_time, new_day, number),
+        )
+        days |= {day, new_day}
+    db.execute(
+        "DELETE FROM conversations WHERE chat_id = ? AND id NOT IN (SELECT conversation_id FROM messages)",
+        (chat,),
+    )
+    db.execute("UPDATE chat_files SET started = NULL, ended = NULL WHERE chat_id = ?", (chat,))
+    set_date_order(db, chat, order)
+    rates.mark_stale(db, days)
+    progress.read_again(db)
+
+
+def lines(db: Store, chat: int, start: int, end: int, limit: int = -1) -> list[tuple[int, int, str, str]]:
+    """The number, instant, text and speaker of a chat's messages in a span, in order."""
+    sql = f"""SELECT id, instant, text, speaker FROM messages WHERE {IN_CHAT} AND +instant BETWEEN ? AND ?
+              ORDER BY +instant, id LIMIT ?"""
+    return db.all(sql, (chat, start, end, limit))

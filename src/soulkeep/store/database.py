@@ -5,7 +5,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +48,10 @@ def connect(path: Path, page_key: bytes | None) -> apsw.Connection:
     return connection
 
 
+class _TriedOutError(Exception):
+    pass
+
+
 class Store:
     """An open store. Several processes may hold one at once; writers take turns."""
 
@@ -59,6 +63,8 @@ class Store:
         self._own_gate = None if alone or self.read_only else Gate(path)
         self.page_key: bytes | None = None
         self.for_agent = False
+        self.was_masked = False  # on the way up from an earlier format
+        self._after_commit: list[Callable[[], object]] = []
         self._before_commit: dict[Hashable, Callable[[], object]] | None = None
         try:
             self.connection = self._connect(unlock)
@@ -171,7 +177,7 @@ class Store:
                 yield
             return
         self.connection.execute("BEGIN IMMEDIATE")
-        self._before_commit = {}
+        self._before_commit, self._after_commit = {}, []
         try:
             yield
             while self._before_commit:
@@ -182,6 +188,22 @@ class Store:
             # SQLite has already rolled back by itself after some errors, such as a full disk.
             if self.connection.in_transaction:
                 self.connection.execute("ROLLBACK")
+        for work in self._after_commit:
+            work()
+
+    @contextmanager
+    def rolled_back(self) -> Iterator[None]:
+        """A transaction that is only tried out."""
+        with suppress(_TriedOutError), self.transaction():
+            yield
+            raise _TriedOutError
+
+    def after_commit(self, work: Callable[[], object]) -> None:
+        """Do `work` once the transaction is safe on disk. Outside of one, do it now."""
+        if self._before_commit is None:
+            work()
+        else:
+            self._after_commit.append(work)
 
     def before_commit(self, name: Hashable, work: Callable[[], object]) -> None:
         """Do `work` as the transaction ends, once for each name. Outside of one, do it now."""

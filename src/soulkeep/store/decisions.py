@@ -84,11 +84,3 @@ def drop_words(db: Store, decision: Decision) -> None:
     """It says nothing by itself any more, and holds again if the claim is ever found again."""
     sql = "UPDATE decisions SET value = '', claim = ?, detail = '{}', evidence = '[]' WHERE id = ?"
     db.execute(sql, (decision.claim, decision.id))
-
-
-def follow_fingerprints(db: Store, changed: dict[bytes, bytes]) -> None:
-    """After messages were re-dated, which changes what they are known by."""
-    for row, cited in db.all("SELECT id, evidence FROM decisions"):
-        marks = (bytes.fromhex(mark) for mark in json.loads(cited))
-        renewed = id_list(changed.get(mark, mark).hex().upper() for mark in marks)
-        db.execute("UPDATE decisions SET evidence = ? WHERE id = ?", (renewed, row))

@@ -4,11 +4,16 @@ import base64
 import hashlib
 import json
 import os
+from contextlib import closing
 from pathlib import Path
 
+import apsw
+
 from soulkeep.errors import SoulError
+from soulkeep.store.database import connect
 
 ITERATIONS = 600_000
+KEY_BYTES = 32
 _NONCE_BYTES = 12
 _KEYRING_SERVICE = "soulkeep"
 
@@ -66,6 +71,21 @@ def unwrap_key(path: Path, passphrase: str, content: bytes | None = None) -> byt
     if page_key is None:
         raise SoulError("core.wrong_passphrase")
     return page_key
+
+
+def opens(store_path: Path, page_key: bytes) -> bool:
+    with closing(connect(store_path, page_key)) as connection:
+        try:
+            connection.pragma("user_version")
+        except apsw.NotADBError:
+            return False
+    return True
+
+
+def key_for(store_path: Path, unwrapped: bytes) -> bytes:
+    """While the key is being changed, the key file holds the new one and then the old one."""
+    new, old = unwrapped[:KEY_BYTES], unwrapped[KEY_BYTES:]
+    return old if old and opens(store_path, old) else new
 
 
 def remembered_passphrase(home: Path) -> str | None:

@@ -1,6 +1,6 @@
 """Reading messages."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from soulkeep.store.database import Parameters, Store, id_list
@@ -85,3 +85,20 @@ def by_numbers(db: Store, numbers: Iterable[int]) -> list[Message]:
     rows = select(db, "m.id IN (SELECT value FROM json_each(?))", (id_list(wanted),), order="m.id")
     found = {message.number: message for message in rows}
     return [found[number] for number in wanted if number in found]
+
+
+def said_elsewhere(db: Store, texts: Iterable[str], numbers: Iterable[int]) -> set[str]:
+    """Those of the texts that a person also said in a message outside `numbers`."""
+    sql = """SELECT text FROM messages WHERE text IN (SELECT value FROM json_each(?))
+             AND id NOT IN (SELECT value FROM json_each(?)) AND speaker != ?"""
+    return set(db.column(sql, (id_list(texts), id_list(numbers), ASSISTANT)))
+
+
+def fingerprints(db: Store, numbers: Collection[int] | None = None) -> set[bytes]:
+    """Of these messages, or of all."""
+    rows = db.execute("SELECT id, fingerprint FROM messages")
+    return {fingerprint for number, fingerprint in rows if numbers is None or number in numbers}
+
+
+def with_fingerprints(db: Store, wanted: Collection[bytes]) -> set[int]:
+    return {number for number, mark in db.execute("SELECT id, fingerprint FROM messages") if mark in wanted}

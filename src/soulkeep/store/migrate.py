@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from soulkeep.errors import SoulError
+from soulkeep.store.masking import MASKED_SINCE, UNMASKED, mask_stored
 
 if TYPE_CHECKING:
     from soulkeep.store.database import Store
@@ -27,6 +28,8 @@ def migrate(db: "Store", *, back_up: bool = True) -> None:
         raise SoulError("core.newer_store", path=db.path, found=version, known=newest)
     if version == newest:
         return
+    # Before the backup, which would otherwise keep them.
+    db.was_masked = 0 < version < MASKED_SINCE and mask_stored(db)
     if version > 0 and back_up:
         from soulkeep.store.copies import automatic_backup
 
@@ -37,3 +40,7 @@ def migrate(db: "Store", *, back_up: bool = True) -> None:
             if number > version:
                 db.execute(path.read_text(encoding="utf-8")).fetchall()
         db.execute(f"PRAGMA user_version = {newest}")
+        if back_up and 0 < version < MASKED_SINCE:
+            db.set(UNMASKED, True)
+    if db.was_masked:
+        db.execute("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)").fetchall()

@@ -24,3 +24,9 @@ def earliest_day_after(db: Store, message: int) -> str | None:
     """The first day on which the owner said anything that was learned after this message."""
     day: str | None = db.value("SELECT min(+day) FROM messages WHERE id > ? AND +mine", (message,))
     return day
+
+
+def drop_erased_counts(db: Store, before: str, after_message: int) -> None:
+    """Messages that expired have been learned again, and would count twice."""
+    sql = "DELETE FROM rate_erased WHERE day < ? AND day IN (SELECT day FROM messages WHERE id > ? AND +mine)"
+    db.execute(sql, (before, after_message))

@@ -1,29 +1,43 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from soulkeep.cli.door import Door, with_door
 from soulkeep.errors import UsageError
+from soulkeep.language.printable import one_line
 
 if TYPE_CHECKING:
-    from soulkeep.safety.forgetting import Forgotten, Preview, Retention
+    from soulkeep.safety.file_edits import FileEdit
+    from soulkeep.safety.forgetting import Forgotten, Plan
+    from soulkeep.safety.retention import Retention
+    from soulkeep.safety.selection import Selection
 
 _PLACES_SHOWN = 12
 
 
 @click.command("forget")
 @click.argument("ids", nargs=-1, metavar="[ID]...")
-@click.option("--matching", metavar="TEXT", help="Everything that holds this text.")
+@click.option("--matching", metavar="TEXT", help="Everything that holds these words.")
 @click.option("--person", metavar="NAME", help="Their messages, and those that name them.")
 @click.option(
-    "--source", metavar="NAME", help="A file or folder that was learned, a format, or a conversation."
+    "--source", metavar="NAME", help="A source's id, a file or folder that was learned, a format, or a title."
 )
+@click.option("--speaker", "speakers", multiple=True, metavar="NAME", help="Which speaker --person means.")
 @click.option("--since", metavar="DATE", help="From this day on.")
 @click.option("--until", metavar="DATE", help="Up to and including this day.")
 @click.option("--expired", is_flag=True, help="What is older than data_retention_days.")
 @click.option("--preview", "only_preview", is_flag=True, help="Show what would go, and change nothing.")
+@click.option("--doubtful", is_flag=True, help="Take the doubtful mentions too.")
+@click.option(
+    "--also",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A Relic, or a file of yours, to take it out of too.",
+)
 @click.option("--keep-originals", is_flag=True, help="Leave adopted files in the home, even if they hold it.")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 @with_door
@@ -33,10 +47,13 @@ def command(
     matching: str | None,
     person: str | None,
     source: str | None,
+    speakers: tuple[str, ...],
     since: str | None,
     until: str | None,
     expired: bool,
     only_preview: bool,
+    doubtful: bool,
+    also: tuple[Path, ...],
     keep_originals: bool,
     yes: bool,
 ) -> None:
@@ -44,9 +61,7 @@ def command(
 
     Give ids, or conditions. Several conditions must all hold.
     """
-    from soulkeep.api.forgetting import forget
-    from soulkeep.safety.forgetting import preview
-    from soulkeep.safety.selection import Selection
+    from soulkeep.api.forgetting import Selection, forget
 
     selection = Selection(ids, matching, person, source, _day(door, since, 0), _day(door, until, 1))
     if expired:
@@ -54,19 +69,45 @@ def command(
             raise UsageError("safety.what_to_forget")
         _expire(door, only_preview=only_preview, yes=yes)
         return
-    delete_originals = not keep_originals
-    if only_preview or not yes:
-        found = preview(door.keep, selection)
-        if only_preview:
-            door.show(found, lambda: _preview_lines(door, found))
-            return
-        for line in _preview_lines(door, found):
-            door.print(line)
-        door.confirm(door.say("safety.sure"), answered=False)
-        if found.originals and delete_originals:
-            delete_originals = door.agrees(door.say("safety.delete_originals"), flag="--yes", default=True)
-    done = forget(door.keep, selection, delete_originals=delete_originals)
+    selection = replace(
+        selection, speakers=speakers or None, doubtful=doubtful, also=also, keep_originals=keep_originals
+    )
+    selection, found = _planned(door, selection)
+    if only_preview:
+        door.show(found, lambda: _plan_lines(door, found))
+        return
+    _print_plan(door, found)
+    if not yes and door.can_ask and (agreed := _with_offers(door, selection, found)) != selection:
+        selection, found = _planned(door, agreed)
+        _print_plan(door, found)
+    door.confirm(door.say("safety.sure"), answered=yes)
+    done = forget(door.keep, selection, found)
     door.show(done, lambda: _closing_lines(door, done))
+
+
+def _planned(door: Door, selection: "Selection") -> tuple["Selection", "Plan"]:
+    from soulkeep.api.forgetting import plan
+    from soulkeep.safety.people import TwoPeople
+
+    try:
+        return selection, plan(door.keep, selection)
+    except TwoPeople as error:
+        if not door.can_ask:
+            raise
+        meant = [c for c in error.choices if door.agrees(door.say("safety.is_it", name=one_line(c)), flag="")]
+        return _planned(door, replace(selection, speakers=tuple(meant)))
+
+
+def _with_offers(door: Door, selection: "Selection", found: "Plan") -> "Selection":
+    doubtful = bool(found.doubtful) and door.agrees(door.say("safety.take_doubtful"), flag="--doubtful")
+    also: list[Path] = []
+    for offer in found.offers:
+        is_settled = offer.path.parent in also
+        if not is_settled and door.agrees(
+            door.say(f"safety.offers.{offer.kind}", path=offer.path), flag="--also"
+        ):
+            also.append(offer.path)
+    return replace(selection, doubtful=selection.doubtful or doubtful, also=(*selection.also, *also))
 
 
 def _day(door: Door, text: str | None, end: int) -> date | None:
@@ -81,7 +122,7 @@ def _day(door: Door, text: str | None, end: int) -> date | None:
 
 def _expire(door: Door, *, only_preview: bool, yes: bool) -> None:
     from soulkeep.api.forgetting import apply_retention
-    from soulkeep.safety.forgetting import expiring
+    from soulkeep.safety.retention import expiring
 
     found = expiring(door.keep)
     if found and not only_preview:
@@ -97,31 +138,41 @@ def _expire(door: Door, *, only_preview: bool, yes: bool) -> None:
     )
 
 
-def _counted(door: Door, found: "Preview | Forgotten | Retention") -> dict[str, object]:
-    from soulkeep.safety.forgetting import counts_in_words
+def _counted(door: Door, found: "Plan | Forgotten | Retention") -> dict[str, object]:
+    from soulkeep.api.forgetting import counts_in_words
 
     return counts_in_words(door.keep, found)
 
 
-def _preview_lines(door: Door, found: "Preview") -> Iterator[str]:
+def _print_plan(door: Door, found: "Plan") -> None:
+    for line in _plan_lines(door, found):
+        door.print(line)
+
+
+def _plan_lines(door: Door, found: "Plan") -> Iterator[str]:
     from soulkeep.cli.claim_lines import described
 
-    if found.messages or found.claims:
-        yield door.say("safety.will_forget", **_counted(door, found))
-    elif not found.recordings and not found.relics:
-        yield door.say("safety.nothing_matches")
-    if found.recordings:
-        yield door.say("safety.will_forget_recordings", count=found.recordings)
-    yield from (f"  {door.quote(message, 120)}" for message in found.first_messages)
-    if more := found.messages - len(found.first_messages):
-        yield door.say("safety.more", count=more)
-    yield from (f"  {claim.id}  {described(door, claim)}" for claim in found.first_claims)
-    if found.relics:
-        yield door.say("safety.relics_go")
-        yield from (f"  {path}" for path in found.relics)
-    if found.originals:
-        yield door.say("safety.originals_hold")
-        yield from (f"  {path}" for path in found.originals)
+    def part(key: str, lines: list[str]) -> list[str]:
+        return [door.say(f"safety.plan.{key}"), *(f"  {line}" for line in lines)] if lines else []
+
+    yield from part("speakers", [one_line(name) for name in found.speakers])
+    yield from part("messages", [door.quote(message, 120) for message in found.erased_messages])
+    for key in ("erased_claims", "recounted_claims", "changed_claims"):
+        yield from part(key, [f"{claim.id}  {described(door, claim)}" for claim in getattr(found, key)])
+    records = [f"{door.say(f'safety.records.{kind}')}  {one_line(text, 120)}" for kind, text in found.records]
+    yield from part("records", records + sorted(found.target.recordings))
+    yield from part("files", [line for edit in found.edits for line in _file_lines(door, "edits", edit)])
+    yield from part("backups", list(map(str, found.backups)))
+    yield from part("doubtful", [door.quote(message, 120) for message in found.doubtful])
+    yield from part("offers", [line for offer in found.offers for line in _file_lines(door, "offers", offer)])
+    yield door.say(
+        "safety.nothing_matches" if found.is_empty else "safety.will_forget", **_counted(door, found)
+    )
+
+
+def _file_lines(door: Door, group: str, edit: "FileEdit") -> Iterator[str]:
+    yield door.say(f"safety.{group}.{edit.kind}", path=edit.path)
+    yield from (f"  {one_line(text, 120)}" for text in edit.texts)
 
 
 def _closing_lines(door: Door, done: "Forgotten") -> Iterator[str]:
@@ -130,6 +181,7 @@ def _closing_lines(door: Door, done: "Forgotten") -> Iterator[str]:
     yield from (
         door.say("safety.deleted", path=path) for path in (*done.deleted_originals, *done.deleted_relics)
     )
+    yield from (door.say("safety.edited", path=path) for path in done.edited)
     if done.still_held:
         yield door.say("safety.still_held")
         yield from (f"  {path}" for path in done.still_held[:_PLACES_SHOWN])

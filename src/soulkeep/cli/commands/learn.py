@@ -13,12 +13,14 @@ _COLUMN_ROLES = ("speaker", "text", "time", "conversation")
 
 @click.command("learn")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-@click.option("--me", multiple=True, metavar="NAME", help="Your name or sender id in the chats. Remembered.")
+@click.option(
+    "--me", multiple=True, metavar="NAME", help="Your name or sender id in these chats. Remembered for them."
+)
 @click.option("--not-me", multiple=True, metavar="NAME", help="Take back an earlier --me.")
 @click.option(
     "--date-order",
     type=click.Choice(["dmy", "mdy"], case_sensitive=False),
-    help="How to read 03/04/24 where the file does not show it. Remembered.",
+    help="How to read 03/04/24 where the file does not show it.",
 )
 @click.option("--text", metavar="TEXT", help="One pasted conversation.")
 @click.option("--all-mine", is_flag=True, help="Text without speakers, such as a journal, is all yours.")

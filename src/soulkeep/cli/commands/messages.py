@@ -30,7 +30,7 @@ def command(door: Door, mine: bool, last: int | None) -> None:
     for message in found:
         door.print(door.quote(message))
     if message is None:
-        door.print(door.say("core.no_messages"))
+        door.print(door.why_no_messages())
 
 
 def _stream_json(found: Iterable[messages.Message]) -> None:

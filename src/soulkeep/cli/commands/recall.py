@@ -99,7 +99,7 @@ def _show_messages(door: Door, hits: list[Hit]) -> None:
         hits = [hit for hit in hits if hit.relevance >= 0.1][:NEAREST_SHOWN]
         learned = door.keep.db.one("SELECT 1 FROM messages")
         door.print(
-            door.say("recall.nearest" if hits else "recall.nothing" if learned else "core.no_messages")
+            door.say("recall.nearest" if hits else "recall.nothing") if learned else door.why_no_messages()
         )
     else:
         # The best few may hold the answer in other words.

@@ -28,11 +28,16 @@ def list_(door: Door) -> None:
 
 @command.command()
 @click.argument("relic")
+@click.option("--file", metavar="NAME", help="Print one of its files, such as memory.md.")
 @with_door
-def show(door: Door, relic: str) -> None:
+def show(door: Door, relic: str, file: str | None) -> None:
     """Who it is, its consent, taboos, corrections and drift."""
     from soulkeep.api import relics
 
+    if file:
+        text = relics.file_text(door.keep, questions.find(door, relic), file)
+        door.show({"text": text}, text.removesuffix("\n"))
+        return
     found = relics.show(door.keep, questions.find(door, relic))
     lines = [door.say("persona.listed", **found), found["summary"], door.say("persona.shown", **found)]
     for key in ("never_says", "taboos", "own_modes"):
@@ -69,12 +74,13 @@ def erase(door: Door, relic: str, yes: bool) -> None:
 
     The chats that it was made from stay in the archive.
     """
+    from soulkeep.api import relics
     from soulkeep.persona.relics import catalogue
 
     persona = questions.find(door, relic)
     kept = catalogue.source_messages(door.keep, persona)
     door.confirm(door.say("persona.ask.erase", name=persona.name, folder=persona.folder), answered=yes)
-    removed = catalogue.erase(door.keep, persona)
+    removed = relics.erase(door.keep, persona)
     text = door.say(
         "persona.erased" if removed else "persona.erased_but_folder", name=persona.name, folder=persona.folder
     )

@@ -22,20 +22,38 @@ def command(door: Door, everything: bool) -> None:
     left_out = 0 if everything else max(0, len(with_agents) - _WITH_AGENTS_SHOWN)
     shown = [*with_agents[left_out:], *(source for source in found if source.personal)]
     closing = [door.say("safety.sources.more", count=left_out)] if left_out else []
-    closing += ["", door.say("safety.sources.hint")] if found else [door.say("core.no_messages")]
+    closing += ["", door.say("safety.sources.hint")] if found else [door.why_no_messages()]
     door.show(found, lambda: [*(_line(door, source) for source in shown), *closing])
 
 
 @command.command("set")
 @click.argument("source_id", metavar="ID")
+@click.option("--me", metavar="NAME", help="Your name or sender id in this chat. Empty if you are not in it.")
+@click.option(
+    "--date-order",
+    type=click.Choice(["dmy", "mdy"], case_sensitive=False),
+    help="How to read 03/04/24. The stored messages are dated again.",
+)
 @click.option("--share/--no-share", default=None, help="Whether your agent and remote models may read it.")
 @with_door
-def set_(door: Door, source_id: str, share: bool | None) -> None:
-    """Share a chat with your agent, or make it private."""
+def set_(door: Door, source_id: str, me: str | None, date_order: str | None, share: bool | None) -> None:
+    """Correct a source, or share it with your agent."""
     from soulkeep.api import sources
 
-    changed = sources.change(door.keep, source_id, share=share)
+    changed = sources.change(door.keep, source_id, me=me, date_order=date_order, share=share)
     door.show(changed, _line(door, changed))
+
+
+@command.command()
+@click.argument("source_id", metavar="ID")
+@with_door
+def remove(door: Door, source_id: str) -> None:
+    """Undo an import. It can be learned again."""
+    from soulkeep.api import sources
+
+    gone = sources.remove(door.keep, source_id)
+    count = door.say("safety.messages", count=gone.messages)
+    door.show(gone, door.say("safety.sources.removed", title=one_line(gone.title), messages=count))
 
 
 def _line(door: Door, source: Source) -> str:

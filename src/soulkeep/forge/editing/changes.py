@@ -18,13 +18,13 @@ def apply(keep: Keep, item: str, text: str | None = None) -> Proposal:
     if text is not None and (not text.strip() or tone_block.START in text or tone_block.END in text):
         raise UsageError("forge.bad_text")
     # The backup is committed before the file is touched, so a crash between the two loses nothing.
-    versions.note(keep, document.read(Path(proposals.by_id(keep.db, item).file)))
+    versions.note(keep, document.read(Path(proposals.by_id(keep.db, item).file), keep.db))
     with keep.db.transaction():
         proposal = proposals.by_id(keep.db, item)
         if proposal.status == "accepted":
             raise SoulError("forge.already_accepted", id=proposal.id)
         written = proposal.proposed if text is None else text.strip("\r\n")
-        old = document.read(Path(proposal.file))
+        old = document.read(Path(proposal.file), keep.db)
         body = edited(old, proposal.current, written, proposal.section)
         if body is None:
             raise SoulError("forge.changed", path=old.path)
@@ -64,20 +64,26 @@ def undo(keep: Keep) -> Version:
         before = change and versions.by_number(db, change.replaces)
         if not change or not before:
             raise SoulError("forge.nothing_to_undo")
-        now = document.read(Path(change.file))
-        if now.content == change.content:
-            new, tone_at = before.document, before.tone_at
+        now = document.read(Path(change.file), db)
+        db.execute("UPDATE file_versions SET undone = 1 WHERE id = ?", (change.number,))
+        if change.gaps and change.beside(now).lines == before.beside(now).lines:
+            return undo(keep)  # all that it wrote has been forgotten and taken out
+        if now.content == change.beside(now).content:
+            new, tone_at = before.beside(now), None if before.gaps else before.tone_at
         else:
             new, tone_at = replace(now, body=_reversed(keep, change, before, now)), None
-        db.execute("UPDATE file_versions SET undone = 1 WHERE id = ?", (change.number,))
         if change.proposal:
             proposals.decide(keep, change.proposal, "open")
         return _change(keep, now, new, "undo", proposal=change.proposal, tone_at=tone_at)
 
 
 def _reversed(keep: Keep, change: Version, before: Version, now: Document) -> str:
-    if now.content == before.content:
+    if now.content == before.beside(now).content:
         return now.body
+    if added := [line for line in change.beside(now).lines if line in versions.forgotten_in(keep.db, now)]:
+        written = "\n".join(line for line in added if line not in before.beside(now).lines)
+        if (body := document.replaced(now.body, written, "")) is not None:
+            return body
     if change.proposal:
         proposal = proposals.by_id(keep.db, change.proposal)
         body = document.replaced(now.body, proposal.written or "", proposal.current or "")
@@ -88,10 +94,12 @@ def _reversed(keep: Keep, change: Version, before: Version, now: Document) -> st
 
 def restore(keep: Keep, version: Version) -> Version:
     """Put a file back as it was. This too can be undone."""
-    versions.note(keep, document.read(Path(version.file)))
+    versions.note(keep, document.read(Path(version.file), keep.db))
     with keep.db.transaction():
-        now = document.read(Path(version.file))
-        return _change(keep, now, version.document, "restore", tone_at=version.tone_at)
+        now = document.read(Path(version.file), keep.db)
+        return _change(
+            keep, now, version.beside(now), "restore", tone_at=None if version.gaps else version.tone_at
+        )
 
 
 def _change(
@@ -104,5 +112,7 @@ def _change(
     tone_at: int | None = None,
 ) -> Version:
     before = versions.note(keep, old)
-    document.write(old, new, tone_at)
-    return versions.record(keep, document.read(old.path), cause, proposal=proposal, replaces=before.number)
+    document.write(old, new, tone_at, keep.db)
+    return versions.record(
+        keep, document.read(old.path, keep.db), cause, proposal=proposal, replaces=before.number
+    )

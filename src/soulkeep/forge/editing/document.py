@@ -10,6 +10,7 @@ from soulkeep.errors import SoulError
 from soulkeep.files import write_atomically
 from soulkeep.forge import tone_block
 from soulkeep.sources import decoding
+from soulkeep.store import Store, relic_files
 
 BOM = "\ufeff"
 _LARGEST = 5_000_000
@@ -46,7 +47,10 @@ class Document:
             raise SoulError("forge.bad_encoding", path=self.path, encoding=self.encoding) from None
 
 
-def read(path: Path) -> Document:
+def read(path: Path, db: Store | None = None) -> Document:
+    """`db` is for a file that may be a protected Relic's."""
+    if db and (content := relic_files.read(db, path)) is not None:
+        return parse(path, content)
     try:
         if path.stat().st_size > _LARGEST or not path.is_file():
             raise SoulError("forge.not_text", path=path)
@@ -60,8 +64,11 @@ def parse(path: Path, content: bytes | None) -> Document:
     return Document(path, content is not None, encoding, *tone_block.split(text))
 
 
-def write(old: Document, new: Document, block_at: int | None = None) -> None:
+def write(old: Document, new: Document, block_at: int | None = None, db: Store | None = None) -> None:
     """Give the file the body of `new`. It keeps the tone block that it has."""
+    if db and relic_files.is_kept_in_store(db, old.path):
+        relic_files.write(db, old.path, new.content)
+        return
     if old.exists and not os.access(old.path, os.W_OK):
         raise SoulError("forge.read_only", path=old.path)
     if not new.exists and not old.block:

@@ -70,7 +70,7 @@ def file_proposal(
     """
     db, file, numbers = keep.db, file.absolute(), set(evidence)
     subject = subject or links.stable_id("", current or "", proposed)
-    seen = document.read(file)
+    seen = document.read(file, db)
     with keep.as_owner(), db.transaction():
         earlier = select(db, "file = ? AND subject = ?", (str(file), subject))
         if any(_still_stands(old, numbers, seen) for old in earlier):

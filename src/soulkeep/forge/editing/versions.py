@@ -1,5 +1,9 @@
 """Every state in which a file was seen. They are kept in the store, so encryption covers them."""
 
+import hashlib
+import re
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +13,10 @@ from soulkeep.forge.editing import document
 from soulkeep.forge.editing.document import Document
 from soulkeep.keep import Keep
 from soulkeep.store.database import Parameters, Store
+
+# A forgotten line leaves a gap in each version. While the person's file still has the line, the gap is filled
+# from there, so the file does not read as edited and undo does not cost them the line.
+_GAP = re.compile("<!-- forgotten [0-9a-f]{12} -->")
 
 
 class Version(NamedTuple):
@@ -28,6 +36,20 @@ class Version(NamedTuple):
 
     @property
     def document(self) -> Document:
+        """Without its forgotten lines."""
+        return self.beside(None)
+
+    @property
+    def gaps(self) -> set[str]:
+        return set(_GAP.findall(self._stored.body))
+
+    def beside(self, now: Document | None) -> Document:
+        """With those forgotten lines that the file has now."""
+        lines = {_gap(line): line for line in now.lines} if now and self.gaps else {}
+        return _edit_lines(self._stored, lambda line: lines.get(line) if _GAP.fullmatch(line) else line)
+
+    @property
+    def _stored(self) -> Document:
         return document.parse(Path(self.file), self.content)
 
     def to_json(self) -> dict[str, object]:
@@ -54,7 +76,9 @@ def record(
     replaces: int | None = None,
     made: str | None = None,
 ) -> Version:
-    row = (str(seen.path), seen.content, seen.block_at if seen.block else None, made or keep.stamp(), cause)
+    forgotten = forgotten_in(keep.db, seen)
+    content = _edit_lines(seen, lambda line: _gap(line) if line in forgotten else line).content
+    row = (str(seen.path), content, seen.block_at if seen.block else None, made or keep.stamp(), cause)
     keep.db.execute(
         "INSERT INTO file_versions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0)", (*row, proposal, replaces)
     )
@@ -69,15 +93,56 @@ def note(keep: Keep, seen: Document) -> Version:
         last = by_number(db, db.value(newest, (str(seen.path),)))
         if last is None:
             return record(keep, seen, "baseline")
-        if last.content != seen.content:
+        if last.beside(seen).content != seen.content:
             return record(keep, seen, "outside", made=_edited(keep, seen, after=last.made))
         if seen.block and last.tone_at != seen.block_at:
             db.execute("UPDATE file_versions SET tone_at = ? WHERE id = ?", (seen.block_at, last.number))
         return last
 
 
+def forgotten_in(db: Store, file: Document) -> set[str]:
+    """The lines of the file that were forgotten, and that the person has left in it."""
+    gaps = {gap for version in select(db, "file = ?", (str(file.path),)) for gap in version.gaps}
+    return {line for line in file.lines if _gap(line) in gaps} if gaps else set()
+
+
+def readable_lines(db: Store, file: Document) -> list[str]:
+    """Its lines, with the forgotten ones left empty."""
+    forgotten = forgotten_in(db, file)
+    return ["" if line in forgotten else line for line in file.lines]
+
+
+def forget_lines(db: Store, holds: Callable[[str], bool]) -> list[str]:
+    """Returns the files whose versions changed."""
+
+    def edit(line: str) -> str:
+        return _gap(line) if not _GAP.fullmatch(line) and holds(line.strip()) else line
+
+    changed = []
+    for version in select(db):
+        stored = document.parse(Path(version.file), version.content)
+        if (new := _edit_lines(stored, edit)).body != stored.body:
+            db.execute("UPDATE file_versions SET content = ? WHERE id = ?", (new.content, version.number))
+            changed.append(version.file)
+    return list(dict.fromkeys(changed))
+
+
+def _gap(line: str) -> str:
+    return f"<!-- forgotten {hashlib.blake2b(line.encode(errors='replace'), digest_size=6).hexdigest()} -->"
+
+
+def _edit_lines(file: Document, edit: Callable[[str], str | None]) -> Document:
+    """`edit` is given each line without its ending, and returns None to drop it."""
+    body = document.BOM if file.body.startswith(document.BOM) else ""
+    for whole in document.lines_of(file.body.removeprefix(document.BOM)):
+        line = whole.rstrip("\r\n")
+        if (new := edit(line)) is not None:
+            body += new + whole[len(line) :]
+    return replace(file, body=body)
+
+
 def _edited(keep: Keep, seen: Document, after: str) -> str:
-    if not seen.exists:
+    if not seen.path.exists():
         return keep.stamp()
     modified = clock.stamp(datetime.fromtimestamp(seen.path.stat().st_mtime, UTC))
     return min(max(modified, after), keep.stamp())

@@ -7,14 +7,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 from soulkeep.errors import SoulError
-from soulkeep.files import write_atomically
 from soulkeep.keep import Keep
 from soulkeep.persona import state
 from soulkeep.persona.evolution import corrections
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics.files import Files, dig, json_object, read_folder
 from soulkeep.persona.state import as_json
-from soulkeep.store import Store
+from soulkeep.store import Store, relic_files
 from soulkeep.store.database import id_list
 
 
@@ -48,7 +47,7 @@ def take(
             "SELECT coalesce(max(number), 0) + 1 FROM persona_snapshots WHERE persona = ?", (persona.id,)
         )
         in_force = [correction.id for correction in corrections.in_force(db, persona.id)]
-        parts = (_files(persona), in_force, voice or [])
+        parts = (_files(keep, persona), in_force, voice or [])
         db.execute(
             "INSERT INTO persona_snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (persona.id, number, state.instant(keep), reason, note, *map(as_json, parts)),
@@ -88,7 +87,7 @@ def diff(keep: Keep, persona: Persona, number: int, other: int | None = None) ->
         snapshot = None if which is None else get(db, persona.id, which)
         ids = snapshot.corrections if snapshot else [c.id for c in corrections.in_force(db, persona.id)]
         said = "\n".join(feedback[item] for item in ids if item in feedback)
-        return {**(snapshot.files if snapshot else _files(persona)), "corrections": said}
+        return {**(snapshot.files if snapshot else _files(keep, persona)), "corrections": said}
 
     old, new = contents(number), contents(other)
     return [
@@ -110,12 +109,12 @@ def roll_back(keep: Keep, persona: Persona, number: int) -> Snapshot:
     wanted = get(db, persona.id, number)
     before = take(keep, persona, "before_rollback")
     if folder := persona.folder:
-        files = _with_present_consent(persona, wanted.files)
+        files = _with_present_consent(keep, persona, wanted.files)
         for name in before.files.keys() - files.keys():
-            (folder / name).unlink()
+            relic_files.write(db, folder / name, None)
         for name, text in files.items():
             if before.files.get(name) != text:
-                write_atomically(folder / name, text)
+                relic_files.write(db, folder / name, text)
     db.execute(
         "UPDATE persona_corrections SET active = id IN (SELECT value FROM json_each(?)) WHERE persona = ?",
         (id_list(wanted.corrections), persona.id),
@@ -125,7 +124,7 @@ def roll_back(keep: Keep, persona: Persona, number: int) -> Snapshot:
     return before
 
 
-def _with_present_consent(persona: Persona, files: Files) -> Files:
+def _with_present_consent(keep: Keep, persona: Persona, files: Files) -> Files:
     """Going back must not bring back a consent that has since been withdrawn."""
     assert persona.folder
     old = json_object(files.get("manifest.json", ""), persona.folder)
@@ -133,7 +132,7 @@ def _with_present_consent(persona: Persona, files: Files) -> Files:
         dig(old, path, kind=dict) != dig(persona.manifest, path, kind=dict)
         for path in ("compliance.consent", "consent")
     )
-    present = _files(persona)
+    present = _files(keep, persona)
     return (
         {**files, "manifest.json": present["manifest.json"]}
         if changed and "manifest.json" in present
@@ -141,5 +140,5 @@ def _with_present_consent(persona: Persona, files: Files) -> Files:
     )
 
 
-def _files(persona: Persona) -> Files:
-    return read_folder(persona.folder) if persona.folder else {}
+def _files(keep: Keep, persona: Persona) -> Files:
+    return read_folder(persona.folder, keep.db) if persona.folder else {}

@@ -16,16 +16,17 @@ from soulkeep.persona.relics import folder as folders
 from soulkeep.persona.relics import png, writing
 from soulkeep.persona.relics.files import Files, decoded, dig, json_object, read_folder
 from soulkeep.persona.relics.writing import Outline, bullet, inert, quoted, say
+from soulkeep.store import Store
 
 # A card's own orders to the model are outside text, and would outrank our rules.
 IGNORED = ("system_prompt", "post_history_instructions")
 _EDITABLE = ("name", "description", "personality", "scenario", "first_mes", "mes_example")
 
 
-def card_of(persona: Persona, version: int = 3) -> dict[str, Any]:
+def card_of(persona: Persona, version: int = 3, db: Store | None = None) -> dict[str, Any]:
     """The folder's files travel in an extension, so that coming back loses nothing."""
     assert persona.folder
-    files = {name: writing.CITED.sub("", text) for name, text in read_folder(persona.folder).items()}
+    files = {name: writing.CITED.sub("", text) for name, text in read_folder(persona.folder, db).items()}
     data: dict[str, Any] = _fields(persona) | {"extensions": {"soulkeep": {"files": files}}}
     if version == 3:
         data["group_only_greetings"] = []
@@ -63,11 +64,12 @@ def _fields(persona: Persona) -> dict[str, Any]:
     }
 
 
-def as_png(persona: Persona, version: int, picture: bytes | None) -> bytes:
+def as_png(persona: Persona, version: int, picture: bytes | None, db: Store | None = None) -> bytes:
     """A V3 picture also carries the V2 card, which older programs look for."""
     keywords = {2: b"chara", 3: b"ccv3"}
     texts = {
-        keywords[v]: base64.b64encode(json.dumps(card_of(persona, v)).encode()) for v in range(2, version + 1)
+        keywords[v]: base64.b64encode(json.dumps(card_of(persona, v, db)).encode())
+        for v in range(2, version + 1)
     }
     return png.with_texts(picture or png.plain_picture(persona.name), texts)
 

@@ -1,33 +1,32 @@
 """Finding Relics by name or folder, and their life cycle."""
 
 import os
-import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from soulkeep.archive.subjects import Subject
 from soulkeep.errors import SoulError
 from soulkeep.files import is_inside
 from soulkeep.keep import Keep
 from soulkeep.persona.cues import holds_phrase, plain
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import folder as folders
-from soulkeep.persona.relics.files import read_folder
-from soulkeep.store import evidence
+from soulkeep.persona.relics.files import files_on_disk, read_folder
+from soulkeep.store import relic_files
 
 Status = Literal["active", "paused", "retired"]
 Choose = Callable[[Sequence[Persona]], Persona]
 
 
 def shelf(keep: Keep) -> Path:
-    return keep.home / "relics"
+    return keep.home / relic_files.SHELF
 
 
 def open_folder(keep: Keep, folder: Path) -> Persona:
     """A folder is one persona: two copies of a Relic share no memories. A moved folder keeps its own."""
     folder = folder.resolve()
-    files, db = read_folder(folder), keep.db
+    files, db = read_folder(folder, keep.db), keep.db
+    take_into_store(keep, folder)
     home = keep.home.resolve()
     stored = folder.relative_to(home).as_posix() if folder.is_relative_to(home) else str(folder)
     found = db.value("SELECT id FROM personas WHERE folder = ?", (stored,))
@@ -51,6 +50,13 @@ def open_folder(keep: Keep, folder: Path) -> Persona:
             (found, stored, slug),
         )
     return folders.load(found, folder, files)
+
+
+def take_into_store(keep: Keep, folder: Path) -> None:
+    """In a protected home, move a Relic's files from its folder into the store."""
+    if relic_files.is_kept_in_store(keep.db, folder / "SKILL.md") and not keep.db.read_only:
+        for path in files_on_disk(folder):
+            relic_files.write(keep.db, path, path.read_bytes())
 
 
 def known_folders(keep: Keep) -> list[Path]:
@@ -123,23 +129,3 @@ def source_messages(keep: Keep, persona: Persona) -> int:
     sql = """SELECT count(*) FROM messages m JOIN conversations c ON c.id = m.conversation_id
              WHERE c.chat_id IN (SELECT chat_id FROM persona_sources WHERE persona = ?)"""
     return int(keep.db.value(sql, (persona.id,)))
-
-
-def erase(keep: Keep, persona: Persona) -> bool:
-    """Remove all that the store holds of a Relic. Its folder goes only if it is in the home; says if so."""
-    from soulkeep.archive import pipeline
-
-    db = keep.db
-    with db.transaction():
-        pipeline.forget_subject(keep, Subject(persona.id, "0"))
-        evidence.remove(db, persona.id)
-        for table in ("file_versions", "proposals") if persona.folder else ():
-            db.execute(
-                f"DELETE FROM {table} WHERE file = ?", (str(Path(persona.folder or "", "personality.md")),)
-            )
-        db.execute("DELETE FROM personas WHERE id = ?", (persona.id,))
-    db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-    if persona.folder and is_ours(keep, persona.folder):
-        shutil.rmtree(persona.folder)
-        return True
-    return False

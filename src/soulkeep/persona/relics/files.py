@@ -10,6 +10,7 @@ from soulkeep.errors import SoulError
 from soulkeep.files import is_inside
 from soulkeep.language.printable import one_line, printable
 from soulkeep.sources import decoding
+from soulkeep.store import Store, relic_files
 
 CORE = ("SKILL.md", "personality.md", "interaction.md", "memory.md", "manifest.json")
 PROACTIVE = "proactive_config.json"
@@ -19,17 +20,29 @@ _FINGERPRINT = re.compile("relic:sha256:[0-9a-f]{64}")
 Files = dict[str, str]  # a path inside the folder, to its text
 
 
-def read_folder(folder: Path) -> Files:
-    """The core files and any other memory files. Links that lead out of the folder are not followed."""
+def read_folder(folder: Path, db: Store | None = None) -> Files:
+    """The core files and any other memory files. `db` is for a Relic that may be a protected home's."""
     known = {name.lower(): name for name in (*CORE, PROACTIVE)}
-    files = {}
-    for path in sorted([*folder.iterdir(), *folder.glob("memor*/*.md")]):
+    stored = relic_files.stored(db, folder) if db else {}
+    files = {known.get(name.lower(), name): decoded(content) for name, content in sorted(stored.items())}
+    for path in files_on_disk(folder):
         name = path.relative_to(folder).as_posix()
-        if (name.lower() in known or is_memory_file(name)) and path.is_file() and is_inside(path, folder):
-            files[known.get(name.lower(), name)] = read_text(path)
+        files[known.get(name.lower(), name)] = read_text(path)
     if not files.get("SKILL.md", "").strip():
         raise SoulError("persona.no_skill", path=folder)
     return files
+
+
+def files_on_disk(folder: Path) -> list[Path]:
+    """Links that lead out of the folder are not followed."""
+    known = [name.lower() for name in (*CORE, PROACTIVE)]
+    return [
+        path
+        for path in sorted([*folder.iterdir(), *folder.glob("memor*/*.md")])
+        if ((name := path.relative_to(folder).as_posix()).lower() in known or is_memory_file(name))
+        and path.is_file()
+        and is_inside(path, folder)
+    ]
 
 
 def is_memory_file(name: str) -> bool:

@@ -13,6 +13,7 @@ from soulkeep.keep import Keep
 from soulkeep.language.segment import language_of
 from soulkeep.persona.cues import has
 from soulkeep.persona.evolution import snapshots
+from soulkeep.persona.forgetting import erase_relic
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import catalogue, consent, distil, interview, writing
 from soulkeep.persona.relics.consent import AskConsent, Consent
@@ -61,7 +62,7 @@ def begin(keep: Keep, name: str, kind: str, relation: str, given: Consent | AskC
 
 def shelve(keep: Keep, name: str, files: Files, persona_id: str | None = None) -> Persona:
     place = writing.free_place(keep, name)
-    writing.write_folder(place, files)
+    writing.write_folder(place, files, keep.db)
     stored = place.relative_to(keep.home).as_posix()
     with keep.db.transaction():
         keep.db.execute("UPDATE personas SET folder = NULL WHERE folder = ?", (stored,))
@@ -93,7 +94,7 @@ def from_chats(keep: Keep, outline: Outline, speaker: str, chats: list[int], dec
         left_out, conflicts, seen = _distil(keep, outline, persona_id, speaker, chats, decide, new=True)
         persona = shelve(keep, outline.name, writing.files_of(outline, keep.stamp()), persona_id)
     except BaseException:
-        catalogue.erase(keep, Persona(persona_id, outline.name))
+        erase_relic(keep, persona_id)
         raise
     _note_seen(keep, persona_id, seen)
     return made(persona, sensitive_left_out=left_out, conflicts=conflicts)
@@ -107,11 +108,11 @@ def add_chats(keep: Keep, persona: Persona, speaker: str, chats: list[int], deci
     lines = [*outline.identity, *(line for lines in outline.personality.values() for line in lines)]
     if lines or outline.memories:
         snapshots.take(keep, persona, "before_learning")
-        files = read_folder(persona.folder)
+        files = read_folder(persona.folder, keep.db)
         heading = writing.say(persona.language, "learned", day=keep.now().date())
         traits = [heading, "\n".join(lines)] if lines else []
-        writing.append(persona.folder / "personality.md", files.get("personality.md", ""), traits)
-        writing.append(persona.folder / "memory.md", files.get("memory.md", ""), outline.memories)
+        writing.append(keep.db, persona.folder / "personality.md", files.get("personality.md", ""), traits)
+        writing.append(keep.db, persona.folder / "memory.md", files.get("memory.md", ""), outline.memories)
     _note_seen(keep, persona.id, seen)
     return Made(persona.id, persona.name, str(persona.folder), len(outline.memories), left_out, 0, conflicts)
 

@@ -18,6 +18,7 @@ from soulkeep.persona.profile import Recollection
 from soulkeep.persona.relics import catalogue
 from soulkeep.persona.relics import folder as folders
 from soulkeep.persona.relics.files import CORE, PROACTIVE, Files, is_memory_file
+from soulkeep.store import Store, relic_files
 from soulkeep.store.messages import message_id
 
 # How a generated line, or a memory's source, names the messages behind it.
@@ -131,7 +132,7 @@ def free_place(keep: Keep, name: str) -> Path:
     return next(place for place in places if not place.exists())
 
 
-def write_folder(place: Path, files: Files) -> None:
+def write_folder(place: Path, files: Files, db: Store | None = None) -> None:
     """All of it or none. Only a Relic's own file names are written, whatever a shared file lists."""
     files = {name: text for name, text in files.items() if name in (*CORE, PROACTIVE) or is_memory_file(name)}
     if not files.get("SKILL.md", "").strip():
@@ -140,6 +141,12 @@ def write_folder(place: Path, files: Files) -> None:
         raise SoulError("persona.exists", path=place)
     folders.load("", place, files)  # refuses a broken manifest before anything is written
     place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if db and relic_files.is_kept_in_store(db, place / "SKILL.md"):
+        with db.transaction():
+            relic_files.remove_folder(db, place)
+            for name, text in files.items():
+                relic_files.write(db, place / name, text)
+        return
     staging = Path(tempfile.mkdtemp(prefix=".", dir=place.parent))
     try:
         for name, text in files.items():
@@ -149,6 +156,6 @@ def write_folder(place: Path, files: Files) -> None:
         shutil.rmtree(staging, ignore_errors=True)
 
 
-def append(path: Path, existing: str, blocks: Sequence[str]) -> None:
+def append(db: Store, path: Path, existing: str, blocks: Sequence[str]) -> None:
     if blocks:
-        write_atomically(path, _joined([existing.rstrip(), *blocks]))
+        relic_files.write(db, path, _joined([existing.rstrip(), *blocks]))

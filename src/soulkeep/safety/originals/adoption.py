@@ -15,12 +15,12 @@ from soulkeep.archive.sensitive import topic_of_claim
 from soulkeep.config import SETTINGS
 from soulkeep.forge.adoption import adopt_agent_records
 from soulkeep.keep import Keep
-from soulkeep.safety.erasure import holds_within
 from soulkeep.safety.originals import layout
 from soulkeep.safety.originals.layout import Slot
 from soulkeep.safety.originals.sealing import Reader
 from soulkeep.safety.protection import is_protected, protect
 from soulkeep.store.markers import Markers
+from soulkeep.store.pruning import holds_within, pruned
 
 _USUAL_CONFIDENCE = 0.7
 _NAMED_BY = {"topics": "name", "people": "name", "episodes": "event"}
@@ -65,7 +65,8 @@ def adopt(keep: Keep, folder: Path, passphrase: Callable[[], str | None]) -> Ado
             finding.detail["file"] = name
             if not ledger.takes(finding.key):
                 adopted.dimensions_off.add(FIELDS[finding.key].dimension)
-            elif not markers.holds(finding.value) and not holds_within(finding.detail, markers.holds):
+            elif not markers.holds(finding.value):
+                finding.detail = pruned(finding.detail, markers.holds)
                 ledger.record(finding)
         adopted.claims = db.value(count) - before
 
@@ -74,11 +75,7 @@ def adopt(keep: Keep, folder: Path, passphrase: Callable[[], str | None]) -> Ado
 
         for name in (*layout.SLOTS, layout.PROFILE):
             if name == layout.PROFILE or ledger.takes(layout.SLOTS[name][0].key):
-                extras = [
-                    pair
-                    for pair in _extras(name, documents[name])
-                    if not holds_within(pair[1], markers.holds)
-                ]
+                extras = pruned(dict(_extras(name, documents[name])), markers.holds).items()
                 db.executemany(
                     "REPLACE INTO adopted_extras VALUES (?, ?, ?)",
                     [(name, key, json.dumps(value, ensure_ascii=False)) for key, value in extras],

@@ -10,10 +10,11 @@ from typing import Any
 
 from soulkeep.config import Config, parse_config
 from soulkeep.errors import SoulError
-from soulkeep.language.secrets import mask_secrets
 from soulkeep.safety.originals import layout
 from soulkeep.store.keys import derive_key, seal, unseal
+from soulkeep.store.masking import masked_within
 
+Content = dict[str, Any] | list[dict[str, Any]]
 VERIFY_TEXT = "soul-archive-verify"
 
 _MARK = b"SOUL"
@@ -25,19 +26,12 @@ def is_sealed(path: Path) -> bool:
         return file.read(len(_ENCODED_MARK)).startswith((_MARK, _ENCODED_MARK))
 
 
-def _masked(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _masked(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_masked, value))
-    return mask_secrets(value) if isinstance(value, str) else value
-
-
 class Reader:
     """Reads one archive. The passphrase is asked for at the first sealed file."""
 
-    def __init__(self, folder: Path, passphrase: Callable[[], str | None]) -> None:
+    def __init__(self, folder: Path, passphrase: Callable[[], str | None], *, masked: bool = True) -> None:
         self.folder = folder
+        self._masked = masked
         self.config = Config(folder / layout.CONFIG)
         self.passphrase: str | None = None
         self._ask = passphrase
@@ -64,6 +58,10 @@ class Reader:
                 raise SoulError("safety.damaged_original", path=path) from None
         return found
 
+    def encoded(self, name: str, content: Content) -> bytes:
+        """New bytes for one of its files, sealed if the file is."""
+        return _encoded(name, content, self._unlock() if is_sealed(self.folder / name) else None)
+
     def _parsed(self, path: Path, content: bytes) -> dict[str, Any]:
         if content.startswith(_MARK):
             content = unseal(self._unlock(), content[len(_MARK) :]) or b""
@@ -73,7 +71,7 @@ class Reader:
             found = None
         if not isinstance(found, dict):
             raise SoulError("safety.damaged_original", path=path)
-        return {name: _masked(item) for name, item in found.items()}
+        return dict(masked_within(found)) if self._masked else found
 
     def _unlock(self) -> bytes:
         if self._key is None:
@@ -112,14 +110,13 @@ class Sealer:
             "encryption_verify": base64.b64encode(seal(self._key, VERIFY_TEXT.encode())).decode(),
         }
 
-    def encoded(self, name: str, content: dict[str, Any] | list[dict[str, Any]]) -> bytes:
-        key = None if layout.is_never_sealed(name) else self._key
-        if isinstance(content, dict):
-            text = json.dumps(
-                content, ensure_ascii=False, indent=None if name == layout.VERIFY else 2
-            ).encode()
-            return _MARK + seal(key, text) if key else text
-        lines = [json.dumps(record, ensure_ascii=False).encode() for record in content]
-        return b"".join(
-            (base64.b64encode(_MARK + seal(key, line)) if key else line) + b"\n" for line in lines
-        )
+    def encoded(self, name: str, content: Content) -> bytes:
+        return _encoded(name, content, None if layout.is_never_sealed(name) else self._key)
+
+
+def _encoded(name: str, content: Content, key: bytes | None) -> bytes:
+    if isinstance(content, dict):
+        text = json.dumps(content, ensure_ascii=False, indent=None if name == layout.VERIFY else 2).encode()
+        return _MARK + seal(key, text) if key else text
+    lines = [json.dumps(record, ensure_ascii=False).encode() for record in content]
+    return b"".join((base64.b64encode(_MARK + seal(key, line)) if key else line) + b"\n" for line in lines)

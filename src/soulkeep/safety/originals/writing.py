@@ -16,10 +16,8 @@ from soulkeep.forge.adoption import agent_records
 from soulkeep.keep import Keep
 from soulkeep.safety.originals import layout
 from soulkeep.safety.originals.layout import Slot
-from soulkeep.safety.originals.sealing import VERIFY_TEXT, Sealer
+from soulkeep.safety.originals.sealing import VERIFY_TEXT, Content, Sealer
 from soulkeep.store.claims import Claim
-
-Content = dict[str, Any] | list[dict[str, Any]]
 
 _SETTINGS = (
     "privacy_level",

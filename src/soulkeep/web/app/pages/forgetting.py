@@ -1,18 +1,17 @@
 """Searching, and forgetting. Both are POSTs, so that what was typed stays out of the browser's history."""
 
 import re
+from dataclasses import replace
 from datetime import date
 from functools import partial
 
 from starlette.responses import Response
 
-from soulkeep.api.forgetting import forget
+from soulkeep.api.forgetting import Selection, forget, plan
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.language.segment import has_chinese, tokens
 from soulkeep.language.usage import frequency
 from soulkeep.recall.messages import Filters, search_messages
-from soulkeep.safety.forgetting import preview
-from soulkeep.safety.selection import Selection
 from soulkeep.web.app.visit import Visit, get, post
 from soulkeep.web.diffs import Run
 
@@ -58,14 +57,16 @@ def _selection(visit: Visit) -> Selection:
 
 def show_preview(visit: Visit) -> Response:
     conditions = {name: visit[name] for name in _CONDITIONS if visit[name]}
-    return visit.fragment("forget", found=preview(visit.keep, _selection(visit)), conditions=conditions)
+    return visit.fragment("forget", found=plan(visit.keep, _selection(visit)), conditions=conditions)
 
 
 def erase(visit: Visit) -> Response:
     selection = _selection(visit)
-    if str(preview(visit.keep, selection).messages) != visit["previewed"]:
+    shown = plan(visit.keep, selection)
+    if str(shown.messages) != visit["previewed"]:
         raise SoulError("web_app.stale")
-    done = forget(visit.keep, selection, delete_originals=bool(visit["originals"]))
+    also = tuple(offer.path for place, offer in enumerate(shown.offers) if visit[f"also{place}"])
+    done = forget(visit.keep, replace(selection, also=also, doubtful=bool(visit["doubtful"])))
     visit.session.drop_text()
     visit.session.notify(visit.say("web_app.forget.done", amount=_amount(visit, done.messages, done.claims)))
     if done.still_held:

@@ -114,7 +114,7 @@ def erase(visit: Visit) -> Response:
     if not (relic := _relic_id(visit)):
         raise UsageError("web_app.bad_request")
     persona = relics.find(visit.keep, relic)
-    catalogue.erase(visit.keep, persona)
+    relics.erase(visit.keep, persona)
     return visit.go("talk", visit.say("web_app.talk.erased", name=persona.name))
 
 

@@ -1,0 +1,53 @@
+"""Carrying the person's decisions from the live store into one that is about to replace it."""
+
+import json
+
+from soulkeep.store import chats
+from soulkeep.store.database import Store
+from soulkeep.store.erasing import AMONG
+
+
+def carry_decisions(live: Store, restored: Store) -> bool:
+    """Whether any decision on a claim was new. The Relics' own files are the live ones too."""
+    subjects = {"owner", *restored.column("SELECT id FROM personas")}
+    known = set(restored.all("SELECT * FROM decisions"))
+    new = [row for row in live.all("SELECT * FROM decisions") if row[2] in subjects and row not in known]
+    _put(restored, "decisions", new)
+
+    for row in live.all("SELECT * FROM proposals WHERE status != 'open'"):
+        _put(restored, "proposals", [row])
+    folders = json.dumps(live.column("SELECT folder FROM relic_files"))
+    restored.execute(f"DELETE FROM relic_files WHERE folder {AMONG}", (folders,))
+    _put(restored, "relic_files", live.all("SELECT * FROM relic_files"))
+    for persona, status, consent in live.all("SELECT id, status, state -> 'consent' FROM personas"):
+        restored.execute(
+            "UPDATE personas SET status = ?2,"
+            " state = iif(?3 ISNULL, state, json_set(state, '$.consent', json(?3))) WHERE id = ?1",
+            (persona, status, consent),
+        )
+    for number, (shared,) in _same_chats(live, restored, "shared").items():
+        restored.execute("UPDATE chats SET shared = coalesce(?, shared) WHERE id = ?", (shared, number))
+    return bool(new)
+
+
+def corrected_chats(live: Store, restored: Store) -> dict[int, tuple[list[str] | None, str | None]]:
+    """For each restored chat, the owner's names and the date order that it has in the live store."""
+    found = _same_chats(live, restored, "me, date_order")
+    return {number: (json.loads(me or "null"), order) for number, (me, order) in found.items()}
+
+
+def _same_chats(live: Store, restored: Store, columns: str) -> dict[int, list[str]]:
+    rows = live.all(f"SELECT source, key, {columns} FROM chats")
+    values = {chats.source_id(reader, key): rest for reader, key, *rest in rows}
+    numbers = {
+        chats.source_id(*name): row for row, *name in restored.all("SELECT id, source, key FROM chats")
+    }
+    return {number: values[name] for name, number in numbers.items() if name in values}
+
+
+def _put(db: Store, table: str, rows: list[tuple[object, ...]]) -> None:
+    """An upsert, since replacing a row would cut the links to it."""
+    columns = db.column("SELECT name FROM pragma_table_info(?)", (table,))
+    updates = ", ".join(f"{name} = excluded.{name}" for name in columns)
+    blanks = ", ".join("?" * len(columns))
+    db.executemany(f"INSERT INTO {table} VALUES ({blanks}) ON CONFLICT DO UPDATE SET {updates}", rows)
