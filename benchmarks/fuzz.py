@@ -28,7 +28,6 @@ import atheris
 
 with atheris.instrument_imports(include=["soulkeep"]):
     from soulkeep.api import forgetting, moving, relics
-    from soulkeep.api.brief import brief
     from soulkeep.api.learn import learn, learn_messages
     from soulkeep.errors import SoulError
     from soulkeep.forge import tone_block
@@ -36,6 +35,7 @@ with atheris.instrument_imports(include=["soulkeep"]):
     from soulkeep.forge.lessons.overview import lessons_for
     from soulkeep.forge.proposing import propose
     from soulkeep.hosts import settings
+    from soulkeep.hosts.brief import brief
     from soulkeep.intake import Intake, Options
     from soulkeep.jsonable import to_json_text
     from soulkeep.keep import Keep

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from homes import run_here
 from hypothesis import settings
 
 from soulkeep.keep import Keep
@@ -91,6 +92,12 @@ def run_soul(*arguments, stdin="", env=None, expect=0, cwd=None):
 @pytest.fixture
 def soul():
     return run_soul
+
+
+@pytest.fixture
+def run():
+    """The command in this process, for tests that run it many times."""
+    return run_here
 
 
 @pytest.fixture

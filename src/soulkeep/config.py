@@ -100,6 +100,7 @@ SETTINGS: dict[str, Setting] = {
     "forge.observe": flag(True),
     "forge.every": number(10, 1),
     # Hosts
+    "start_tokens": number(600, 100),
     "delivery_command": texts(),
     # Model
     "model.openclaw": text(),

@@ -1,6 +1,7 @@
 """Finding the folder in which a host keeps `SOUL.md`."""
 
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,9 @@ def find_workspace(openclaw: Path) -> Path | None:
 
 
 def hermes_folder() -> Path:
-    return Path(os.environ.get("HERMES_HOME") or Path.home() / ".hermes").expanduser()
+    local = os.environ.get("LOCALAPPDATA") if sys.platform == "win32" else None
+    usual = Path(local, "hermes") if local else Path.home() / ".hermes"
+    return Path(os.environ.get("HERMES_HOME") or usual).expanduser()
 
 
 def openclaw_state(home: Path, environment: Mapping[str, str]) -> Path:

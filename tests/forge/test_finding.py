@@ -8,6 +8,7 @@ from soulkeep.forge.reading.claims import claims_in
 from soulkeep.forge.reading.messages import read
 from soulkeep.forge.reading.subjects import HABITS, ORDERS
 from soulkeep.forge.reflecting import reflect
+from soulkeep.store import rules
 from soulkeep.store.progress import no_report
 
 PNPM = ("Use pnpm, not npm.", "I told you, we use pnpm here.", "Why npm again? pnpm please.")
@@ -116,10 +117,11 @@ def test_a_word_that_only_the_agent_uses(keep, add, asked, reply, conversations,
 
 
 def test_an_order_from_one_project_goes_to_its_file(keep, say, tmp_path):
-    say(*PNPM, project=str(tmp_path))
+    (shop := tmp_path / "shop").mkdir()
+    say(*PNPM, project=str(shop))
     keep.db.execute("UPDATE chats SET source = 'codex'")
     review.accept(keep, propose(keep)[0].id)
-    assert "pnpm" in (tmp_path / "AGENTS.md").read_text()
+    assert "pnpm" in (shop / "AGENTS.md").read_text()
 
 
 def test_withheld_messages_are_not_used(keep, brevity):
@@ -179,7 +181,8 @@ def test_the_passive_pass_waits_for_ten_conversations(keep, brevity, say, soul_f
 def test_the_demo(tmp_path, language):
     with demo_keep(tmp_path / "demo", language) as keep:
         found = propose(keep)
-        assert {p.subject for p in found if p.kind != "fact"} == {
+        stances = {rule.id: rule.stance for rule in rules.select(keep.db)}
+        assert {stances.get(p.subject, p.subject) for p in found if p.kind != "fact"} == {
             "brief",
             "no_emoji",
             "metric",

@@ -39,7 +39,7 @@ def test_corrections_are_detected_once_and_switches_hold(keep, say):
         "reflections": 0,
         "corrections": 3,
         "episodes": 0,
-        "patterns": 1,
+        "patterns": 0,
     }
 
 
@@ -73,5 +73,5 @@ def test_forgetting_reaches_every_table(keep, say, soul_file):
     assert overview.status(keep)["patterns"] == 1
     assert "zorblax" in timeline(keep)[-1].added[-1]
     assert forget(keep, Selection(matching="zorblax")).still_held == [soul_file]
-    for table in ("proposals", "file_versions", "insights", "agent_records", "agent_patterns"):
+    for table in ("proposals", "file_versions", "insights", "agent_records", "rules", "rule_events"):
         assert "zorblax" not in str(keep.db.all(f"SELECT * FROM {table}"))

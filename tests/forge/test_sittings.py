@@ -5,7 +5,6 @@ import sys
 import pytest
 
 from soulkeep.forge import passive
-from soulkeep.forge.lessons import overview
 from soulkeep.forge.proposing import propose
 from soulkeep.forge.reflecting import reflect
 from soulkeep.store.progress import no_report
@@ -39,18 +38,6 @@ def test_pushing_back_on_vague_answers(keep, say):
 def test_a_repeated_chore_is_no_order(keep, say, chores):
     say(*chores)
     assert propose(keep) == []
-
-
-def test_lessons_are_detected_again_only_after_new_messages(keep, say, monkeypatch):
-    runs, detect = [], overview.detect
-    monkeypatch.setattr(overview, "detect", lambda *given: (runs.append(1), detect(*given)))
-    say(*PNPM)
-    for _ in range(2):
-        assert any("pnpm" in lesson.text for lesson in overview.lessons_for(keep, "install"))
-    assert len(runs) == 1
-    say("Thanks.")
-    overview.lessons_for(keep, "install")
-    assert len(runs) == 2
 
 
 def test_soulforges_own_switch_turns_the_passive_pass_off(keep, add, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """Each host on its documented layout. test_openclaw.py runs the real OpenClaw."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -11,11 +12,14 @@ from pathlib import Path
 import click
 import pytest
 import yaml
+from homes import files_holding
 
 from soulkeep.cli import soul as root
 from soulkeep.forge.tone_block import split
-from soulkeep.hosts import schedulers, settings
+from soulkeep.hosts import records, schedulers, settings
+from soulkeep.hosts.changes import command_line
 from soulkeep.hosts.plans import SKILLS
+from soulkeep.workspace import hermes_folder
 
 LAYOUTS = {
     "openclaw": {
@@ -77,7 +81,8 @@ def test_install_is_idempotent_and_uninstall_restores_every_byte(scratch_home, s
     assert Path(server["command"]).is_absolute() and server["args"][-1] == "mcp"
     skill = (scratch_home / skills / "soulforge" / "SKILL.md").read_text()
     assert yaml.safe_load(skill.split("---")[1])["name"] == "soulforge" and server["command"] in skill
-    assert soul("doctor", "--json").json["ok"]
+    faults = [check for check in soul("doctor", "--json", expect=None).json["checks"] if not check["ok"]]
+    assert ["/hooks" in fault["text"] for fault in faults] == [True] * (host == "codex")
 
     installed = tree(scratch_home)
     assert "already set up" in soul("install", host).out and tree(scratch_home) == installed
@@ -123,7 +128,7 @@ def test_doctor_names_a_broken_link_and_install_mends_it(scratch_home, soul):
     assert "`soul install claude-code` mends it" in soul("doctor", expect=1).out
     soul("install", "--yes", "--no-auto-extract")
     assert soul("doctor", "--json").json["ok"]
-    assert "soul" not in (scratch_home / ".claude" / "settings.json").read_text()
+    assert "hook end" not in (scratch_home / ".claude" / "settings.json").read_text()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="cron is the scheduler on Linux")
@@ -150,7 +155,7 @@ def test_the_end_hook_learns_in_the_background(scratch_home, soul):
     log.parent.mkdir(parents=True)
     log.write_text(json.dumps(row | {"message": {"role": "user", "content": "I live in Lyon"}}) + "\n")
     hooks = json.loads((scratch_home / ".claude" / "settings.json").read_text())["hooks"]
-    subprocess.run(shlex.split(hooks["SessionEnd"][-1]["hooks"][0]["command"]), check=True)
+    subprocess.run(shlex.split(hooks["SessionEnd"][-1]["hooks"][0]["command"]), input=b"{}", check=True)
     deadline = time.monotonic() + 120
     while not (scratch_home / "soul" / "daily.last").exists() and time.monotonic() < deadline:
         time.sleep(0.1)
@@ -193,6 +198,48 @@ def test_every_command_that_a_skill_names_exists(skill):
     assert lines
     for line in (line for line in lines if not line.endswith("--help")):
         command, words = root, shlex.split(line)
-        while isinstance(command, click.Group) and words:
+        while isinstance(command, click.Group) and words and words[0][0] != "-":
             command = command.get_command(None, words.pop(0))
         command.make_context("soul", [*words, "--for-agent"])
+
+
+def test_an_override_file_is_noticed_and_then_used(scratch_home, run):
+    lay_out(scratch_home, "codex")
+    run("install", "--yes", "--no-schedule")
+    (override := scratch_home / ".codex" / "AGENTS.override.md").write_text("Mine.\n")
+    assert "AGENTS.override.md hides it" in run("doctor", expect=1).out
+    run("install", "--yes", "--no-schedule")
+    assert (
+        split(override.read_text()).block
+        and (scratch_home / ".codex" / "AGENTS.md").read_text() == "Use pnpm.\n"
+    )
+
+
+def test_uninstall_names_an_entry_that_it_left(scratch_home, run):
+    lay_out(scratch_home, "claude-code")
+    run("install", "--yes", "--no-schedule")
+    config = scratch_home / ".claude.json"
+    config.write_text(config.read_text().replace('"stdio"', '"stdio", "env": {"A": "1"}'))
+    said = run("uninstall").out
+    assert "mcpServers.soulkeep" in said and "as it was" not in said
+
+
+def test_a_job_gets_the_installing_shells_variables_and_no_secret_is_written(scratch_home, run, monkeypatch):
+    kept = {}
+    monkeypatch.setattr("keyring.set_password", lambda service, name, value: kept.update({name: value}))
+    monkeypatch.setattr("keyring.get_password", lambda service, name: kept.get(name))
+    lay_out(scratch_home, "codex")
+    given = {"SOUL_MODEL_URL": "http://127.0.0.1:9/v1", "SOUL_MODEL": "m", "SOUL_MODEL_KEY": "key-of-mine"}
+    run("install", "--yes", "--no-schedule", env=given)
+    assert files_holding(scratch_home, "key-of-mine") == []
+    monkeypatch.setattr(os, "environ", {})
+    records.use_variables(scratch_home / "soul")
+    assert given.items() <= os.environ.items()
+
+
+def test_commands_and_folders_on_windows(monkeypatch, tmp_path):
+    monkeypatch.setenv("LOCALAPPDATA", str(tmp_path))
+    with monkeypatch.context() as windows:
+        windows.setattr(sys, "platform", "win32")
+        line, folder = command_line([r"C:\O'Neil x\python.exe", "-P"], powershell=True), hermes_folder()
+    assert (line, folder) == (r"& 'C:\O''Neil x\python.exe' '-P'", tmp_path / "hermes")

@@ -117,6 +117,7 @@ def test_one_install_and_it_just_happens(scratch_home, soul, plain_file, tmp_pat
                 found for found in soul("forge", "propose", "--json").json if found["file"] == str(soul_file)
             ]
             soul("forge", "accept", proposal["id"])
+            soul("rules", "add", "Give times in Helsinki time.")
             model.requests.clear()
             openclaw("agent", "--agent", "main", "--message", "I play the cello.", "--json")
             prompt = json.dumps(model.requests, ensure_ascii=False)
@@ -124,7 +125,7 @@ def test_one_install_and_it_just_happens(scratch_home, soul, plain_file, tmp_pat
                 "soulkeep:tone" in prompt
                 and json.dumps(proposal["proposed"], ensure_ascii=False)[1:-1] in prompt
             )
-            assert "record a reflection" in prompt
+            assert "record a reflection" in prompt and "Helsinki time" in prompt
 
             assert soul("reply", "Coffee tomorrow?", "--json").json["draft"] == "Noted."
             soul("learn")

@@ -1,5 +1,4 @@
 import pytest
-from homes import run_here
 
 
 @pytest.fixture
@@ -23,9 +22,3 @@ def whatsapp(tmp_path):
 def texts(run):
     """The stored messages, as the command lists them."""
     return lambda *flags, **options: [m["text"] for m in run("messages", "--json", *flags, **options).json]
-
-
-@pytest.fixture
-def run():
-    """The command, in this process: these tests run it hundreds of times."""
-    return run_here

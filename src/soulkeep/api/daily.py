@@ -12,7 +12,7 @@ from soulkeep.api import relics
 from soulkeep.api.forgetting import apply_retention, counts_in_words
 from soulkeep.api.learn import learn
 from soulkeep.errors import SoulError
-from soulkeep.hosts import background, installer, tone
+from soulkeep.hosts import background, greeting, installer, tone
 from soulkeep.hosts.delivery import deliver
 from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
@@ -54,7 +54,8 @@ def run_daily(keep: Keep, *, heard: bool = True) -> Daily:
         if run.can_speak:
             run.attempt("notices", run.give_notices)
             run.attempt("relics", run.speak_for_relics)
-        background.note_run(keep)
+        background.note_run(str(keep.home))
+        run.attempt("greetings", partial(greeting.renew, keep))
     return run.done
 
 

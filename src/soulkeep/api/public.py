@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict, cast
 
 from soulkeep import rapport
-from soulkeep.api import forgetting, models, moving, relics, sources
-from soulkeep.api.brief import brief
+from soulkeep.api import forgetting, models, moving, relics, rules, sources
 from soulkeep.api.explain import explain
 from soulkeep.api.learn import learn, learn_messages
 from soulkeep.archive.portrait import in_order
 from soulkeep.archive.submitted import submit
 from soulkeep.errors import SoulError
+from soulkeep.hosts.brief import brief
 from soulkeep.intake import Options
 from soulkeep.jsonable import jsonable
 from soulkeep.keep import Keep
@@ -112,9 +112,34 @@ class Soul:
                 {"id": held[m.index].id, "text": held[m.index].whole, "relevant": m.relevant} for m in ranked
             ]
 
-    def brief(self, topic: str = "", tokens: int = 500) -> str:
+    def brief(self, topic: str = "", tokens: int = 500, project: StrPath | None = None) -> str:
         with self._opened() as keep:
-            return brief(keep, topic, tokens).text
+            return brief(keep, topic, tokens, rules.folder_of(project)).text
+
+    def rules(self, project: StrPath | None = None, *, all: bool = False) -> list[dict[str, Any]]:
+        statuses = ("active", "proposed", "rejected", "retired") if all else ("active",)
+        with self._opened() as keep:
+            return _listing(rules.listed(keep, Path(project) if project else None, statuses=statuses))
+
+    def add_rule(
+        self, text: str, project: StrPath | None = None, *, forbid: Iterable[str] = ()
+    ) -> dict[str, Any]:
+        with self._opened() as keep:
+            return _mapping(
+                rules.add(keep, text, Path(project) if project else None, {"programs": list(forbid)})
+            )
+
+    def decide_rule(
+        self, id: str, decision: Literal["accept", "reject", "retire", "enforce"]
+    ) -> dict[str, Any]:
+        act = {
+            "accept": rules.accept,
+            "reject": rules.reject,
+            "retire": rules.retire,
+            "enforce": rules.enforce,
+        }
+        with self._opened() as keep:
+            return _mapping(cast("Any", act[decision])(keep, id))
 
     def feel(self, text: str) -> dict[str, Any]:
         with self._opened() as keep:

@@ -51,7 +51,8 @@ class _Commands(click.Group):
 )
 @click.version_option(package_name="soulkeep")
 @click.option("--home", type=click.Path(file_okay=False), help="The data folder, in place of SOUL_HOME.")
-def soul(home: str | None) -> None:
+@click.option("--for-agent", is_flag=True, hidden=True)  # here it is part of what a host is told to allow
+def soul(home: str | None, for_agent: bool) -> None:
     """Get to know yourself, and let your agent know you, from the conversations you already have."""
     if home:
         os.environ["SOUL_HOME"] = home

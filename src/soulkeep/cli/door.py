@@ -138,6 +138,15 @@ class Door:
         return self.ask(question, flag="SOUL_PASSWORD", hidden=True)
 
 
+project_option = click.option(
+    "--project",
+    type=click.Path(resolve_path=True),
+    default=".",
+    metavar="DIR",
+    help="The project whose rules hold. By default, this folder.",
+)
+
+
 def with_door(function: Callable[..., None]) -> Callable[..., None]:
     """Add `--json`, `--for-agent` and `--access-key` to a command, and pass it a `Door` first."""
 
@@ -152,12 +161,13 @@ def with_door(function: Callable[..., None]) -> Callable[..., None]:
     def run(*, as_json: bool, for_agent: bool, access_key: str | None, **arguments: Any) -> None:
         # `soul syncrate --json history` means the same as `soul syncrate history --json`.
         parent = click.get_current_context().parent
+        root = click.get_current_context().find_root().params
         outer = parent.params if parent else {}
         stack = ExitStack()
         door = Door(
             stack,
             as_json=as_json or outer.get("as_json", False),
-            for_agent=for_agent or outer.get("for_agent", False),
+            for_agent=for_agent or outer.get("for_agent") or root.get("for_agent", False),
             access_key=access_key or outer.get("access_key"),
         )
         language = door.language

@@ -61,7 +61,7 @@ def adopt_agent_records(
 ) -> int:
     """Take in the parsed files of an `agent/` folder, every field kept. Returns how many were new."""
     db = keep.db
-    total = "SELECT (SELECT count(*) FROM agent_records) + (SELECT count(*) FROM agent_patterns)"
+    total = "SELECT (SELECT count(*) FROM agent_records) + (SELECT count(*) FROM rules)"
     with db.transaction():
         before = db.value(total)
         for kind, given in zip(records.KINDS, (reflections, corrections, episodes), strict=True):
@@ -73,10 +73,9 @@ def adopt_agent_records(
                     copies[key] += 1
         rest = dict(patterns_file or {})
         library = rest.pop("patterns", None)
-        known = set(db.column("SELECT id FROM agent_patterns"))
         for item, pattern in library.items() if isinstance(library, Mapping) else ():
-            if item not in known and isinstance(pattern, Mapping):
-                patterns.put(db, item, pattern)
+            if isinstance(pattern, Mapping):
+                patterns.adopt(keep, item, pattern)
         if rest:
             db.set(_LIBRARY_FIELDS, rest)
         return int(db.value(total) - before)

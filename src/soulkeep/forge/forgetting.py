@@ -1,4 +1,4 @@
-"""The forge's side of forgetting: its proposals, and the lines of the person's files."""
+"""The forge's side of forgetting: its proposals and rules, and the lines of the person's files."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,7 +9,8 @@ from soulkeep.forge.editing import document, proposals, versions
 from soulkeep.forge.editing.document import Document
 from soulkeep.forge.instruction_files import standing_files, user_file
 from soulkeep.keep import Keep
-from soulkeep.store import Store
+from soulkeep.language.names import plain
+from soulkeep.store import Store, messages, rules
 from soulkeep.store.erasing import Change
 from soulkeep.store.pruning import Holds
 
@@ -56,7 +57,7 @@ def remove_lines(held: Held) -> None:
 
 
 def erase(db: Store, erased: set[int], holds: Holds, *, for_good: bool) -> list[Change]:
-    """Call this before the messages are erased. A decided proposal outlasts messages that merely expire."""
+    """Call this before the messages are erased. What was decided outlasts messages that merely expire."""
     changes = []
     for proposal in proposals.select(db):
         if erased.isdisjoint(proposal.evidence):
@@ -67,4 +68,11 @@ def erase(db: Store, erased: set[int], holds: Holds, *, for_good: bool) -> list[
         elif proposal.reason:  # the decision stands; only the reason quotes messages
             db.execute("UPDATE proposals SET reason = '' WHERE id = ?", (proposal.id,))
             changes.append(Change("proposals", proposal.reason))
+    for rule in rules.select(db):
+        said = messages.by_numbers(db, erased.intersection(rule.evidence))
+        is_quoted = any(plain(rule.text).strip(".。") in plain(message.text) for message in said)
+        is_baseless = erased.issuperset(rule.evidence) and rule.origin != "person"
+        if said and (not rule.decided or (for_good and (is_quoted or is_baseless))):
+            rules.remove(db, rule.id)
+            changes.append(Change("rules", rule.text))
     return changes + [Change("file_versions", file) for file in versions.forget_lines(db, holds)]

@@ -19,10 +19,10 @@ WITH_AGENT = f"""(chats.kind = 'agent' OR NOT EXISTS (
     WHERE k.chat_id = chats.id AND NOT o.mine AND o.speaker != '{ASSISTANT}'))"""
 _RECENT = f"""
     SELECT m.id FROM messages m
-    WHERE m.mine AND NOT m.scripted AND NOT m.withheld AND m.own_text IS NOT ''
+    WHERE m.mine AND (?2 OR NOT m.scripted) AND NOT m.withheld AND m.own_text IS NOT ''
       AND +m.conversation_id IN (
           SELECT id FROM conversations WHERE chat_id IN (SELECT id FROM chats WHERE {WITH_AGENT}))
-    ORDER BY m.instant DESC, m.id DESC LIMIT ?
+    ORDER BY m.instant DESC, m.id DESC LIMIT ?1
 """
 _GIVEN = "m.id IN (SELECT value FROM json_each(?))"
 
@@ -41,10 +41,13 @@ class Said(NamedTuple):
     correction: float
 
 
-def recent(keep: Keep, window: int = WINDOW) -> list[Said]:
-    """Oldest first. Nothing withheld is among them."""
-    db = keep.db
-    numbers = id_list(db.column(_RECENT, (window,)))
+def recent(keep: Keep, window: int = WINDOW, *, scripted: bool = False) -> list[Said]:
+    """Oldest first. Nothing withheld is among them. `scripted` takes print-mode prompts too."""
+    return by_numbers(keep, keep.db.column(_RECENT, (window, scripted)))
+
+
+def by_numbers(keep: Keep, wanted: Iterable[int]) -> list[Said]:
+    db, numbers = keep.db, id_list(wanted)
     _observe(db, numbers)
     rows = db.execute(
         f"""SELECT m.id, substr(coalesce(m.own_text, m.text), 1, {_READ}), c.id, chats.id, m.instant,

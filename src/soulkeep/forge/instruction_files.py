@@ -11,7 +11,9 @@ HOSTS = ("openclaw", "hermes", "claude-code", "codex")
 SOUL, USER = "SOUL.md", "USER.md"
 PROJECT_FILES = {"claude-code": "CLAUDE.md", "codex": "AGENTS.md"}
 
-_LIMITS = {SOUL: 20_000, USER: 4_000, "AGENTS.md": 20_000, "CLAUDE.md": 40_000}
+_OVERRIDE, _OWN_RULES = "AGENTS.override.md", ".claude/rules/soulkeep.md"
+SHADOWING = ("CLAUDE.md", "CLAUDE.local.md", _OVERRIDE)
+_LIMITS = {_OVERRIDE: 20_000, SOUL: 20_000, USER: 4_000, "AGENTS.md": 20_000, "CLAUDE.md": 40_000}
 _HERMES_USER_LIMIT = 1_375
 
 
@@ -30,9 +32,39 @@ def host_files(host: str) -> HostFiles:
     variable, name = {"claude-code": ("CLAUDE_CONFIG_DIR", ".claude"), "codex": ("CODEX_HOME", ".codex")}[
         host
     ]
-    return HostFiles(
-        Path(os.environ.get(variable) or Path.home() / name).expanduser() / PROJECT_FILES[host], None
-    )
+    folder = Path(os.environ.get(variable) or Path.home() / name).expanduser()
+    return HostFiles(_unshadowed(folder / PROJECT_FILES[host]), None)
+
+
+def _unshadowed(file: Path) -> Path:
+    """Codex reads an `AGENTS.override.md` in place of the `AGENTS.md` beside it."""
+    override = file.with_name(_OVERRIDE)
+    return override if file.name == "AGENTS.md" and override.is_file() and override.stat().st_size else file
+
+
+def is_shadowed(file: Path) -> bool:
+    return _unshadowed(file) != file
+
+
+def project_files(folder: Path) -> list[Path]:
+    """The instruction files that a project has, for any host."""
+    names = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md", _OVERRIDE)
+    found = [*(folder / name for name in names), *sorted(folder.glob(".claude/rules/*.md"))]
+    return [file for file in found if file.is_file() and not is_shadowed(file)]
+
+
+def loaded_by(keep: Keep, host: str, folder: Path) -> list[Path]:
+    """The files that a host reads by itself when it starts in a folder, whether or not they exist yet."""
+    if host not in PROJECT_FILES:
+        return [keep.workspace / SOUL if keep.workspace else host_files(host).instructions]
+    if host == "codex":
+        return [host_files(host).instructions, _unshadowed(folder / "AGENTS.md")]
+    has_its_own = any((folder / name).is_file() for name in ("CLAUDE.md", "CLAUDE.local.md"))
+    return [
+        host_files(host).instructions,
+        folder / ("CLAUDE.md" if has_its_own else "AGENTS.md"),
+        folder / _OWN_RULES,
+    ]
 
 
 def standing_files(keep: Keep) -> list[Path]:
@@ -53,16 +85,17 @@ def user_file(keep: Keep) -> Path | None:
 
 
 def project_file(folder: str, host: str) -> Path | None:
-    """A project's own instruction file, if the project is still there."""
+    """Where a project's rule goes, if the project is still there. Writing it turns no other file off."""
     project = Path(folder)
-    if (
-        host not in PROJECT_FILES
-        or not project.is_absolute()
-        or project == Path.home()
-        or not project.is_dir()
-    ):
+    if not project.is_absolute() or project == Path.home() or not project.is_dir():
         return None
-    return project / PROJECT_FILES[host]
+    if host == "codex":
+        return _unshadowed(project / "AGENTS.md")
+    # Claude Code reads AGENTS.md only while there is no CLAUDE.md, so that is never created.
+    if (project / "CLAUDE.md").is_file():
+        return project / "CLAUDE.md"
+    is_read = (project / "AGENTS.md").is_file() and not (project / "CLAUDE.local.md").is_file()
+    return project / ("AGENTS.md" if is_read else _OWN_RULES)
 
 
 def size_limit(file: Path) -> int | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from soulkeep.errors import SoulError
 from soulkeep.keep import Keep, openclaw_folder
+from soulkeep.store import rules
 from soulkeep.store.progress import Report
 from soulkeep.workspace import openclaw_config_path
 
@@ -26,17 +27,19 @@ def update(keep: Keep, report: Report) -> None:
         return
     from soulkeep.forge import history
     from soulkeep.forge.insights.gaps import Behaviour
-    from soulkeep.forge.insights.orders import standing_orders
     from soulkeep.forge.reading.subjects import OPPOSITE
     from soulkeep.forge.reflecting import find_gaps
+    from soulkeep.forge.rules import finding
 
     behaviour = Behaviour(keep, history.recent(keep, _WINDOW))
     try:
         gaps = find_gaps(keep, behaviour)
     except (OSError, SoulError):
         gaps = []  # an unreadable SOUL.md must not fail a learn; `reflect` reports it
+    finding.refresh(keep)
     in_gaps = {OPPOSITE[gap.claim.stance] for gap in gaps}
-    orders = [order for order in standing_orders(behaviour) if order.subject not in in_gaps]
+    proposed = rules.select(db, "status = 'proposed' AND origin != 'agent'")
+    orders = [rule for rule in proposed if rule.stance not in in_gaps]
     db.set(_STATE, {"conversation": newest, "time": keep.stamp(), "gaps": len(gaps), "orders": len(orders)})
 
 

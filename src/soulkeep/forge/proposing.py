@@ -10,27 +10,31 @@ from soulkeep.archive.portrait import label, portrait
 from soulkeep.archive.review import waiting
 from soulkeep.archive.sensitive import topics_in
 from soulkeep.forge import history, wording
-from soulkeep.forge.editing import changes, document, proposals, versions
+from soulkeep.forge.editing import changes, document, markdown, proposals, versions
 from soulkeep.forge.editing.proposals import OWN_KINDS, Proposal
 from soulkeep.forge.history import Said
 from soulkeep.forge.insights.finding import numbers_of, period
-from soulkeep.forge.insights.gaps import Behaviour, Gap, Shown
-from soulkeep.forge.insights.orders import Order, standing_orders
-from soulkeep.forge.instruction_files import PROJECT_FILES, host_files, standing_files, user_file
-from soulkeep.forge.reading import terms
-from soulkeep.forge.reading.claims import claims_in, lead_of, prose
-from soulkeep.forge.reading.subjects import OPPOSITE, ORDERS
-from soulkeep.forge.reflecting import find_gaps, only_project
+from soulkeep.forge.insights.gaps import HOURS, Behaviour, Gap
+from soulkeep.forge.instruction_files import (
+    PROJECT_FILES,
+    host_files,
+    project_file,
+    standing_files,
+    user_file,
+)
+from soulkeep.forge.reading.claims import claims_in, lead_of
+from soulkeep.forge.reading.subjects import OPPOSITE
+from soulkeep.forge.reflecting import find_gaps
+from soulkeep.forge.rules import finding, holding
 from soulkeep.keep import Keep, as_owner
-from soulkeep.language.embeddings import embed
 from soulkeep.language.printable import one_line
 from soulkeep.language.secrets import mask_secrets
 from soulkeep.language.segment import folded
-from soulkeep.store import messages
+from soulkeep.store import messages, rules
+from soulkeep.store.rules import Rule
 
 _FACTS = ("name", "nickname", "occupation", "location", "languages", "diet")
 _QUOTES = 3
-_SAME_RULE = 0.7
 
 
 class Draft(NamedTuple):
@@ -52,9 +56,10 @@ def propose(keep: Keep) -> list[Proposal]:
 
 @as_owner
 def _refresh(keep: Keep) -> None:
+    finding.refresh(keep)
     behaviour = Behaviour(keep, history.recent(keep))
     gaps = find_gaps(keep, behaviour)
-    drafts = [*_for_gaps(keep, gaps), *_for_orders(keep, behaviour, gaps), *_for_facts(keep)]
+    drafts = [*_for_gaps(keep, gaps), *_for_rules(keep, gaps), *_for_facts(keep)]
     with keep.db.transaction():
         standing = set()
         for draft in drafts:
@@ -76,7 +81,19 @@ def _is_harmless(text: str) -> bool:
     return not topics_in(text) and mask_secrets(text) == text
 
 
-def _with_quotes(keep: Keep, reason: str, shown_by: Sequence[Said]) -> str:
+def _with_quotes(keep: Keep, reason: str, shown_by: Sequence[Said], *, timed: bool = False) -> str:
+    """`timed` is for a pattern that their times show, and not their words."""
+    if timed:
+        last_of_day = {said.day: said.number for said in shown_by if said.day}
+        times = {
+            m.number: f"{m.day} {m.hour:02}:{(m.time or '')[14:16]}"
+            for m in messages.by_numbers(keep.db, last_of_day.values())
+        }
+        shown_by = [
+            said._replace(text=f"[{times[said.number]}] {said.text}")
+            for said in shown_by
+            if said.number in times
+        ]
     texts = dict.fromkeys(
         one_line(said.text, 80) for said in sorted(shown_by[-20:], key=lambda said: len(said.text) > 80)
     )
@@ -104,101 +121,52 @@ def _for_gaps(keep: Keep, gaps: Sequence[Gap]) -> Iterator[Draft]:
             subject,
             file,
             line,
-            wording.rewritten(line, [claim for claim in claims_in([line]) if claim.stance in wrong]),
-            " ".join(_with_quotes(keep, gap.observed, gap.shown_by) for gap in found),
+            wording.rewritten(
+                line, [claim for claim in claims_in(line.split("\n")) if claim.stance in wrong]
+            ),
+            " ".join(
+                _with_quotes(keep, gap.observed, gap.shown_by, timed=gap.claim.stance in HOURS)
+                for gap in found
+            ),
             [number for gap in found for number in numbers_of(gap.shown_by)],
         )
 
 
-def _for_orders(keep: Keep, behaviour: Behaviour, gaps: Sequence[Gap]) -> Iterator[Draft]:
+def _for_rules(keep: Keep, gaps: Sequence[Gap]) -> Iterator[Draft]:
     mended = {OPPOSITE[gap.claim.stance] for gap in gaps}
-    for order in standing_orders(behaviour):
-        if order.is_named and order.subject in mended:
+    for rule in rules.select(keep.db, "status = 'proposed' AND origin != 'agent'"):
+        said = history.by_numbers(keep, rule.evidence)
+        if rule.stance in mended or not said:
             continue
-        file = _file_for(keep, order)
+        file = _file_for(keep, rule, said[-1].host)
         if file is None:
-            keep.warn(keep.say("forge.no_file"))
-            return
-        lines = document.read(file).lines
-        elsewhere = [
-            line for other in standing_files(keep)[:1] if other != file for line in document.read(other).lines
-        ]
-        subject = order.subject if order.is_named else _subject_of(keep, order, file)
-        if _is_held(order, [*lines, *elsewhere]):
             continue
+        lines = versions.readable_lines(keep.db, document.read(file))
         language, voice, bullet = wording.file_style(lines, keep.language)
-        text = wording.order_text(order, language, voice)
-        if order.is_named:
-            observed = behaviour.worded(order.subject, Shown("said", order.shown_by, 0))
-        else:
-            observed = keep.say(
-                "forge.observed.order", count=len(order.shown_by), period=period(keep, order.shown_by)
-            )
-        current = _contradicted(order, lines)
+        text = wording.rule(rule.stance, language, voice) if rule.stance else wording.inert(rule.text)
+        observed = keep.say("forge.observed.order", count=len(said), period=period(keep, said))
+        current = None if rule.stance else holding.contradicted(rule.text, markdown.blocks(lines))
         yield Draft(
             "order",
-            subject,
+            rule.id,
             file,
             current,
             (lead_of(current) if current else bullet) + text,
-            _with_quotes(keep, observed, order.shown_by),
-            numbers_of(order.shown_by),
+            _with_quotes(keep, observed, said),
+            rule.evidence,
             words.say(language, "forge_rules.join.orders_heading"),
         )
 
 
-def _subject_of(keep: Keep, order: Order, file: Path) -> str:
-    """A group's commonest word can change as it grows, so an order is known by its messages."""
-    numbers = set(numbers_of(order.shown_by))
-    for old in proposals.select(keep.db, "kind = 'order' AND file = ?", (str(file),)):
-        if old.subject not in ORDERS and 2 * len(numbers.intersection(old.evidence)) > len(old.evidence):
-            return old.subject
-    return f"~{order.subject}"
-
-
-def _file_for(keep: Keep, order: Order) -> Path | None:
-    if own := only_project(order.shown_by):
-        return own
-    host = order.shown_by[-1].host
+def _file_for(keep: Keep, rule: Rule, host: str) -> Path | None:
+    """A project's rule never goes into a file that every project reads."""
+    if rule.project:
+        return project_file(rule.project, host)
     if keep.workspace is None and host in PROJECT_FILES:
         return host_files(host).instructions
-    return next(iter(standing_files(keep)), None)
-
-
-def _agreement(order: Order, line: str) -> float:
-    """From 1, for a line that says what an unnamed order says, to -1 for one that says the opposite."""
-    shared, stated = order.leanings, terms.leanings(line)
-    common = shared.keys() & stated.keys()
-    is_central = order.subject in common or any(
-        2 * abs(order.side_on(t)) > len(order.remarks) for t in common
-    )
-    if is_central and 2 * len(common) >= min(len(shared), len(stated)):
-        # The word on which the corrections most agree decides.
-        firmest = max(abs(order.side_on(term)) for term in common)
-        common = {term for term in common if 2 * abs(order.side_on(term)) >= firmest}
-        return sum(shared[term] * stated[term] for term in common) / len(common)
-    vectors = embed(
-        [" ".join(terms.subject_words(text)) for text in (line, *(remark.text for remark in order.remarks))]
-    )
-    cosines = vectors[1:] @ vectors[0]
-    nearest = order.remarks[int(cosines.argmax())]
-    return float(cosines.max() >= _SAME_RULE and not terms.are_opposed(line, nearest.text))
-
-
-def _is_held(order: Order, lines: Sequence[str]) -> bool:
-    if order.is_named:
-        return any(claim.stance == order.subject for claim in claims_in(lines))
-    return any(_agreement(order, line) >= 0.5 for line in prose(lines))
-
-
-def _contradicted(order: Order, lines: Sequence[str]) -> str | None:
-    """A short line that says the opposite of an unnamed order: "Use npm", when they keep saying "not npm"."""
-    for line in () if order.is_named else prose(lines):
-        stated = terms.leanings(line)
-        sides = [side * stated[term] for term, side in order.leanings.items() if term in stated]
-        if sides and max(sides) < 0 and len(stated) <= len(sides) + 2:
-            return line
-    return None
+    if not (files := standing_files(keep)):
+        keep.warn(keep.say("forge.no_file"))
+    return next(iter(files), None)
 
 
 def _label_of(line: str) -> str:
@@ -227,7 +195,7 @@ def _for_facts(keep: Keep) -> Iterator[Draft]:
             one_line(claim.value, 80) for claim in claims
         )
         current = next(
-            (line for line in lines if _label_of(line) == name.casefold()),
+            (block for block in markdown.blocks(lines) if _label_of(block) == name.casefold()),
             None,
         )
         lead = (

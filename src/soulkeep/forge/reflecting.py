@@ -1,12 +1,11 @@
 """Reflecting on the history. No file of the person's is changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from soulkeep.forge import history
 from soulkeep.forge.editing import document, versions
-from soulkeep.forge.history import Said
 from soulkeep.forge.insights.finding import Insight, numbers_of
 from soulkeep.forge.insights.gaps import Behaviour, Gap
 from soulkeep.forge.instruction_files import project_file, standing_files
@@ -61,14 +60,6 @@ def find_gaps(keep: Keep, behaviour: Behaviour) -> list[Gap]:
             versions.note(keep, seen)
             found += tested.gaps(file, claims_in(versions.readable_lines(keep.db, seen)))
     return found
-
-
-def only_project(shown_by: Sequence[Said]) -> Path | None:
-    """The instruction file of the one project in which all of this was said, if there is one."""
-    places = {(said.project, said.host) for said in shown_by}
-    if len({project for project, _ in places}) != 1 or not shown_by[-1].project:
-        return None
-    return project_file(shown_by[-1].project, shown_by[-1].host)
 
 
 def _files(keep: Keep, behaviour: Behaviour) -> Iterator[tuple[Path, Behaviour]]:

@@ -18,6 +18,7 @@ from soulkeep.forge.instruction_files import standing_files
 from soulkeep.forge.reading.subjects import ORDERS
 from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
+from soulkeep.store import evidence, rules
 
 _BY_CHANCE = 0.05
 _LEAST_EXPECTED = 3  # corrections that the old rate would have brought by now
@@ -151,13 +152,10 @@ def _effect(keep: Keep, proposal: Proposal, recent: Sequence[Said]) -> Effect | 
 
 def _corrections(keep: Keep, proposal: Proposal, recent: Sequence[Said]) -> set[int]:
     """The messages that make the correction which a proposal answered."""
-    if stances := ORDERS.intersection(proposal.subject.split()):
-        return {said.number for said in recent if said.stances & stances}
-    if proposal.kind != "order":
-        return set()
-    from soulkeep.forge.insights.gaps import Behaviour
-    from soulkeep.forge.insights.orders import standing_orders
+    if rule := rules.by_id(keep.db, proposal.subject):
+        from soulkeep.forge.rules.finding import refresh
 
-    groups = ({said.number for said in order.shown_by} for order in standing_orders(Behaviour(keep, recent)))
-    cited = {said.number for said in recent}.intersection(proposal.evidence)
-    return cited.union(*(group for group in groups if group & cited))
+        refresh(keep)
+        return {said.number for said in recent}.intersection(evidence.numbers_of(keep.db, rule.id))
+    stances = ORDERS.intersection(proposal.subject.split())
+    return {said.number for said in recent if said.stances & stances}

@@ -5,17 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 
 from soulkeep import words
+from soulkeep.forge.editing import markdown
 from soulkeep.forge.insights.orders import Order
 from soulkeep.forge.insights.remarks import Remark
 from soulkeep.forge.reading import stances, terms
-from soulkeep.forge.reading.claims import Claim, lead_of, prose
+from soulkeep.forge.reading.claims import Claim, lead_of
 from soulkeep.forge.reading.subjects import OPPOSITE, SUBJECT_OF
 from soulkeep.language.patterns import macro
 from soulkeep.language.printable import one_line
 from soulkeep.language.segment import EMOJI, folded, language_of, tokens
 
 _BULLET = re.compile(r"[-*+] ")
-_MARKUP = re.compile(r"<!--|-->|[<>]|^[#@\s]+")
+_MARKUP = re.compile(r"<!--|-->|^[#\s]+")
 _EMPHASIS = re.compile(r"^[*_]+|[*_]+$")
 
 
@@ -43,9 +44,10 @@ def rewritten(line: str, contradicted: Sequence[Claim]) -> str:
             [*_rest_of(sentence, wrong, language), *new]
         )
         opening, closing = (re.search(edge, sentence) for edge in (r"^[*_]*", r"[*_]*$"))
-        if text and opening and closing:
+        if text and opening and closing:  # emphasis may open in one sentence and close in another
             text = opening[0] + text + closing[0]
-        line = line.replace(sentence, text, 1)
+        wrapped = r"[\s>]+".join(map(re.escape, sentence.split()))
+        line = re.sub(wrapped, text.replace("\\", "\\\\"), line, count=1)
     return line.rstrip()
 
 
@@ -58,7 +60,8 @@ def _rest_of(sentence: str, wrong: Sequence[str], language: str) -> list[str]:
         piece.strip()
         for piece in pieces
         for found in [{SUBJECT_OF[item.stance] for item in stances.find(piece, is_line=True)}]
-        if not found & subjects and (found or terms.cue("virtue", language).search(folded(piece)))
+        if not found & subjects
+        and (found or terms.cue("virtue", language).search(folded(piece)) or terms.work_words(piece))
     ]
     if not kept or len(kept) == len(pieces):
         return []
@@ -124,7 +127,7 @@ def _bare(remark: str) -> str:
 
 def file_style(lines: Sequence[str], fallback: str) -> tuple[str, str, str]:
     """A file's language, its voice, and the bullet that a new line takes."""
-    said = [line[len(lead_of(line)) :] for line in prose(lines)]
+    said = [line[len(lead_of(line)) :] for line in markdown.blocks(lines)]
     voices = Counter(map(voice_of, said))
     bullets = Counter(found[0] for line in lines if (found := _BULLET.match(line)))
     language = language_of(" ".join(said)) if said else fallback
@@ -133,3 +136,9 @@ def file_style(lines: Sequence[str], fallback: str) -> tuple[str, str, str]:
         max(voices, key=voices.__getitem__, default="rule"),
         max(bullets, key=bullets.__getitem__, default="- "),
     )
+
+
+def inert(text: str) -> str:
+    """For a Markdown file, in which a host imports an `@path`, and a leading `>` or `#` is markup."""
+    text = re.sub(r"(?<![\w`])@[\w./~-]*\w", r"`\g<0>`", text)
+    return f"\\{text}" if text.startswith((">", "#")) else text

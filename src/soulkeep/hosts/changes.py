@@ -1,6 +1,7 @@
 """The changes that an install makes. Each can say whether it is in place, and be taken back."""
 
 import shlex
+import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -46,6 +47,10 @@ class Change:
     def take_back(self) -> None:
         raise NotImplementedError
 
+    def is_edited(self) -> bool:
+        """Whether the person has changed it, so that it is theirs and `take_back` leaves it."""
+        return False
+
     def _write(self, content: str | bytes, mode: int = 0o644) -> None:
         if not self.path.exists():
             self.undo["created"] = 1 + sum(not folder.exists() for folder in self.path.parents)
@@ -66,6 +71,9 @@ class OwnFile(Change):
 
     def is_in_place(self) -> bool:
         return bool(settings.text_of(self.path) == self.value)
+
+    def is_edited(self) -> bool:
+        return self.path.exists() and settings.text_of(self.path) not in (self.value, self.undo.get("before"))
 
     def apply(self) -> None:
         if self.path.exists() and not self.undo:
@@ -131,6 +139,9 @@ class Setting(Change):
             )
             self._write_or_remove(text, is_empty=not settings.parse(self.path, text))
 
+    def is_edited(self) -> bool:
+        return self._now() not in (self.value, ABSENT, self._restored())
+
     def _now(self) -> Any:
         return settings.at(settings.read(self.path), tuple(self.key))
 
@@ -153,6 +164,9 @@ class ListedSetting(Setting):
     def is_in_place(self) -> bool:
         return self.value in self._entries()
 
+    def is_edited(self) -> bool:
+        return any(entry != self.value and "soulkeep.hosts.hook" in str(entry) for entry in self._entries())
+
     def _entries(self) -> list[Any]:
         return now if isinstance(now := self._now(), list) else []
 
@@ -166,6 +180,8 @@ class ListedSetting(Setting):
         return [entry for entry in self._entries() if entry != self.value] or self.undo.get("before", ABSENT)
 
 
-def command_line(arguments: list[str]) -> str:
-    """For a shell. On Windows the hosts run theirs in Git Bash or PowerShell, and both take these quotes."""
+def command_line(arguments: list[str], *, powershell: bool = False) -> str:
+    """For a POSIX shell, which on Windows is Git Bash. `powershell` is for a host that uses that there."""
+    if powershell and sys.platform == "win32":
+        return "& " + " ".join("'{}'".format(argument.replace("'", "''")) for argument in arguments)
     return shlex.join(arguments)

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from filelock import FileLock
 
 from soulkeep.errors import SoulError
-from soulkeep.forge.instruction_files import HOSTS
-from soulkeep.hosts import plans, records
+from soulkeep.forge.instruction_files import HOSTS, is_shadowed
+from soulkeep.hosts import plans, records, settings
 from soulkeep.hosts.changes import Change, ToneBlock
 from soulkeep.hosts.plans import Wishes
 from soulkeep.hosts.records import Install
 from soulkeep.hosts.schedulers import Job
 from soulkeep.keep import Keep
+from soulkeep.store.keys import remember_passphrase
 
 _VARIABLES = {
     "openclaw": """OPENCLAW_STATE_DIR OPENCLAW_HOME OPENCLAW_PROFILE OPENCLAW_CONFIG_PATH
@@ -29,13 +30,14 @@ class Done:
     host: str
     changes: list[Change] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)  # what the person had edited, and so was not taken back
 
     def to_json(self) -> dict[str, object]:
         changes = [
             {"purpose": change.purpose, "target": change.target, "key": ".".join(change.key) or None}
             for change in self.changes
         ]
-        return {"host": self.host, "changes": changes, "problems": self.problems}
+        return {"host": self.host, "changes": changes, "problems": self.problems, "left": self.left}
 
 
 def hosts_here() -> list[str]:
@@ -43,9 +45,15 @@ def hosts_here() -> list[str]:
 
 
 def use_recorded_variables(keep: Keep) -> None:
-    for install in records.load(keep.home).values():
-        for name, value in install.variables.items():
-            os.environ.setdefault(name, value)
+    records.use_variables(keep.home)
+
+
+def hosts_with(keep: Keep, purpose: str) -> list[str]:
+    return [
+        host
+        for host, install in records.load(keep.home).items()
+        if any(c.purpose == purpose for c in install.changes)
+    ]
 
 
 def to_do(keep: Keep, host: str, wishes: Wishes) -> list[Change]:
@@ -72,9 +80,15 @@ def install(keep: Keep, host: str, wishes: Wishes) -> Done:
         mine = installs.setdefault(host, Install())
         mine.variables = {
             name: os.environ[name]
-            for name in (*_VARIABLES[host].split(), "SOUL_WORKSPACE")
+            for name in (*_VARIABLES[host].split(), *records.SESSION_VARIABLES)
             if name in os.environ
         }
+        if key := os.environ.get("SOUL_MODEL_KEY"):
+            try:
+                remember_passphrase(records.model_key_name(keep.home), key)
+                mine.variables[records.KEY_IS_KEPT] = "1"
+            except SoulError:
+                done.problems.append(keep.say("hosts.key_not_kept"))
         planned = {change.place for change in plans.plan(keep, host, wishes)}
         for old in reversed(mine.changes):
             if not (wishes.schedule if isinstance(old, Job) else old.place in planned):
@@ -102,6 +116,8 @@ def uninstall(keep: Keep, host: str) -> Done:
         had_job = _has_job(mine)
         for change in reversed(mine.changes):
             _take_back(keep, installs, mine, change, done)
+        if records.KEY_IS_KEPT in mine.variables and not any(i.changes for i in installs.values()):
+            remember_passphrase(records.model_key_name(keep.home), None)
         if had_job and (heir := next((name for name in installs if name != host), None)):
             keep.warn(keep.say("hosts.job_went", host=heir))
         return done
@@ -112,9 +128,25 @@ def links(keep: Keep) -> Iterator[tuple[str, Change, str | None]]:
     for host, install in records.load(keep.home).items():
         for change in install.changes:
             try:
-                yield host, change, None if change.is_in_place() else keep.say("hosts.missing")
+                yield host, change, _fault(keep, host, change)
             except SoulError as error:
                 yield host, change, error.text(keep.language)
+
+
+def _fault(keep: Keep, host: str, change: Change) -> str | None:
+    if not change.is_in_place():
+        return keep.say("hosts.missing")
+    if isinstance(change, ToneBlock) and is_shadowed(change.path):
+        return keep.say("hosts.shadowed")
+    return None
+
+
+def untrusted_hooks(keep: Keep) -> bool:
+    """Codex skips a hook, without a word, until the person has trusted it there."""
+    if "codex" not in hosts_with(keep, "rules"):
+        return False
+    trusted = settings.at(settings.read(plans.folder_of("codex") / "config.toml"), ("hooks", "state"))
+    return not (isinstance(trusted, dict) and any("hooks.json:session_start" in name for name in trusted))
 
 
 def _has_job(install: Install) -> bool:
@@ -151,10 +183,14 @@ def _make(keep: Keep, installs: dict[str, Install], mine: Install, change: Chang
 
 def _take_back(keep: Keep, installs: dict[str, Install], mine: Install, change: Change, done: Done) -> None:
     try:
+        is_edited = change.is_edited()
         change.take_back()
     except SoulError as error:
         done.problems.append(error.text(keep.language))
         return
     mine.changes = [made for made in mine.changes if made is not change]
-    done.changes.append(change)
+    if is_edited:
+        done.left.append(change.shown())
+    else:
+        done.changes.append(change)
     records.save(keep.home, installs)

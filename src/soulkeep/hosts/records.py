@@ -1,6 +1,8 @@
 """`installs.json`: what was changed in each host. Being outside the store, it needs no passphrase."""
 
 import json
+import os
+import sys
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -10,6 +12,15 @@ from soulkeep.hosts import changes, schedulers
 from soulkeep.hosts.changes import Change
 
 FILE = "installs.json"
+# A scheduler, and some hosts, start us without these. None is a secret.
+SESSION_VARIABLES = (
+    "SOUL_WORKSPACE",
+    "SOUL_MODEL_URL",
+    "SOUL_MODEL",
+    "SOUL_GARDEN_URL",
+    "DBUS_SESSION_BUS_ADDRESS",
+)
+KEY_IS_KEPT = "SOUL_MODEL_KEY_IN_KEYRING"
 
 _KINDS: dict[str, type[Change]] = {
     "file": changes.OwnFile,
@@ -44,6 +55,26 @@ def load(home: Path) -> dict[str, Install]:
         return {}
     except (ValueError, LookupError, TypeError, AttributeError):
         raise SoulError("hosts.bad_record", path=home / FILE) from None
+
+
+def use_variables(home: Path) -> None:
+    """Give this process those of the installing shell's variables that it lacks."""
+    variables = {name: value for install in load(home).values() for name, value in install.variables.items()}
+    # A session's bus moves with each login, unless it is the user's own at the usual place.
+    if sys.platform == "linux" and variables and (bus := Path(f"/run/user/{os.getuid()}/bus")).exists():
+        variables["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={bus}"
+    is_same_model = os.environ.get("SOUL_MODEL_URL") in (None, variables.get("SOUL_MODEL_URL"))
+    for name, value in variables.items():
+        os.environ.setdefault(name, value)
+    if KEY_IS_KEPT in variables and is_same_model and "SOUL_MODEL_KEY" not in os.environ:
+        from soulkeep.store.keys import remembered_passphrase
+
+        os.environ["SOUL_MODEL_KEY"] = remembered_passphrase(model_key_name(home)) or ""
+
+
+def model_key_name(home: Path) -> Path:
+    """What the model's key is kept under in the system keyring."""
+    return home / "model-key"
 
 
 def save(home: Path, installs: dict[str, Install]) -> None:

@@ -7,19 +7,35 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
+from html import escape
 from pathlib import Path
 
 from soulkeep.errors import SoulError
 from soulkeep.files import write_atomically
 from soulkeep.hosts.changes import Change
 from soulkeep.language.printable import one_line
-from soulkeep.model import json_in
 from soulkeep.workspace import hermes_folder
 
 # Just after midnight for the day's score, and twice by day for Relic messages, which keep quiet hours.
 HOURS, MINUTE = (0, 10, 18), 5
 _CRON_TIMES = f"{MINUTE} {','.join(map(str, HOURS))} * * *"
 _SECONDS = 120
+# Only a task that is given as XML can run on battery, or make up for a start that sleep made it miss.
+_TASK = """<?xml version="1.0" encoding="UTF-16"?>
+<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+  <Triggers><CalendarTrigger>
+    <StartBoundary>2026-01-01T{time}:00</StartBoundary>
+    <ScheduleByDay><DaysInterval>1</DaysInterval></ScheduleByDay>
+  </CalendarTrigger></Triggers>
+  <Settings>
+    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
+    <StartWhenAvailable>true</StartWhenAvailable>
+  </Settings>
+  <Actions><Exec><Command>{program}</Command><Arguments>{arguments}</Arguments></Exec></Actions>
+</Task>
+"""
 
 
 def run(*arguments: str, given: str = "", may_fail: bool = False) -> str:
@@ -77,6 +93,8 @@ class OpenClawJob(Job):
             run("openclaw", "cron", "rm", job)
 
     def _ids(self) -> list[str]:
+        from soulkeep.model import json_in
+
         listed = run("openclaw", "cron", "list", "--all", "--json")
         jobs = (json_in(listed[listed.find("{") :]) or {}).get("jobs", [])
         return [job["id"] for job in jobs if job.get("name") == self.name]
@@ -180,9 +198,14 @@ class WindowsJob(Job):
         return all(run("schtasks", "/Query", "/TN", task, may_fail=True).strip() for task in self._tasks())
 
     def apply(self) -> None:
-        command = subprocess.list2cmdline(self.value["command"])
-        for task, time in self._tasks().items():
-            run("schtasks", "/Create", "/F", "/TN", task, "/SC", "DAILY", "/ST", time, "/TR", command)
+        program, *arguments = self.value["command"]
+        action = {"program": escape(program), "arguments": escape(subprocess.list2cmdline(arguments))}
+        with tempfile.TemporaryDirectory() as folder:
+            for task, time in self._tasks().items():
+                (file := Path(folder, "task.xml")).write_text(
+                    _TASK.format(time=time, **action), encoding="utf-16"
+                )
+                run("schtasks", "/Create", "/F", "/TN", task, "/XML", str(file))
 
     def take_back(self) -> None:
         for task in self._tasks():

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
@@ -14,25 +15,32 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
 from soulkeep import rapport, words
-from soulkeep.api import relics
-from soulkeep.api.brief import brief as write_brief
+from soulkeep.api import relics, rules
 from soulkeep.api.explain import explain
 from soulkeep.api.learn import learn, learn_conversation_in_progress
 from soulkeep.api.moving import adopt_home
 from soulkeep.archive.submitted import OPEN_KEYS, submit
 from soulkeep.errors import SoulError
-from soulkeep.forge.editing import changes, proposals
+from soulkeep.forge.editing import proposals
 from soulkeep.forge.lessons import records
 from soulkeep.forge.lessons.overview import lessons_for
 from soulkeep.forge.proposing import propose
-from soulkeep.forge.review import accept
+from soulkeep.forge.review import accept, accept_rule, drop_rule, reject
+from soulkeep.forge.rules import book
 from soulkeep.hosts import installer
+from soulkeep.hosts.brief import brief as write_brief
+from soulkeep.hosts.brief import chats_of
 from soulkeep.intake.turns import PERSONA_MARK
 from soulkeep.jsonable import jsonable
 from soulkeep.keep import Keep
-from soulkeep.recall.messages import search_messages
+from soulkeep.mcp.excerpts import within_budget
+from soulkeep.recall.messages import Filters, search_messages
 
 Result = dict[str, Any]
+Tokens = Annotated[int, Field(ge=50, le=8000, description="The most that the answer may take.")]
+Project = Annotated[
+    str | None, Field(description="The project's folder. By default, the one that you work in.")
+]
 
 
 class SubmittedClaim(BaseModel):
@@ -63,8 +71,8 @@ class _Home:
         language = "en"
         try:
             with Keep(passphrase=self.passphrase, page_key=self.page_key, for_agent=True) as keep:
-                language = keep.language
                 installer.use_recorded_variables(keep)
+                language = keep.language
                 adopt_home(keep)
                 yield keep
                 self.page_key = keep.page_key
@@ -99,15 +107,26 @@ Tool = Callable[..., Callable[[Callable[..., Result]], object]]
 
 def _add_reading(tool: Tool, home: _Home) -> None:
     @tool(read_only=True)
-    def brief(topic: str = "", tokens: Annotated[int, Field(ge=50, le=8000)] = 500) -> Result:
+    def brief(topic: str = "", tokens: Tokens = 500, project: Project = None) -> Result:
         with home.opened() as keep:
-            return {"brief": write_brief(keep, topic, tokens).text}
+            return {"brief": write_brief(keep, topic, tokens, rules.folder_of(project or ".")).text}
 
     @tool(read_only=True)
-    def recall(query: str, count: Annotated[int, Field(ge=1, le=50)] = 8) -> Result:
+    def recall(
+        query: str,
+        count: Annotated[int, Field(ge=1, le=50)] = 8,
+        tokens: Tokens = 700,
+        speaker: Annotated[str | None, Field(description='"user", "assistant" or a name.')] = None,
+        project: Annotated[str | None, Field(description="Only what was said in this folder.")] = None,
+    ) -> Result:
         with home.opened() as keep:
+            is_owner = (speaker or "").lower() in ("user", "me")
+            chats = chats_of(keep, folder) if (folder := rules.folder_of(project)) else None
+            filters = Filters(None if is_owner else speaker, is_owner or None, chats)
             return {
-                "messages": [_shortened(found) for found in jsonable(search_messages(keep, query, count))]
+                "messages": within_budget(
+                    query, jsonable(search_messages(keep, query, count, filters)), tokens
+                )
             }
 
     @tool(read_only=True)
@@ -125,9 +144,9 @@ def _add_reading(tool: Tool, home: _Home) -> None:
             }
 
     @tool(read_only=True)
-    def lessons(task: str) -> Result:
+    def lessons(task: str, project: Project = None) -> Result:
         with home.opened() as keep:
-            return {"lessons": jsonable(lessons_for(keep, task))}
+            return {"lessons": jsonable(lessons_for(keep, task, project=rules.folder_of(project or ".")))}
 
 
 def _add_learning(tool: Tool, home: _Home) -> None:
@@ -137,7 +156,7 @@ def _add_learning(tool: Tool, home: _Home) -> None:
             new = learn(keep).new + learn_conversation_in_progress(
                 keep, [turn.model_dump() for turn in conversation or []]
             )
-            return {"new_messages": new, "brief": write_brief(keep).text}
+            return {"new_messages": new, "brief": write_brief(keep, project=rules.folder_of(".")).text}
 
     @tool(read_only=False)
     def submit_claims(claims: list[SubmittedClaim]) -> Result:
@@ -168,13 +187,23 @@ def _add_forge(tool: Tool, home: _Home) -> None:
         with home.opened() as keep:
             return {"proposals": jsonable(propose(keep))}
 
+    @tool(read_only=False)
+    def list_rules(project: Project = None) -> Result:
+        with home.opened() as keep:
+            return {
+                "rules": jsonable(
+                    rules.listed(keep, Path(project or "."), statuses=("active", "proposed"))[:30]
+                )
+            }
+
     def put_to_the_person(id: str, context: Context) -> Elicit[Decision] | None:
         with home.opened() as keep:
             proposal = next((found for found in proposals.waiting(keep) if found.id == id), None)
-            if proposal is None:
-                raise SoulError("core.unknown_id", id=id)
+            rule = None if proposal else book.find(keep, id)
             if not (context.client_capabilities and context.client_capabilities.elicitation):
                 return None
+            if proposal is None:
+                return Elicit(keep.say("rules.ask", text=rule and rule.text), Decision)
             key = "hosts.ask_replace" if proposal.current else "hosts.ask_add"
             return Elicit(keep.say(key, **proposal.to_json()), Decision)
 
@@ -182,10 +211,18 @@ def _add_forge(tool: Tool, home: _Home) -> None:
     def ask_about_proposal(
         id: str, answer: Annotated[ElicitationResult[Decision], Resolve(put_to_the_person)]
     ) -> Result:
-        if not isinstance(answer, AcceptedElicitation) or answer.data is None:
-            return {"status": "open", "command_for_the_user": shlex.join(["soul", "forge", "accept", id])}
         with home.opened() as keep:
-            return {"status": (accept if answer.data.accept else changes.reject)(keep, id).status}
+            is_edit = any(found.id == id for found in proposals.waiting(keep))
+        if not isinstance(answer, AcceptedElicitation) or answer.data is None:
+            return {
+                "status": "open",
+                "command_for_the_user": shlex.join(["soul", "forge" if is_edit else "rules", "accept", id]),
+            }
+        with home.opened() as keep:
+            if is_edit:
+                return {"status": (accept if answer.data.accept else reject)(keep, id).status}
+            rule = accept_rule(keep, id) if answer.data.accept else drop_rule(keep, id, book.reject)
+            return {"status": rule.status}
 
 
 def _add_personas(tool: Tool, home: _Home) -> None:

@@ -9,6 +9,8 @@ from typing import Any
 from soulkeep import rapport
 from soulkeep.errors import SoulError
 from soulkeep.forge.forgetting import derived_lines
+from soulkeep.forge.rules import book
+from soulkeep.forge.rules.files import GREETINGS_FILE
 from soulkeep.keep import Keep, as_owner
 from soulkeep.language.printable import one_line
 from soulkeep.persona.relics import catalogue
@@ -158,6 +160,8 @@ def forget(keep: Keep, selection: Selection, planned: Plan | None = None) -> For
 def finish_scrubbing(keep: Keep) -> None:
     if keep.db.get(UNSCRUBBED):
         backups.sweep(keep.home)
+        (keep.home / GREETINGS_FILE).unlink(missing_ok=True)
+        book.publish(keep)
         rapport.write_views(keep)
         scrub(keep.db)
 

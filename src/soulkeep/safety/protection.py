@@ -9,6 +9,8 @@ from pathlib import Path
 from soulkeep import rapport
 from soulkeep.errors import SoulError
 from soulkeep.files import move_into_place, write_atomically
+from soulkeep.forge.rules import book
+from soulkeep.forge.rules.files import GREETINGS_FILE
 from soulkeep.keep import Keep, as_owner
 from soulkeep.safety import backups, relic_folders
 from soulkeep.safety.leftovers import plaintext_originals
@@ -50,6 +52,8 @@ def protect(keep: Keep, passphrase: str) -> Protection:
             replace_store(keep, db, page_key)
         keep.use_passphrase(passphrase, page_key)
     relic_folders.follow_protection(keep)
+    book.publish(keep)
+    (keep.home / GREETINGS_FILE).unlink(missing_ok=True)
     backups.sweep(keep.home)
     unopened = backups.rewrite_all(keep, lambda db: None, page_key, key_file.read_bytes())
     keep.config.set("protection_enabled", True)
@@ -69,6 +73,7 @@ def unprotect(keep: Keep) -> Protection:
     key_path(keep.store_path).unlink(missing_ok=True)
     keep.use_passphrase(None, None)
     relic_folders.follow_protection(keep)
+    book.publish(keep)
     if keep.config["keyring"]:
         use_keyring(keep, False)
     return Protection(False, changed, [])

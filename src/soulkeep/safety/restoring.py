@@ -13,6 +13,7 @@ from soulkeep.archive.values import marker_of
 from soulkeep.config import Config, parse_config
 from soulkeep.errors import SoulError
 from soulkeep.files import write_atomically
+from soulkeep.forge.rules import book
 from soulkeep.intake import owner
 from soulkeep.keep import Keep
 from soulkeep.language.names import pseudonym
@@ -70,6 +71,7 @@ def restore(keep: Keep, path: Path, ask_passphrase: Callable[[], str | None] | N
         backups.rewrite_all(keep, lambda db: None, page_key, key_path(keep.store_path).read_bytes())
     _restore_config(keep, files.get(CONFIG_ENTRY), protected=page_key is not None)
     relic_folders.bring_back(keep)
+    book.publish(keep)
     return Restored(count, left_out, previous)
 
 

@@ -13,7 +13,7 @@ from soulkeep.language.segment import tokens
 from soulkeep.language.usage import frequency
 from soulkeep.safety import people
 from soulkeep.safety.matching import Match, containing
-from soulkeep.store import Store, chats, claims, evidence, messages, personas
+from soulkeep.store import Store, chats, claims, evidence, messages, personas, rules
 from soulkeep.store.database import id_list
 from soulkeep.store.markers import DISTINCTIVE_BYTES
 from soulkeep.store.messages import ASSISTANT, Message
@@ -144,7 +144,7 @@ def _with_repeats(db: Store, found: list[Message], values: tuple[str, ...] = ())
 
 def _by_ids(db: Store, ids: tuple[str, ...]) -> Target:
     numbers: list[int] = []
-    chosen, recordings, relics, memories = [], set(), set(), []
+    chosen, recordings, relics, memories, wordings = [], set(), set(), [], []
     for item in ids:
         number = messages.message_number(item)
         if number is not None and messages.by_numbers(db, [number]):
@@ -159,6 +159,9 @@ def _by_ids(db: Store, ids: tuple[str, ...]) -> Target:
             relics.add(item)
         elif memory := personas.memory(db, item):
             memories.append(memory)
+        elif rule := rules.by_id(db, item):
+            numbers += rule.evidence
+            wordings.append(rule.text)
         elif source := chats.by_id(db, item):
             numbers += chats.message_numbers(db, source.number)
         elif cited := evidence.numbers_of(db, item):
@@ -168,6 +171,8 @@ def _by_ids(db: Store, ids: tuple[str, ...]) -> Target:
     values = tuple(claim.value for claim in chosen)
     target = _with_repeats(db, messages.by_numbers(db, dict.fromkeys(numbers)), values)
     target.claims, target.recordings, target.relics = {claim.id for claim in chosen}, recordings, relics
+    repeats = target.holds
+    target.holds = lambda text: text in wordings or repeats(text)
     target.memories = {memory.id for memory in memories}
     if memories and len(memories) == len(ids) and len({memory.persona for memory in memories}) == 1:
         told = [containing(memory.content) for memory in memories]

@@ -2,9 +2,10 @@
 
 import json
 
-from soulkeep.store import chats
+from soulkeep.store import chats, rules
 from soulkeep.store.database import Store
 from soulkeep.store.erasing import AMONG
+from soulkeep.store.rules import Event
 
 
 def carry_decisions(live: Store, restored: Store) -> bool:
@@ -16,6 +17,10 @@ def carry_decisions(live: Store, restored: Store) -> bool:
 
     for row in live.all("SELECT * FROM proposals WHERE status != 'open'"):
         _put(restored, "proposals", [row])
+    _put(restored, "rules", live.all("SELECT * FROM rules WHERE decided NOT NULL"))
+    history = set(live.all("SELECT * FROM rule_events")) - set(restored.all("SELECT * FROM rule_events"))
+    for rule, *event in sorted(history, key=lambda row: row[:3]):
+        rules.add_event(restored, rule, Event(*event))
     folders = json.dumps(live.column("SELECT folder FROM relic_files"))
     restored.execute(f"DELETE FROM relic_files WHERE folder {AMONG}", (folders,))
     _put(restored, "relic_files", live.all("SELECT * FROM relic_files"))

@@ -230,3 +230,7 @@ def lines(db: Store, chat: int, start: int, end: int, limit: int = -1) -> list[t
     sql = f"""SELECT id, instant, text, speaker FROM messages WHERE {IN_CHAT} AND +instant BETWEEN ? AND ?
               ORDER BY +instant, id LIMIT ?"""
     return db.all(sql, (chat, start, end, limit))
+
+
+def projects(db: Store) -> dict[int, str | None]:
+    return dict(db.all("SELECT id, project FROM chats"))

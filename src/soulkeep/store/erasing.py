@@ -83,7 +83,7 @@ def delete_messages(db: Store, numbers: Collection[int]) -> int:
 
 def listed_items(db: Store) -> set[str]:
     """The ids of the rows that cite messages and can be deleted by a policy."""
-    tables = ["proposals", *(name for name, policy in TABLES.items() if policy.cited)]
+    tables = ["proposals", "rules", *(name for name, policy in TABLES.items() if policy.cited)]
     return {item for table in tables for item in db.column(f"SELECT id FROM {table}")}
 
 

@@ -101,7 +101,13 @@ TABLES: dict[str, Table] = {
     "observations": Table("stances"),
     "insights": Table("id signal", row="text line", cited=True),
     "agent_records": Table("id kind", row="record", cited=True),
-    "agent_patterns": Table(row="id record", cited=True),
+    "rules": Table(
+        "status origin stance made decided",
+        row="id text project",
+        replaced={"file": _null},
+        pruned="checks pattern",
+    ),
+    "rule_events": Table("rule time event", replaced={"text": _null}),
     "personas": Table("id status", pruned="state", special="folder slug"),
     "persona_sources": Table("persona", replaced={"speaker": pseudonym}),
     "persona_turns": Table("persona mode generator evidence", row="said reply"),
@@ -125,7 +131,7 @@ JSON_COLUMNS = {
     for shape, columns in {
         "*": "settings.value adopted_extras.value persona_corrections.rule",
         "object": """claims.detail findings.detail decisions.detail
-            changelog.changes agent_records.record agent_patterns.record personas.state
+            changelog.changes agent_records.record rules.checks rules.pattern personas.state
             persona_snapshots.files voice_samples.measures""",
         "array": """persona_turns.evidence persona_memories.turns persona_sent.evidence chats.me
             persona_snapshots.voice findings.messages decisions.evidence decisions.apart changelog.notes""",
@@ -143,7 +149,7 @@ SETTINGS_WITHOUT_WORDS = [
     "persona.adult",
     "archive.allowed_up_to",
     "archive.adopted_extractions",
-    "forge.lessons_detected",
+    "",
     "forge.reading_version",
     "forge.passive",
     "rapport.state",

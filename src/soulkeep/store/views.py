@@ -61,6 +61,7 @@ def _definitions(dimensions: Collection[str]) -> dict[str, tuple[str, dict[str, 
             f"status != 'open' OR {cites_only_open_messages('proposals.id')}",
             {"reason": f"iif({cites_only_open_messages('proposals.id')}, reason, '')", "rowid": "rowid"},
         ),
+        "rules": (f"status = 'active' OR {cites_only_open_messages('rules.id')}", {}),
         # An adopted summary is free text that nobody has screened.
         "changelog": ("1", {"summary": "NULL", "notes": "NULL"}),
     }

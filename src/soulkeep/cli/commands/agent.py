@@ -1,9 +1,12 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.door import Door, project_option, with_door
 from soulkeep.language.printable import one_line
+
+if TYPE_CHECKING:
+    from soulkeep.forge.lessons.overview import Lesson
 
 _outcome = click.option(
     "--outcome", type=click.Choice(["success", "partial", "failure"]), default="success", show_default=True
@@ -29,9 +32,9 @@ def status_command(door: Door) -> None:
 @with_door
 def patterns_command(door: Door) -> None:
     """List the pattern library, the surest first."""
-    from soulkeep.forge.lessons.overview import known_patterns
+    from soulkeep.forge.lessons.patterns import library
 
-    found = known_patterns(door.keep)
+    found = library(door.keep)
     door.show(
         found,
         lambda: [_pattern_line(door, pattern) for pattern in found] or [door.say("forge_agent.no_patterns")],
@@ -41,15 +44,16 @@ def patterns_command(door: Door) -> None:
 @command.command("lessons")
 @click.argument("task")
 @click.option("-k", "count", type=click.IntRange(1, 100), default=5, show_default=True, help="How many.")
+@project_option
 @with_door
-def lessons_command(door: Door, task: str, count: int) -> None:
-    """Show the lessons that bear on a task."""
+def lessons_command(door: Door, task: str, count: int, project: str) -> None:
+    """Show the approved rules, and the agent's own lessons on a task."""
     from soulkeep.forge.lessons.overview import lessons_for
 
-    found = lessons_for(door.keep, task, count)
+    found = lessons_for(door.keep, task, count, project)
     door.show(
         found,
-        lambda: [f"{lesson.id}  {lesson.text}" for lesson in found] or [door.say("forge_agent.no_lessons")],
+        lambda: [_lesson_line(door, lesson) for lesson in found] or [door.say("forge_agent.no_lessons")],
     )
 
 
@@ -127,6 +131,10 @@ def _show_status(door: Door) -> None:
 
 def _show_saved(door: Door, record: dict[str, Any]) -> None:
     door.show(record, door.say("forge_agent.saved", id=record["id"]))
+
+
+def _lesson_line(door: Door, lesson: "Lesson") -> str:
+    return f"{lesson.id}  {lesson.text}" + ("" if lesson.approved else f"  ({door.say('rules.own_lesson')})")
 
 
 def _pattern_line(door: Door, pattern: dict[str, Any]) -> str:

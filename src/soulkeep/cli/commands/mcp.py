@@ -13,5 +13,5 @@ def command(door: Door) -> None:
 
     # A host starts this with each conversation, which is the moment to catch up on a missed night.
     with Keep() as keep:
-        background.catch_up_if_missed(keep)
+        background.catch_up_if_missed(str(keep.home))
     build_server(door.access_key).run()

@@ -25,6 +25,9 @@ NEAREST_SHOWN = 3
 @click.option("--speaker", metavar="NAME", help="Only this person's messages.")
 @click.option("--mine", is_flag=True, help="Only your own messages.")
 @click.option("--source", metavar="NAME", help="Only messages from this kind of source, such as whatsapp.")
+@click.option(
+    "--project", type=click.Path(resolve_path=True), metavar="DIR", help="Only what was said in this project."
+)
 @click.option("--since", metavar="WHEN", help='From this day on: 2024-05-08, "May 2023", "last spring".')
 @click.option("--until", metavar="WHEN", help="Up to and including this day.")
 @click.option(
@@ -40,6 +43,7 @@ def command(
     speaker: str | None,
     mine: bool,
     source: str | None,
+    project: str | None,
     since: str | None,
     until: str | None,
     context: int,
@@ -47,6 +51,7 @@ def command(
     rerank: bool | None,
 ) -> None:
     """Find what was said about QUERY. With `-`, read one query a line from standard input."""
+    from soulkeep.hosts.brief import chats_of
     from soulkeep.recall.messages import Filters, check_filters, search_messages
     from soulkeep.recall.texts import search_claims
 
@@ -55,6 +60,7 @@ def command(
         "speaker": speaker,
         "mine": mine,
         "source": source,
+        "project": project,
         "since": since,
         "until": until,
         "context": context,
@@ -65,6 +71,7 @@ def command(
         speaker=speaker,
         mine=mine or None,
         source=source,
+        chats=chats_of(keep, project) if project else None,
         since=_days(door, "--since", since)[0] if since else None,
         until=_days(door, "--until", until)[1] if until else None,
     )

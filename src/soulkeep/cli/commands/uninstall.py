@@ -21,7 +21,13 @@ def command(door: Door, hosts: tuple[str, ...], yes: bool) -> None:
     if keep.config["model.openclaw"] and any(one.host == "openclaw" for one in done):
         keep.config.set("model.openclaw", None)
     lines = [
-        door.say("hosts.uninstalled", host=one.host, count=len(one.changes), home=keep.home)
+        door.say(
+            "hosts.uninstalled_but" if one.left else "hosts.uninstalled",
+            host=one.host,
+            count=len(one.changes),
+            home=keep.home,
+            left="; ".join(one.left),
+        )
         for one in done
         if not one.problems
     ]

@@ -9,13 +9,13 @@ from pathlib import Path
 from soulkeep.errors import SoulError
 from soulkeep.files import write_atomically
 from soulkeep.forge import tone_block
+from soulkeep.forge.editing import markdown
 from soulkeep.sources import decoding
 from soulkeep.store import Store, relic_files
 
 BOM = "\ufeff"
 _LARGEST = 5_000_000
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_HEADING = re.compile(r"\ufeff?#{1,6}\s")
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def replaced(body: str, current: str, proposed: str) -> str | None:
 def added(body: str, text: str, section: str | None) -> str:
     """The body with `text` at the end of the section under that heading, which is made if need be."""
     newline, lines = _newline(body), lines_of(body)
-    titles = {n: line.strip(BOM + "# \t\r\n") for n, line in enumerate(lines) if _HEADING.match(line)}
+    titles = markdown.headings([line.rstrip("\r\n") for line in lines])
     start = next((n for n, title in titles.items() if title == section), None)
     end = len(lines)
     if start is not None:

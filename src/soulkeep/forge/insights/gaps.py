@@ -1,15 +1,17 @@
 """Aspiration gaps: lines of an instruction file that the person's behaviour contradicts."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from soulkeep import words
 from soulkeep.forge.history import Said, showing
 from soulkeep.forge.insights.finding import chance_of_at_least, numbers_of, period
 from soulkeep.forge.reading import terms
-from soulkeep.forge.reading.claims import Claim
+from soulkeep.forge.reading.claims import Claim, lead_of
 from soulkeep.forge.reading.subjects import HABITS, OPPOSITE, SUBJECT_OF, TRAITS, hint_of
 from soulkeep.keep import Keep
 from soulkeep.language.segment import folded
@@ -30,6 +32,7 @@ _USUAL_RATE = {"reversing": 0.015, "decisive": 0.02, "async": 0.02, "immediate":
 _USUAL_TRAIT_RATE, _USUAL_ORDER_RATE = 0.003, 0.0005
 _USUAL_HINT_RATE = 0.008
 _HINTS_PER_PLAIN = 2  # hints alone gather by chance
+_OCCASION = re.compile(r"\b(?:before|when|whenever|if|about) (.+)|(.+?)(?:之前|前|时)")
 _MOST_TRIALS = 1000  # so that a long history does not drown what is plainly repeated
 
 
@@ -71,7 +74,7 @@ class Behaviour:
         for claim in claims:
             if claim.conditional or (claim.line, claim.stance) in seen:
                 continue
-            if shown := self._contradiction(claim):
+            if (shown := self._contradiction(claim)) and _is_about(claim, shown):
                 seen.add((claim.line, claim.stance))
                 item = stable_id("g", str(file), claim.line, claim.stance)
                 yield Gap(item, file, claim, self.worded(OPPOSITE[claim.stance], shown), shown.messages)
@@ -91,6 +94,10 @@ class Behaviour:
             [said for said in showing(self.history, mark) if "once" not in said.stances or stance in HABITS]
             for mark in (stance, hint_of(stance), OPPOSITE[stance])
         )
+        if SUBJECT_OF[stance] == "autonomy":
+            asking = re.compile("|".join(words.in_all_languages("rule_words.asking")))
+            if 2 * sum(bool(asking.search(folded(said.text))) for said in plain) < len(plain):
+                plain, hinted = [said for said in plain if asking.search(folded(said.text))], []
         usual = _USUAL_RATE.get(
             stance, _USUAL_TRAIT_RATE if SUBJECT_OF[stance] in TRAITS else _USUAL_ORDER_RATE
         )
@@ -182,6 +189,22 @@ class Behaviour:
             for n, wait, after_own, alone in rows
             if n in by_number and wait and (alone or not after_own)
         ]
+
+
+def _is_about(claim: Claim, shown: Shown) -> bool:
+    """A line about commit messages or retries is contradicted only by what was said about those."""
+    if claim.stance in HABITS:
+        return True
+    text = f"{lead_of(claim.line)} {claim.sentence}"
+    subjects = terms.work_words(text)
+    if SUBJECT_OF[claim.stance] == "autonomy" and (occasion := _OCCASION.search(folded(claim.sentence))):
+        general = " ".join(
+            words.entry(language, "rule_words.anything") for language in words.LANGUAGES
+        ).split()
+        named = terms.subject_words(occasion[1] or occasion[2])
+        subjects |= {terms.stem(word) for word in named if word not in general}
+    on_it = [said for said in shown.messages if any(word in folded(said.text) for word in subjects)]
+    return not subjects or len(on_it) >= LEAST
 
 
 def _most(stance: str, messages: list[Said], of: int, share: float) -> Shown | None:

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from soulkeep.forge import history
 from soulkeep.forge.lessons import patterns, records
-from soulkeep.forge.lessons.detecting import detect
-from soulkeep.forge.lessons.patterns import Pattern
+from soulkeep.forge.rules import book
 from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
+from soulkeep.store import rules
 
 # Where each kind of record keeps its lesson, and what that lesson was about.
 _LESSON_FIELDS = {
@@ -16,8 +15,6 @@ _LESSON_FIELDS = {
     "episode": ("key_insight", "task"),
 }
 _LEAST_CONFIDENCE = 0.4
-_DETECTED = "forge.lessons_detected"
-_QUICK_WINDOW = 400
 
 
 @dataclass(frozen=True)
@@ -25,58 +22,52 @@ class Lesson:
     id: str
     kind: str
     text: str
+    approved: bool = False  # by the person; if not, it is the agent's own
 
 
 def status(keep: Keep) -> dict[str, int | bool]:
-    library = known_patterns(keep)
+    from soulkeep.forge.lessons.detecting import detect
+
+    detect(keep)
     counts = {f"{kind}s": len(records.of_kind(keep, kind)) for kind in records.KINDS}
-    return {"enabled": records.switched_on(keep), **counts, "patterns": len(library)}
+    return {"enabled": records.switched_on(keep), **counts, "patterns": len(patterns.library(keep))}
 
 
-def known_patterns(keep: Keep) -> list[Pattern]:
-    """The library, brought up to date with the history."""
-    if records.switched_on(keep, "auto_critique_on_correction"):
-        detect(keep, history.recent(keep))
-    return patterns.library(keep)
-
-
-def _catch_up(keep: Keep) -> None:
-    """An agent asks before every task, so only the latest messages are read, and only if some are new."""
-    newest = keep.db.value("SELECT max(id) FROM messages")
-    if records.switched_on(keep, "auto_critique_on_correction") and keep.db.get(_DETECTED) != newest:
-        detect(keep, history.recent(keep, _QUICK_WINDOW))
-        keep.db.set(_DETECTED, newest)
-
-
-def lessons_for(keep: Keep, task: str, count: int = 5) -> list[Lesson]:
-    """The lessons that bear on a task, the closest first, and then the orders that hold for every task."""
+def lessons_for(keep: Keep, task: str, count: int = 5, project: str | None = None) -> list[Lesson]:
+    """The approved rules, those that bear on the task first, and then the agent's own lessons on it."""
+    from soulkeep.forge.reading.terms import are_opposed
     from soulkeep.recall.texts import rank_texts
 
-    if not records.switched_on(keep):
-        return []
-    _catch_up(keep)
-    library = patterns.library(keep)
-    doubted = {str(p.get("pattern")) for p in library if patterns.confidence_of(p) < _LEAST_CONFIDENCE}
-    found = [
-        (Lesson(p["id"], "pattern", one_line(str(p.get("pattern", "")), 500)), str(p.get("name", "")))
-        for p in library
-    ]
-    standing = [
-        lesson for (lesson, _), p in zip(found, library, strict=True) if p.get("category") == "standing_order"
-    ]
-    for kind, (field, context) in _LESSON_FIELDS.items():
-        found += [
-            (Lesson(item, kind, one_line(str(record[field]), 500)), str(record.get(context, "")))
-            for item, record in records.of_kind(keep, kind).items()
-            if record.get(field)
-        ]
+    approved = [Lesson(rule.id, "rule", rule.text, approved=True) for rule in book.in_force(keep, project)]
+    found = [*((lesson, "") for lesson in approved), *_own(keep)]
     matches = (
-        rank_texts(task, [f"{lesson.text} {context}" for lesson, context in found], 4 * count)
-        if found
-        else []
+        rank_texts(task, [f"{lesson.text} {about}" for lesson, about in found], 4 * count) if found else []
     )
+    relevant = [found[match.index][0] for match in matches if match.relevant]
     chosen: dict[str, Lesson] = {}
-    for lesson in [*(found[match.index][0] for match in matches if match.relevant), *standing]:
-        if lesson.text not in doubted:
+    for lesson in [*sorted(relevant, key=lambda lesson: not lesson.approved), *approved]:
+        if lesson.approved or not any(
+            are_opposed(lesson.text, other.text) for other in (*approved, *chosen.values())
+        ):
             chosen.setdefault(lesson.text, lesson)
     return list(chosen.values())[:count]
+
+
+def _own(keep: Keep) -> list[tuple[Lesson, str]]:
+    """Each with what it was about. None that the person turned down, or that keeps failing."""
+    if not records.switched_on(keep):
+        return []
+    found, unwanted = [], {rule.text for rule in rules.select(keep.db, "decided NOT NULL")}
+    for rule in rules.select(keep.db, "origin = 'agent' AND status = 'proposed'"):
+        pattern = patterns.pattern_of(rule)
+        found.append((Lesson(rule.id, "pattern", one_line(rule.text, 500)), str(pattern.get("name", ""))))
+        if patterns.confidence_of(pattern) < _LEAST_CONFIDENCE:
+            unwanted.add(rule.text)
+    refused = {rule.id for rule in rules.select(keep.db, "decided NOT NULL")}
+    for kind, (field, about) in _LESSON_FIELDS.items():
+        found += [
+            (Lesson(item, kind, one_line(str(record[field]), 500)), str(record.get(about, "")))
+            for item, record in records.of_kind(keep, kind, submitted_only=True).items()
+            if record.get(field) and str(record.get("pattern_id")) not in refused
+        ]
+    return [(lesson, about) for lesson, about in found if lesson.text not in unwanted]

@@ -1,16 +1,15 @@
-"""The pattern library: short rules with a confidence, in soul-archive's shape."""
+"""Rules as soul-archive's pattern library, with the confidence that the agent gives each."""
 
-import json
 from collections.abc import Mapping
-from datetime import date
+from dataclasses import replace
 from typing import Any
 
 from soulkeep.errors import SoulError, UsageError
+from soulkeep.forge.rules import book
 from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
-from soulkeep.store import evidence
-from soulkeep.store.database import Store
-from soulkeep.store.views import cites_only_open_messages
+from soulkeep.store import evidence, rules
+from soulkeep.store.rules import Rule
 
 Pattern = dict[str, Any]
 
@@ -18,14 +17,29 @@ DEFAULT_CONFIDENCE = 0.8
 _ALIKE = 0.9
 _STEP = 0.25  # of the way to certainty when a pattern helps, or to nothing when it does not
 _PRUNED_BELOW = 0.3
-_SHAREABLE = cites_only_open_messages("agent_patterns.id")
+USABLE = "(status = 'active' OR (status = 'proposed' AND origin = 'agent'))"
 
 
 def library(keep: Keep) -> list[Pattern]:
-    """The surest first."""
-    rows = keep.db.all(f"SELECT id, record FROM agent_patterns WHERE {_SHAREABLE} ORDER BY rowid")
-    found = [{**json.loads(record), "id": item} for item, record in rows]
+    """The approved rules and the agent's own, the surest first."""
+    found = map(pattern_of, rules.select(keep.db, USABLE))
     return sorted(found, key=lambda pattern: (-confidence_of(pattern), -applications_of(pattern)))
+
+
+def pattern_of(rule: Rule, source: str = "user_correction") -> Pattern:
+    if rule.pattern:
+        return {**rule.pattern, "id": rule.id, **({"pattern": rule.text} if rule.text else {})}
+    return {
+        "id": rule.id,
+        "name": one_line(rule.text, 40),
+        "pattern": rule.text,
+        "source": source,
+        "confidence": DEFAULT_CONFIDENCE,
+        "category": "general" if rule.origin == "agent" else "standing_order",
+        "applications": 0,
+        "created": rule.made[:10],
+        "last_applied": rule.made[:10],
+    }
 
 
 def confidence_of(pattern: Mapping[str, Any]) -> float:
@@ -38,99 +52,77 @@ def applications_of(pattern: Mapping[str, Any]) -> int:
     return value if isinstance(value, int) else 0
 
 
-def new_pattern(item: str, text: str, source: str, today: date, **fields: Any) -> Pattern:
-    return {
-        "id": item,
-        "name": one_line(text, 40),
-        "pattern": text,
-        "source": source,
-        "confidence": DEFAULT_CONFIDENCE,
-        "category": "general",
-        "applications": 0,
-        "created": today.isoformat(),
-        "last_applied": today.isoformat(),
-        **{name: value for name, value in fields.items() if value is not None},
-    }
+def adopt(keep: Keep, item: str, pattern: Mapping[str, Any]) -> None:
+    if not rules.by_id(keep.db, item):
+        rule = Rule(item, str(pattern.get("pattern") or ""), None, "proposed", "agent", made=keep.stamp())
+        book.record(keep, replace(rule, pattern=dict(pattern)), "proposed")
 
 
-def put(db: Store, item: str, pattern: Mapping[str, Any], *, detected: bool = False) -> None:
-    db.execute(
-        "INSERT INTO agent_patterns VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET record = ?2, detected = ?3",
-        (item, json.dumps(pattern), detected),
-    )
-
-
-def save(keep: Keep, text: str, source: str, **fields: Any) -> Pattern:
-    """Add a pattern. One that is already there gains an application and keeps the higher confidence."""
-    text = one_line(text, 500)
-    if not text or not 0 <= confidence_of(fields) <= 1:
+def save(keep: Keep, text: str, source: str) -> str:
+    """Add a lesson of the agent's own, and return its id. One that is already there gains an application."""
+    if not (text := one_line(text, book.LONGEST)):
         raise UsageError("forge_agent.bad_pattern")
-    pattern = new_pattern(
-        evidence.stable_id("pat-", text.casefold()), text, source, keep.now().date(), **fields
+    rule = Rule(
+        evidence.stable_id("pat-", text.casefold()), text, None, "proposed", "agent", made=keep.stamp()
     )
-    with keep.db.transaction():
-        if twin := twin_of(text, library(keep)):
-            pattern = _merged(twin, pattern)
-        put(keep.db, pattern["id"], pattern)
-    return pattern
+    pattern = pattern_of(rule, source)
+    with keep.as_owner(), keep.db.transaction():
+        if twin := twin_of(text, rules.select(keep.db, "origin = 'agent' OR decided NOT NULL")):
+            rules.save(keep.db, _merged(twin, pattern))
+            return twin.id
+        return book.record(keep, replace(rule, pattern=pattern), "proposed").id
 
 
 def rate(keep: Keep, item: str, *, helped: bool) -> Pattern:
     """Record that a pattern was applied, and whether it helped."""
-    with keep.db.transaction():
-        pattern = next((pattern for pattern in library(keep) if pattern["id"] == item), None)
-        if pattern is None:
-            raise SoulError("forge_agent.unknown_pattern", id=one_line(item))
-        confidence = confidence_of(pattern)
-        pattern["confidence"] = round(confidence + _STEP * (helped - confidence), 3)
-        pattern["applications"] = applications_of(pattern) + 1
-        pattern["last_applied"] = keep.now().date().isoformat()
-        put(keep.db, item, pattern)
-    return pattern
+    with keep.as_owner(), keep.db.transaction():
+        for rule in rules.select(keep.db, f"id = ? AND {USABLE}", (item,)):
+            pattern = pattern_of(rule)
+            pattern["confidence"] = round(
+                confidence_of(pattern) + _STEP * (helped - confidence_of(pattern)), 3
+            )
+            pattern["applications"] = applications_of(pattern) + 1
+            pattern["last_applied"] = keep.now().date().isoformat()
+            rules.save(keep.db, replace(rule, pattern=pattern))
+            return pattern
+    raise SoulError("forge_agent.unknown_pattern", id=one_line(item))
 
 
 def organise(keep: Keep) -> dict[str, int]:
-    """Merge duplicates, and prune what keeps failing."""
-    kept: list[Pattern] = []
-    counts = {"merged": 0, "pruned": 0}
-    with keep.db.transaction():
-        for pattern in library(keep):
-            if confidence_of(pattern) < _PRUNED_BELOW:
+    """Merge duplicates among the agent's own lessons, and prune those that keep failing."""
+    db, counts = keep.db, {"merged": 0, "pruned": 0}
+    with keep.as_owner(), db.transaction():
+        kept = {rule.id: rule for rule in rules.select(db, "status = 'active'")}
+        own = rules.select(db, "status = 'proposed' AND origin = 'agent'")
+        for rule in sorted(own, key=lambda rule: -confidence_of(pattern_of(rule))):
+            if confidence_of(pattern_of(rule)) < _PRUNED_BELOW:
                 counts["pruned"] += 1
-            elif twin := twin_of(str(pattern.get("pattern", "")), kept):
-                twin.update(_merged(twin, pattern))
-                put(keep.db, twin["id"], twin)
-                evidence.add(keep.db, twin["id"], evidence.numbers_of(keep.db, pattern["id"]))
+            elif twin := twin_of(rule.text, list(kept.values())):
+                kept[twin.id] = _merged(twin, pattern_of(rule))
+                rules.save(db, kept[twin.id])
                 counts["merged"] += 1
             else:
-                kept.append(pattern)
+                kept[rule.id] = rule
                 continue
-            remove(keep.db, pattern["id"])
+            rules.remove(db, rule.id)
     return counts
 
 
-def remove(db: Store, item: str) -> None:
-    db.execute("DELETE FROM agent_patterns WHERE id = ?", (item,))
-    evidence.remove(db, item)
-
-
-def twin_of(text: str, patterns: list[Pattern]) -> Pattern | None:
-    """A pattern that says the same. Embeddings alone cannot tell a rule from its opposite."""
+def twin_of(text: str, among: list[Rule]) -> Rule | None:
+    """A rule that says the same. Embeddings alone cannot tell a rule from its opposite."""
     from soulkeep.forge.reading.terms import are_opposed
     from soulkeep.language.embeddings import embed
 
-    texts = [str(pattern.get("pattern", "")) for pattern in patterns]
-    vectors = embed([text, *texts])
-    for pattern, other, cosine in zip(patterns, texts, vectors[1:] @ vectors[0], strict=True):
-        if other == text or (cosine >= _ALIKE and not are_opposed(text, other)):
-            return pattern
+    vectors = embed([text, *(rule.text for rule in among)])
+    for rule, cosine in zip(among, vectors[1:] @ vectors[0], strict=True):
+        if rule.text.casefold() == text.casefold() or (cosine >= _ALIKE and not are_opposed(text, rule.text)):
+            return rule
     return None
 
 
-def _merged(kept: Pattern, other: Pattern) -> Pattern:
-    return {
-        **kept,
-        "confidence": max(confidence_of(kept), confidence_of(other)),
-        "applications": applications_of(kept) + applications_of(other) + 1,
-        "last_applied": max(str(kept.get("last_applied", "")), str(other.get("last_applied", ""))),
-    }
+def _merged(rule: Rule, other: Pattern) -> Rule:
+    kept = pattern_of(rule)
+    kept["confidence"] = max(confidence_of(kept), confidence_of(other))
+    kept["applications"] = applications_of(kept) + applications_of(other) + 1
+    kept["last_applied"] = max(str(kept.get("last_applied", "")), str(other.get("last_applied", "")))
+    return replace(rule, pattern=kept)

@@ -35,12 +35,13 @@ def put(db: Store, kind: str, record: Mapping[str, Any], *, message: int | None 
     return item
 
 
-def of_kind(keep: Keep, kind: str) -> dict[str, Record]:
+def of_kind(keep: Keep, kind: str, *, submitted_only: bool = False) -> dict[str, Record]:
     """Records by id, in the order in which they came."""
     rows = keep.db.all(
         f"""SELECT id, record FROM agent_records
-            WHERE kind = ? AND {cites_only_open_messages("agent_records.id")} ORDER BY rowid""",
-        (kind,),
+            WHERE kind = ? AND NOT (? AND message_id NOT NULL)
+            AND {cites_only_open_messages("agent_records.id")} ORDER BY rowid""",
+        (kind, submitted_only),
     )
     return {item: json.loads(record) for item, record in rows}
 
@@ -128,7 +129,7 @@ def _check(keep: Keep, switch: str, subject: str, choice: str, choices: Sequence
 
 def _learn(keep: Keep, lesson: str | None, source: str) -> str | None:
     if lesson and lesson.strip() and switched_on(keep, "pattern_extraction"):
-        return str(patterns.save(keep, _clean(lesson), source)["id"])
+        return patterns.save(keep, _clean(lesson), source)
     return None
 
 

@@ -1,9 +1,10 @@
 """What the lines of an instruction file claim."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from soulkeep.forge.editing import markdown
 from soulkeep.forge.reading import network, stances, terms
 from soulkeep.forge.reading.features import features_of
 from soulkeep.forge.reading.subjects import OPPOSITE, SUBJECT_OF
@@ -12,8 +13,6 @@ from soulkeep.language.segment import folded, has_chinese, sentences
 # The chance that a stance needs: in a short sentence, in a long one, where a cue agrees, and beside another.
 _LIKELY, _SURE, _CUED, _ONE_OF_SEVERAL = 0.5, 0.7, 0.25, 0.03
 _LONG = 20  # words
-_FENCE = re.compile(r"\s*(?:```|~~~)")
-_NOT_PROSE = re.compile(r"\s*(?:#|<!--|@\S+$|\||[-*_=\s]*$)")
 # A bullet or number, and a label such as "**Tone:**".
 LEAD = re.compile(
     r"\s*(?:>\s*)*(?:(?:[-*+•]|\d+[.)])\s+(?:\[.\]\s+)?|\d+、)?"
@@ -22,22 +21,10 @@ LEAD = re.compile(
 
 
 class Claim(NamedTuple):
-    line: str
+    line: str  # the whole block, which may be wrapped
     stance: str
     sentence: str  # the part of the line that makes it
     conditional: bool  # "unless I ask": exceptions to it are no contradiction
-
-
-def prose(lines: Sequence[str]) -> Iterator[str]:
-    """The lines that say something: no headings, code, comments or tables."""
-    in_code = in_comment = False
-    for line in lines:
-        if _FENCE.match(line):
-            in_code = not in_code
-        elif not (in_code or in_comment or len(line) > 2000 or _NOT_PROSE.match(line)):
-            yield line.rstrip()
-        if "<!--" in line or "-->" in line:
-            in_comment = line.rfind("<!--") > line.rfind("-->")
 
 
 def lead_of(line: str) -> str:
@@ -47,7 +34,8 @@ def lead_of(line: str) -> str:
 
 def claims_in(lines: Sequence[str]) -> list[Claim]:
     found = []
-    for line in prose(lines):
+    for block in markdown.blocks(lines):
+        line = markdown.unwrapped(block)
         label = lead_of(line)
         parts = sentences(line[len(label) :])
         parts = [part for part in parts if not _is_circumstance(part)]
@@ -60,7 +48,7 @@ def claims_in(lines: Sequence[str]) -> list[Claim]:
         for part, of_part in zip(parts, taken, strict=True):
             conditional = bool(terms.cue("conditional", terms.language_of_cues(part)).search(folded(part)))
             found += [
-                Claim(line, stance, part, conditional)
+                Claim(block, stance, part, conditional)
                 for stance in sorted(of_part)
                 if sum(SUBJECT_OF[other] == SUBJECT_OF[stance] for other in sides) == 1
             ]

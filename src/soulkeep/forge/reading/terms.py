@@ -115,3 +115,15 @@ def _kin() -> dict[str, list[str]]:
         for word in line.split():
             found.setdefault(stem(word), []).append(line.split()[0])
     return found
+
+
+def work_words(text: str) -> set[str]:
+    """The tools, steps and parts of a code base that a text names."""
+    return {stem(found) for found in _work().findall(folded(text))}
+
+
+@cache
+def _work() -> re.Pattern[str]:
+    names = [*words.entry("en", "rule_words.work").split(), *words.entry("any", "programs.subcommands")]
+    chinese = "|".join(words.entry("zh", "rule_words.work").split())
+    return re.compile(rf"(?<![a-z])(?:{'|'.join(names)})(?:s|es|d|ed|ing|ted|ting)?(?![a-z])|{chinese}")

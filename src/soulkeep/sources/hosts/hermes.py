@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -42,7 +43,8 @@ class _Row(NamedTuple):
 
 
 def homes(home: Path, environment: Mapping[str, str]) -> list[Path]:
-    return logs.named_folder(environment, "HERMES_HOME", home / ".hermes")
+    local = environment.get("LOCALAPPDATA") if sys.platform == "win32" else None
+    return logs.named_folder(environment, "HERMES_HOME", Path(local, "hermes") if local else home / ".hermes")
 
 
 def transcripts(folder: Path) -> list[Path] | None:

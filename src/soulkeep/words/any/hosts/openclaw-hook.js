@@ -1,14 +1,13 @@
 import { execFile } from "node:child_process";
 
-const [program, ...leading] = SOUL_COMMAND;
-const ASK_AGAIN_MS = 60 * 60 * 1000;
-let reminder = { text: "", asked: 0 };
+const commands = COMMANDS;
 
-function hook(moment) {
+function hook(moment, cwd) {
+  const [program, ...rest] = commands[moment];
   return new Promise((resolve) => {
-    execFile(program, [...leading, "hook", moment], { timeout: 10000 }, (error, output) =>
-      resolve(error ? "" : output.trim()),
-    );
+    const child = execFile(program, rest, { timeout: 10000 }, (error, output) => resolve(error ? "" : output.trim()));
+    child.stdin.on("error", () => {});
+    child.stdin.end(JSON.stringify({ cwd }));
   });
 }
 
@@ -17,12 +16,10 @@ export default async function (event) {
     await hook("end");
     return;
   }
-  // This event comes with every turn, so the answer is kept for a while.
-  if (Date.now() - reminder.asked > ASK_AGAIN_MS) {
-    reminder = { text: await hook("start"), asked: Date.now() };
-  }
-  if (reminder.text) {
+  // The prompt is built afresh for every turn, so it holds this once.
+  const content = await hook("start", event.context.workspaceDir);
+  if (content) {
     const name = "SOULKEEP.md";
-    event.context.bootstrapFiles.push({ name, path: name, content: reminder.text, missing: false });
+    event.context.bootstrapFiles.push({ name, path: name, content, missing: false });
   }
 }

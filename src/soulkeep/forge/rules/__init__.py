@@ -1,0 +1,1 @@
+"""Rules: found in the history or given by the person, approved, and then delivered and enforced."""

@@ -1,0 +1,51 @@
+"""Whether a rule helped: how often it had to be said before and after, and how often a check fired."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from soulkeep.forge.rules.files import STOPS_FILE
+from soulkeep.keep import Keep, as_owner
+from soulkeep.store import messages, rules
+from soulkeep.store.rules import Event, Rule
+
+
+@dataclass(frozen=True)
+class Effect:
+    said_before: int
+    said_after: int
+    stopped: int
+
+
+def effect_of(keep: Keep, rule: Rule) -> Effect:
+    """For a rule that a file already held, every saying is a repeat."""
+    said = messages.by_numbers(keep.db, rule.evidence)
+    stopped = sum(event.event == "stopped" for event in rules.events(keep.db, rule.id))
+    if rule.status == "held":
+        return Effect(0, len(said), stopped)
+    after = sum(is_after_decision(keep, rule, message) for message in said)
+    return Effect(len(said) - after, after, stopped)
+
+
+def is_after_decision(keep: Keep, rule: Rule, message: messages.Message) -> bool:
+    """An undated message counts from when it was learned."""
+    if not rule.decided or message.number <= rule.last_message:
+        return False
+    if not message.time:
+        return True
+    moment = datetime.fromisoformat(message.time)
+    return moment.replace(tzinfo=moment.tzinfo or keep.zone) >= datetime.fromisoformat(rule.decided)
+
+
+@as_owner
+def take_in_stops(keep: Keep) -> None:
+    """Hooks leave the store closed, and note each stop as a line in a file."""
+    path = keep.home / STOPS_FILE
+    if keep.db.read_only or not path.exists():
+        return
+    with keep.db.transaction():
+        taken = path.with_suffix(".taken")
+        if path.exists():
+            for line in path.replace(taken).read_text(errors="replace").splitlines():
+                rule, _, time = line.partition(" ")
+                rules.add_event(keep.db, rule, Event(time, "stopped", None))
+            keep.db.after_commit(taken.unlink)

@@ -1,0 +1,141 @@
+"""Bringing the rules up to date with the history: proposals, repeats, reversals, and what a file holds."""
+
+import json
+import zlib
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from soulkeep.forge.instruction_files import project_files, standing_files
+from soulkeep.forge.rules import book
+from soulkeep.forge.rules.checks import is_within
+from soulkeep.keep import Keep, as_owner
+from soulkeep.store import Store, chats, evidence, messages, progress, rules
+from soulkeep.store.rules import Rule
+
+if TYPE_CHECKING:
+    from soulkeep.forge.rules.groups import Group
+
+_STEP, _VERSION = "rules", 1
+_MOST_PROPOSED = 20  # for each project
+
+
+@as_owner
+def refresh(keep: Keep) -> None:
+    """It loads no model unless a message, a rule or an instruction file has changed."""
+    db = keep.db
+    newest = progress.newest_message(db)
+    if progress.position(db, _STEP, _state(keep)) >= newest:
+        return
+    from soulkeep.forge.rules.groups import groups_in
+
+    known = rules.select(db, "origin != 'agent' OR decided NOT NULL")
+    found = _as_rules(keep, groups_in(keep, [rule for rule in known if not _is_derived(rule)]), known)
+    with db.transaction():
+        now = {rule.id: rule for rule in rules.select(db)}
+        for rule in found:
+            was = now.pop(rule.id, None)
+            if len(messages.by_numbers(db, rule.evidence)) < len(rule.evidence):
+                continue  # another process has forgotten some of it meanwhile
+            if was and not _is_derived(was):
+                evidence.add(db, was.id, rule.evidence)
+                if rule.status == "retired" != was.status and was in known:
+                    book.record(
+                        keep, replace(was, status="retired", checks=None, evidence=rule.evidence), "reversed"
+                    )
+            elif was and was.status == rule.status:
+                rules.save(db, rule)
+            else:
+                book.record(keep, rule, "reversed" if rule.status == "retired" else rule.status)
+        for rule in filter(_is_derived, now.values()):
+            rules.remove(db, rule.id)
+        progress.advance(db, _STEP, _state(keep), newest)
+
+
+def _is_derived(rule: Rule) -> bool:
+    return rule.origin == "history" and not rule.decided
+
+
+def _state(keep: Keep) -> int:
+    """A number that changes with anything but new messages that the rules depend on."""
+    db = keep.db
+    projects = sorted(filter(None, set(chats.projects(db).values())))
+    files = [*standing_files(keep), *(file for project in projects for file in project_files(Path(project)))]
+    stamps = [(str(file), file.stat().st_mtime_ns, file.stat().st_size) for file in files if file.is_file()]
+    decided = [(rule.id, rule.text, rule.status) for rule in rules.select(db) if not _is_derived(rule)]
+    return zlib.crc32(json.dumps([_VERSION, keep.language, stamps, sorted(decided), _counts(db)]).encode())
+
+
+def _counts(db: Store) -> tuple[object, ...]:
+    return db.all("SELECT count(*), total(withheld) FROM messages WHERE mine")[0]
+
+
+def _as_rules(keep: Keep, groups: "list[Group]", known: list[Rule]) -> list[Rule]:
+    """Each group as the rule that it already is, or as a new one."""
+    from soulkeep.forge.rules import holding
+
+    opened = cache(partial(holding.InstructionFile, keep))
+    found: dict[str, Rule] = {}
+    for group in groups:
+        numbers = {said.number for said in group.said}
+        project = book.project_of(said.project for said in group.said)
+        old = group.rule or next(
+            (r for r in known if r.id not in found and _continues(r, group, numbers)), None
+        )
+        if old and not _is_derived(old):
+            found[old.id] = replace(old, evidence=sorted({*numbers, *found.get(old.id, old).evidence}))
+            continue
+        item = old.id if old else book.new_id(group.text, project)
+        made = old.made if old else keep.stamp()
+        rule = Rule(item, group.text, project, "proposed", "history", group.stance, group.score, made=made)
+        rule = replace(rule, evidence=sorted(numbers))
+        for path in holding.files_for(keep, project):
+            if block := opened(path).holder(group.text, group.stance, group.subject):
+                rule = replace(
+                    rule, text=holding.text_of(block)[: book.LONGEST], status="held", file=str(path)
+                )
+                break
+        rank = sum((other.project, other.status) == (project, "proposed") for other in found.values())
+        if rule.id not in found and rank < _MOST_PROPOSED:
+            found[rule.id] = rule
+    standing = [*found.values(), *(rule for rule in known if rule.id not in found and not _is_derived(rule))]
+    return _with_reversals(keep, standing)
+
+
+def _continues(rule: Rule, group: "Group", numbers: set[int]) -> bool:
+    """A group's wording can change as it grows, so a rule is known by its messages."""
+    if rule.stance or group.stance:
+        is_in_scope = all(is_within(said.project, rule.project) for said in group.said)
+        return rule.stance == group.stance and (is_in_scope or _is_derived(rule))
+    return 2 * len(numbers.intersection(rule.evidence)) > len(rule.evidence) > 0
+
+
+def _with_reversals(keep: Keep, found: list[Rule]) -> list[Rule]:
+    """A rule is retired by an opposite one that was said after it was last said, or approved."""
+    from soulkeep.forge.reading.subjects import OPPOSITE
+    from soulkeep.forge.rules import effects, holding
+
+    said = {rule.id: messages.by_numbers(keep.db, rule.evidence) for rule in found}
+    last = {
+        item: max(spoken, key=lambda m: (m.instant or 0, m.number)) for item, spoken in said.items() if spoken
+    }
+
+    def is_reversed(rule: Rule, other: Rule) -> bool:
+        if other.id not in last or other.status == "rejected" or not is_within(rule.project, other.project):
+            return False
+        latest, own = last[other.id], last.get(rule.id)
+        if own and (own.instant or 0, own.number) >= (latest.instant or 0, latest.number):
+            return False
+        if rule.decided and not effects.is_after_decision(keep, rule, latest):
+            return False
+        if rule.stance and other.stance:
+            return OPPOSITE.get(rule.stance) == other.stance
+        return holding.reverses(other.text, rule.text)
+
+    return [
+        replace(rule, status="retired")
+        if rule.status in ("proposed", "active") and any(is_reversed(rule, other) for other in found)
+        else rule
+        for rule in found
+    ]

@@ -1,0 +1,99 @@
+"""Whether an instruction file already holds a rule, and whether one wording reverses another."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from soulkeep.errors import SoulError
+from soulkeep.forge.editing import document, markdown, versions
+from soulkeep.forge.instruction_files import project_files, standing_files
+from soulkeep.forge.reading import terms
+from soulkeep.forge.reading.claims import claims_in, lead_of
+from soulkeep.keep import Keep
+from soulkeep.language.usage import frequency
+
+_ENTAILED, _CONTRADICTED = 0.6, 0.8
+_TELLING = 2e-5  # a word this rare names a subject by itself
+_MOST_VERIFIED = 4
+
+
+class InstructionFile:
+    def __init__(self, keep: Keep, path: Path) -> None:
+        self.path = path
+        try:
+            self._lines = versions.readable_lines(keep.db, document.read(path))
+        except (SoulError, OSError):
+            self._lines = []  # `forge reflect` reports a file that cannot be read
+
+    @cached_property
+    def _stances(self) -> dict[str, str]:
+        general = (claim for claim in claims_in(self._lines) if not terms.work_words(claim.sentence))
+        return {claim.stance: claim.line for claim in general}
+
+    @cached_property
+    def _blocks(self) -> dict[str, dict[str, int]]:
+        return {block: terms.leanings(markdown.unwrapped(block)) for block in markdown.blocks(self._lines)}
+
+    def holder(self, text: str, stance: str | None, subject: dict[str, int]) -> str | None:
+        """The block that says the rule. `subject` has the words that its wordings share, with their sides."""
+        if stance:
+            return self._stances.get(stance)
+        shared = {block: subject.keys() & stated.keys() for block, stated in self._blocks.items()}
+        near = sorted((block for block in shared if shared[block]), key=lambda block: -len(shared[block]))
+        for block in near[:_MOST_VERIFIED]:
+            sides = [subject[term] * self._blocks[block][term] for term in shared[block]]
+            is_telling = len(sides) > 1 or frequency(min(shared[block])) < _TELLING
+            if is_telling and min(sides) > 0 and 2 * len(sides) >= len(subject):
+                return block
+            if _verdict(_said_in(block), text)[0] >= _ENTAILED and not _swap(_said_in(block), text):
+                return block
+        return None
+
+
+def files_for(keep: Keep, project: str | None) -> list[Path]:
+    return [*(project_files(Path(project)) if project else ()), *standing_files(keep)]
+
+
+def text_of(block: str) -> str:
+    return (
+        markdown.unwrapped(block).lstrip("-*+ ")
+        if block.startswith(("- ", "* ", "+ "))
+        else markdown.unwrapped(block)
+    )
+
+
+def contradicted(text: str, blocks: Sequence[str]) -> str | None:
+    """A block that says the opposite and nothing else: "Use npm", when the rule is "Use pnpm, not npm"."""
+    wanted = terms.leanings(text)
+    for block in blocks:
+        stated = terms.leanings(block)
+        if stated and all(wanted.get(term) == -side for term, side in stated.items()):
+            return block
+    return None
+
+
+def reverses(later: str, earlier: str) -> bool:
+    """The words must take opposite sides on one subject, and the verifier must agree unless they swap two."""
+    if _swap(later, earlier):
+        return True
+    first, second = terms.leanings(later), terms.leanings(earlier)
+    opposed = [term for term in first.keys() & second.keys() if first[term] != second[term]]
+    is_central = any(frequency(term) < _TELLING for term in opposed) or 2 * len(opposed) >= len(second) > 0
+    return is_central and _verdict(later, earlier)[2] >= _CONTRADICTED
+
+
+def _swap(one: str, other: str) -> bool:
+    """ "Tabs, not spaces" and "spaces, not tabs"."""
+    first, second = terms.leanings(one), terms.leanings(other)
+    return {first[term] for term in first.keys() & second.keys() if first[term] != second[term]} == {1, -1}
+
+
+def _said_in(block: str) -> str:
+    line = markdown.unwrapped(block)
+    return line[len(lead_of(line)) :].replace("*", "").replace("`", "")
+
+
+def _verdict(evidence: str, claim: str) -> tuple[float, float, float]:
+    from soulkeep.nlp.verifier import verify
+
+    return verify([(evidence, claim)])[0]

@@ -1,0 +1,88 @@
+"""What a conversation starts with: the project's approved rules and a short brief.
+
+A plain home keeps each greeting with the state that it was made from, so that a hook seldom opens the store.
+"""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from soulkeep.errors import SoulError
+from soulkeep.files import write_atomically
+from soulkeep.forge.editing import document
+from soulkeep.forge.instruction_files import SHADOWING, loaded_by
+from soulkeep.forge.rules.files import GREETINGS_FILE
+from soulkeep.hosts import records
+from soulkeep.hosts.brief import brief
+from soulkeep.hosts.hook import state_of
+from soulkeep.keep import Keep
+from soulkeep.language.segment import estimated_tokens
+
+_KEPT = 20
+_REFLECTS = (
+    "auto_reflect",
+    "agent_self_improvement.enabled",
+    "agent_self_improvement.auto_reflect_on_completion",
+)
+
+
+def greet(host: str, cwd: str) -> str:
+    with Keep(for_agent=True) as keep:
+        records.use_variables(keep.home)
+        return _renew(keep, [(host, cwd)])[0]
+
+
+def renew(keep: Keep) -> None:
+    """Make the kept greetings again, as the last thing that a run does. It closes the store."""
+    if places := [(saved["host"], saved["cwd"]) for saved in _saved(keep)]:
+        with Keep(keep.home, page_key=keep.page_key, for_agent=True) as view:
+            keep.close()
+            _renew(view, places)
+
+
+def _renew(keep: Keep, places: list[tuple[str, str]]) -> list[str]:
+    made: list[dict[str, Any]] = []
+    version = keep.db.value("PRAGMA data_version")
+    for host, cwd in places:
+        files = loaded_by(keep, host, Path(cwd))
+        # A file that appears can change which of the others the host reads.
+        watched = [*map(str, files), *(str(Path(cwd, name)) for name in SHADOWING)]
+        made.append({"host": host, "cwd": cwd, "files": watched, "text": _text(keep, cwd, files)})
+    texts = [str(entry["text"]) for entry in made]
+    # If another process wrote meanwhile, these may already be out of date.
+    if keep.page_key is None and version == keep.db.value("PRAGMA data_version"):
+        keep.close()
+        fresh = [{**entry, "state": state_of(str(keep.home), list(entry["files"]))} for entry in made]
+        others = [saved for saved in _saved(keep) if (saved["host"], saved["cwd"]) not in places]
+        _save(keep, [*fresh, *others][:_KEPT])
+    return texts
+
+
+def _text(keep: Keep, cwd: str, files: list[Path]) -> str:
+    """A rule that the host already reads in a file is not given twice."""
+    read = ""
+    for file in files:
+        with suppress(SoulError, OSError):
+            read += document.read(file).body
+    reminder = keep.say("hosts.reflect_reminder") if all(keep.config[name] for name in _REFLECTS) else ""
+    found = brief(
+        keep,
+        tokens=int(keep.config["start_tokens"]) - estimated_tokens(reminder),
+        project=cwd,
+        already_given=read,
+    )
+    return "\n\n".join(filter(None, (found.text if found.items else "", reminder)))
+
+
+def _saved(keep: Keep) -> list[dict[str, Any]]:
+    try:
+        return list(json.loads((keep.home / GREETINGS_FILE).read_bytes()))
+    except (OSError, ValueError):
+        return []
+
+
+def _save(keep: Keep, entries: list[dict[str, Any]]) -> None:
+    with suppress(OSError):  # a hook may run where the home is read-only
+        if entries:
+            write_atomically(keep.home / GREETINGS_FILE, json.dumps(entries, ensure_ascii=False))
