@@ -1,4 +1,3 @@
-import json
 import shutil
 import subprocess
 import wave
@@ -7,7 +6,6 @@ import numpy as np
 import pytest
 from homes import claim_of, facts, files_holding
 from requirements import missing
-from scripted_model import Reply, ScriptedModel
 
 from soulkeep.archive.acoustics import measure
 from soulkeep.archive.submitted import submit
@@ -41,26 +39,6 @@ def test_a_submitted_claim_needs_a_quote_of_the_persons_own(keep, learned):
     assert [refusal.index for refusal in outcome.refused] == list(range(len(refused)))
     kept = claim_of(keep, "sleeps on it")
     assert (outcome.accepted, kept.origin, kept.evidence) == ([kept.id], "model", [1])
-
-
-@pytest.mark.slow
-def test_deep_learning_survives_nonsense_keeps_to_its_cap_and_resumes(keep, plain_file, soul):
-    padding = [f"note {number}: " + "a plain remark about the garden. " * 30 for number in range(20)]
-    path = plain_file(SAID, "I have asthma", *padding)
-    good = json.dumps({"claims": [claim(), claim(value="invented", quote="not in any message")]})
-    with ScriptedModel("Sorry, {nope", f"```json\n{good}\n```", Reply(status=400), "[]") as model:
-        first = soul("learn", path, "--deep", "--max-tokens", 7500, env=model.env)
-        assert "tokens" in first.out and "cap was reached" in first.err and len(model.requests) == 2
-        soul("learn", path, "--deep", env=model.env, expect=1)
-        soul("learn", path, "--deep", env=model.env)
-        assert "already read" in soul("learn", path, "--deep", env=model.env).out
-    assert facts(keep, origin="model") == {"sleeps on it": "active"}
-    assert sum(SAID in json.dumps(request) for request in model.requests) == 2
-    assert "asthma" not in model.sent_text
-
-
-def test_deep_without_a_model_says_how_to_add_one(plain_file, soul):
-    assert "SOUL_MODEL_URL" in soul("learn", plain_file(SAID), "--deep", expect=1).err
 
 
 def syllables(pitch, rate, rate_hz=22_050):

@@ -125,6 +125,12 @@ def test_the_tools_over_stdio(scratch_home, keep):
         assert [refusal["index"] for refusal in submitted["refused"]] == [1]
         assert "Lyon" in (await call("why", id=submitted["accepted"][0]))["evidence"][0]["text"]
 
+        packet = (await call("study_next"))["packet"]
+        assert extracted["study"]["packets"] == packet["remaining"] == 1 and "asthma" not in packet["prompt"]
+        cello = {"key": "hobbies", "value": "cello", "evidence": [{"id": 3, "quote": "I play the cello"}]}
+        assert (await call("study_submit", id=packet["id"], answer={"claims": [cello]}))["accepted"]
+        assert await call("study_next") == {"packet": None}
+
         await call(
             "reflect", task="Draft a timetable", outcome="partial", lesson="Write timetables in 24-hour times"
         )

@@ -101,7 +101,7 @@ def test_a_remote_model_reads_what_an_agent_may(chat, monkeypatch, is_local):
     monkeypatch.setattr(setup, "is_loopback", lambda host: is_local)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     for command in (["chat", "--say", "where do you live?"], ["reply", "door code?"], ["learn", "--deep"]):
-        with ScriptedModel("Hello") as model:
+        with ScriptedModel('{"claims": []}' if "--deep" in command else "Hello") as model:
             model.configure(monkeypatch)
             assert CliRunner().invoke(root, command, catch_exceptions=False).exit_code == 0
         assert model.sent_text and bool(leaks(model.sent_text)) == is_local, command

@@ -48,7 +48,7 @@ def rebuild(keep: Keep, report: Report = no_report) -> None:
     with keep.db.transaction():
         keep.db.execute("REINDEX")
         scrub(keep.db)
-        progress.read_again(keep.db)
+        progress.restart(keep.db)
     analyse(keep, extract=keep.config["auto_extract"], report=report)
     finish_scrubbing(keep)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict, cast
 
 from soulkeep import rapport
-from soulkeep.api import forgetting, models, moving, relics, rules, sources
+from soulkeep.api import forgetting, models, moving, relics, rules, sources, study
 from soulkeep.api.explain import explain
 from soulkeep.api.learn import learn, learn_messages
 from soulkeep.archive.portrait import in_order
@@ -94,6 +94,22 @@ class Soul:
         """Each has `key`, `value` and `quote`, and is kept only if the quote is in the person's own words."""
         with self._opened() as keep:
             return _mapping(submit(keep, proposed))
+
+    def study(self) -> dict[str, Any]:
+        """How many `packets` are left to study, and about how many `tokens` they take."""
+        with self._opened() as keep:
+            return _mapping(study.status(keep))
+
+    def study_next(self) -> dict[str, Any] | None:
+        """A `prompt` for a model and the `schema` of its answer, with an `id`. None when all is read."""
+        with self._opened() as keep:
+            packet = study.next_packet(keep)
+            return _mapping(packet) if packet else None
+
+    def study_submit(self, id: str, answer: str | Mapping[str, object]) -> dict[str, Any]:
+        """Verify a packet's answer, and keep what passes."""
+        with self._opened() as keep:
+            return _mapping(study.submit(keep, id, answer))
 
     def recall(self, query: str, k: int = 10) -> list[Message]:
         with self._opened() as keep:

@@ -59,7 +59,7 @@ def remove(keep: Keep, source_id: str) -> Source:
             )
             _forget_unused(db, names)
             db.execute("DELETE FROM read_files")  # so that the same file is read again
-            progress.read_again(db)
+            progress.restart(db)
         finish_scrubbing(keep)
         analyse(keep, extract=False)
     return source

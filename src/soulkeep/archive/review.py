@@ -23,7 +23,7 @@ _LONGEST_VALUE = 500
 
 
 def waiting(keep: Keep, subject: str = OWNER) -> list[Claim]:
-    """Conflicts and sensitive claims that need a decision."""
+    """Conflicts, and sensitive or doubted claims, that need a decision."""
     return claims.select(keep.db, "subject = ? AND status IN ('conflict', 'pending')", (subject,))
 
 

@@ -12,6 +12,7 @@ from soulkeep.store.decisions import Decision
 from soulkeep.store.findings import StoredFinding
 
 MOST_STATED = 0.98
+DOUBTED = "doubted"  # a finding's detail; a claim with no other finding waits for the person
 # Details that spell the value out, and so give way to the person's own wording.
 WORDING = ("code", "sort", "low", "high", "score", "cues", "original", "name", "relationship")
 
@@ -53,7 +54,7 @@ class _Candidate:
         self.evidence.update(finding.messages)
         last_said = max(self.last_said or "", finding.day)
         if finding.origin != "inferred" or self.origin == "inferred":
-            own = WORDING if self.origin == "entered" else ()
+            own = (DOUBTED, *(WORDING if self.origin == "entered" else ()))
             self.detail |= {name: value for name, value in finding.detail.items() if name not in own}
         if last_said:
             self.detail["last_said"] = last_said
@@ -87,11 +88,11 @@ def settle(
     """The claims, and which of them each finding supports. `decisions` holds the latest for each claim."""
     learned = sorted(findings, key=lambda f: (max(f.messages, default=0), _RANK.index(f.origin), f.number))
     candidates, supported = _gather(learned, {decision.claim: decision for decision in decisions})
-    contenders = []
+    contenders, borne_out = [], {supported[f.number] for f in learned if not f.detail.get(DOUBTED)}
     for candidate in candidates.values():
         if candidate.decision and candidate.decision.status == "rejected":
             candidate.status = "rejected"
-        elif not candidate.decision and candidate.sensitive in guarded:
+        elif not candidate.decision and (candidate.sensitive in guarded or candidate.id not in borne_out):
             candidate.status = "pending"
         else:
             contenders.append(candidate)

@@ -1,13 +1,16 @@
-"""Claims from a model or an agent. One is kept only if its quote is in a message by the person."""
+"""Claims from a model or an agent. Each needs a quote of the person's own, and goes to the verifier."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any, get_args
 
-from soulkeep.archive import changelog
+from soulkeep.archive import bearing, changelog
+from soulkeep.archive.bearing import Quote, holds
 from soulkeep.archive.fields import FIELDS
-from soulkeep.archive.ledger import LEAST_CONFIDENCE, Finding, Ledger, same_form
+from soulkeep.archive.ledger import LEAST_CONFIDENCE, Finding, Ledger, Tense, same_form
 from soulkeep.archive.screening import withhold
 from soulkeep.archive.sensitive import topics_in
+from soulkeep.archive.settling import DOUBTED
 from soulkeep.archive.subjects import THE_OWNER, Subject
 from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
@@ -19,98 +22,126 @@ from soulkeep.store.messages import Message
 # These are measured, or need the person's own test, so a model's word for them is not taken.
 CLOSED = ("big_five.", "examples", "private_matters", "pitch", "speed", "pauses")
 OPEN_KEYS = [key for key in FIELDS if not key.startswith(CLOSED)]
+LONGEST_VALUE = 300
 
 # A quote backs these only if it holds the value itself.
 _LITERAL = (
     *("name", "nickname", "location", "hometown", "company", "mbti", "life_motto"),
     *("catchphrases", "filler_words", "preferred_words"),
 )
-_LONGEST_VALUE = 300
-_SHORTEST_QUOTE = 8  # bytes
-_MOST_EVIDENCE = 8
+_SHORTEST_QUOTE = 8  # bytes, for one that is looked for in the whole history
+_CONTRADICTED = 0.9
 
 
 @dataclass(frozen=True)
 class Refusal:
     index: int
     reason: str
+    of: str = "claims"  # the list that `index` counts in
 
 
 @dataclass
 class Submission:
-    accepted: list[str] = field(default_factory=list)  # claim ids
+    accepted: list[str] = field(default_factory=list)  # ids
     refused: list[Refusal] = field(default_factory=list)
+    doubted: list[str] = field(default_factory=list)  # those of the accepted that wait in the inbox
 
 
-def submit(
-    keep: Keep, proposed: Iterable[object], subject: Subject = THE_OWNER, among: list[Message] | None = None
-) -> Submission:
+def submit(keep: Keep, proposed: Iterable[object], subject: Subject = THE_OWNER) -> Submission:
     """Each claim is a mapping with `key`, `value`, `quote` and, if wanted, `confidence`."""
-    db, outcome = keep.db, Submission()
-    findings = [_checked(db, subject, claim, among) for claim in proposed]
-    with keep.as_owner(), db.transaction():
-        before, ledger = changelog.standing(db), Ledger(keep, subject)
-        for index, checked in enumerate(findings):
-            claim_id = ledger.record(checked) if isinstance(checked, Finding) else None
-            stored = claims.by_id(db, claim_id) if claim_id else None
-            if stored and stored.status != "rejected":
-                outcome.accepted.append(stored.id)
-                withhold(db, stored.evidence if stored.status == "pending" else [])
-            else:
-                reason = checked if isinstance(checked, str) else "rejected" if stored else "dimension_off"
-                outcome.refused.append(Refusal(index, keep.say(f"archive.refused.{reason}")))
-        changelog.note_run(keep, before)
-    return outcome
+    return record(keep, [check(keep, claim, subject=subject) for claim in proposed], subject)
 
 
-def _checked(db: Store, subject: Subject, claim: object, among: list[Message] | None) -> Finding | str:
-    """A finding, or the reason why there is none."""
+def check(
+    keep: Keep, claim: object, among: list[Message] | None = None, subject: Subject = THE_OWNER
+) -> Finding | str:
+    """A finding, or the reason why there is none. With `among`, its `evidence` is looked for there."""
     if not isinstance(claim, Mapping):
         return "malformed"
-    key, value, quote = (claim.get(name) for name in ("key", "value", "quote"))
+    key, value = claim.get("key"), claim.get("value")
+    tense: Any = claim.get("tense") or "now"
     confidence = claim.get("confidence", 0.7)
     value = str(value) if type(value) is int else value
-    if not (isinstance(value, str) and isinstance(quote, str) and type(confidence) in (int, float)):
+    if not (isinstance(value, str) and value.strip() and len(value) <= LONGEST_VALUE):
         return "malformed"
-    if not value.strip() or len(value) > _LONGEST_VALUE:
+    if type(confidence) not in (int, float) or tense not in get_args(Tense):
+        return "malformed"
+    if among is None and not isinstance(claim.get("quote"), str):
         return "malformed"
     if key not in OPEN_KEYS:
         return "unknown_key"
     if not confidence > LEAST_CONFIDENCE:
         return "unsure"
-    sources = _quoted(db, subject, quote.encode(errors="replace").decode(), among)
-    if not sources:
+    quotes = (
+        _searched(keep.db, subject, claim["quote"])
+        if among is None
+        else bearing.quotes_in(claim.get("evidence"), among)
+    )
+    if not quotes:
         return "no_quote"
-    if key in _LITERAL and not _holds(quote, value):
+    if key in _LITERAL and not any(
+        holds(quote.message.own_text, part) for quote in quotes for part in value.split(",")[:1]
+    ):
         return "value_not_quoted"
-    finding = Finding(str(key), mask_secrets(one_line(value, _LONGEST_VALUE)), confidence, origin="model")
-    finding.evidence = [source.number for source in sources]
-    finding.day = sources[-1].day
-    finding.detail["quote"] = one_line(quote, _LONGEST_VALUE)
+    finding = Finding(
+        str(key), mask_secrets(one_line(value, LONGEST_VALUE)), confidence, origin="model", tense=tense
+    )
+    return _verified(keep, finding, quotes)
+
+
+def record(keep: Keep, checked: Iterable[Finding | str], subject: Subject = THE_OWNER) -> Submission:
+    db, outcome = keep.db, Submission()
+    with keep.as_owner(), db.transaction():
+        before, ledger = changelog.standing(db), Ledger(keep, subject)
+        for index, finding in enumerate(checked):
+            claim_id = ledger.record(finding) if isinstance(finding, Finding) else None
+            stored = claims.by_id(db, claim_id) if claim_id else None
+            if not stored or stored.status == "rejected":
+                reason = finding if isinstance(finding, str) else "rejected" if stored else "dimension_off"
+                outcome.refused.append(Refusal(index, keep.say(f"archive.refused.{reason}")))
+                continue
+            outcome.accepted.append(stored.id)
+            if stored.status == "pending" and stored.sensitive:
+                withhold(db, stored.evidence)
+            elif stored.status == "pending":
+                outcome.doubted.append(stored.id)
+        changelog.note_run(keep, before)
+    return outcome
+
+
+def _verified(keep: Keep, finding: Finding, quotes: list[Quote]) -> Finding | str:
+    key, sources = finding.key, [quote.message for quote in quotes]
+    label = key.rpartition(".")[2].replace("_", " ")
+    sentence = bearing.as_sentence(
+        key, finding.value, finding.tense, quotes, label=label, single=FIELDS[key].single
+    )
+    verdict = bearing.best_verdict(keep.db, quotes, sentence)
+    # A manner of speaking is shown and not said, so nothing entails it. It has to be seen twice.
+    is_shown = FIELDS[key].dimension == "language_style" and len(quotes) > 1
+    if verdict.contradicted >= _CONTRADICTED:
+        return "contradicted"
+    finding.evidence, finding.day = [source.number for source in sources], sources[-1].day
+    detail: dict[str, Any] = {"quote": one_line(quotes[-1].text, LONGEST_VALUE)}
     if key == "episodes":
-        finding.detail["undated"] = True
+        detail["undated"], finding.tense = True, "now"
+    if verdict.entailed < bearing.BORNE_OUT and not is_shown:
+        detail[DOUBTED] = True
+    finding.detail = detail
     finding.sensitive = next(
         (t for source in sources if source.withheld for t in topics_in(source.text)), None
     )
     return finding
 
 
-def _quoted(db: Store, subject: Subject, quote: str, among: list[Message] | None) -> list[Message]:
+def _searched(db: Store, subject: Subject, quote: str) -> list[Quote]:
+    quote = quote.encode(errors="replace").decode()
     if len(same_form(quote).encode()) < _SHORTEST_QUOTE:
         return []
-    if among is None:
-        # The longest plain word narrows the search; Chinese may be stored in the other script.
-        word = max((word for word in same_form(quote).split() if word.isascii()), key=len, default="")
-        first = quote.strip()[:2] if has_chinese(quote) and not word else word
-        where = f"{subject.own_messages} AND instr(lower(m.text), ?)"
-        among = list(messages.select(db, where, (*subject.parameters, first)))
-    return [message for message in among if _holds(message.own_text, quote)][-_MOST_EVIDENCE:]
-
-
-def _holds(text: str, part: str) -> bool:
-    whole, wanted = same_form(text), same_form(part)
-    return (
-        wanted in whole
-        if has_chinese(wanted)
-        else f" {wanted} " in f" {whole} " or (has_chinese(text) and wanted in whole)
-    )
+    # The longest plain word narrows the search; Chinese may be stored in the other script.
+    word = max((word for word in same_form(quote).split() if word.isascii()), key=len, default="")
+    first = quote.strip()[:2] if has_chinese(quote) and not word else word
+    where = f"{subject.own_messages} AND instr(lower(m.text), ?)"
+    found = messages.select(db, where, (*subject.parameters, first))
+    return [Quote(message, quote) for message in found if holds(message.own_text, quote)][
+        -bearing.MOST_QUOTES :
+    ]

@@ -2,31 +2,32 @@
 
 from dataclasses import asdict
 
-from soulkeep.archive import deep
 from soulkeep.cli.door import Door
 from soulkeep.cli.progress_bar import ProgressBar
 from soulkeep.errors import SoulError
 from soulkeep.model import configured_model, restrict_if_remote
+from soulkeep.study import packets, reading
 
 
-def read_deeply(door: Door, most_tokens: int) -> None:
-    model = configured_model(door.keep)
+def read_deeply(door: Door, most_tokens: int | None) -> None:
+    cap = most_tokens or int(door.keep.config["model.runTokens"])
+    model = configured_model(door.keep, cap=cap)
     if model is None:
-        raise SoulError("archive.deep.no_model")
+        raise SoulError("study.no_model")
     restrict_if_remote(door.keep)
-    tokens = deep.estimate(door.keep)
-    if not tokens:
-        door.print(door.say("archive.deep.nothing_new"))
+    left = packets.estimate(door.keep)
+    if not left.packets:
+        door.print(door.say("study.nothing_new"))
         return
-    door.print(door.say("archive.deep.estimate", tokens=tokens, most=most_tokens))
-    door.confirm(door.say("archive.deep.go_on"), answered=not door.can_ask)
-    bar = ProgressBar(lambda step: door.say("archive.deep.reading"))
+    door.print(door.say("study.deep_estimate", tokens=left.tokens, cap=cap))
+    door.confirm(door.say("study.go_on"), answered=not door.can_ask)
+    bar = ProgressBar(lambda step: door.say("study.reading"))
     try:
-        run = deep.read(door.keep, model, most_tokens, bar)
+        run = reading.read(door.keep, model, bar)
     finally:
         bar.clear()
-    door.print(door.say("archive.deep.done", **asdict(run)))
-    if run.malformed:
-        door.warn(door.say("archive.deep.malformed", count=run.malformed))
+    door.print(door.say("study.taken", **asdict(run)) + door.say("study.tokens_used", tokens=run.tokens))
+    if run.unread:
+        door.warn(door.say("study.unread", count=run.unread))
     if not run.finished:
-        door.warn(door.say("archive.deep.capped"))
+        door.warn(door.say("study.capped"))

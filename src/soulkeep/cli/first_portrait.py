@@ -10,7 +10,9 @@ from soulkeep.cli.claim_lines import described
 from soulkeep.cli.door import Door
 from soulkeep.keep import Keep
 from soulkeep.language.printable import display_width, one_line, padded
+from soulkeep.model.setup import chosen
 from soulkeep.store.claims import Claim
+from soulkeep.store.study import has_unread
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_FIELDS = 8
@@ -40,6 +42,8 @@ def show(door: Door, *, since: int = 0, next_steps: bool = True) -> None:
     door.print()
     if waiting := len(review.waiting(keep)):
         door.print(door.say("portrait.waiting", count=waiting), fg="yellow")
+    if next_steps and has_unread(keep.db):
+        door.print(door.say("study.offer" if chosen(keep)[0] == "none" else "study.offer_with_model"))
     if next_steps:
         door.print(door.say("portrait.next"))
 

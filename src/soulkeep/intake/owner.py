@@ -206,7 +206,7 @@ def _relabel(db: Store, speakers: Iterable[Speaker], *, mine: bool) -> int:
         if not mine:
             findings.disown(db, OWNER, changed)
         rates.mark_stale(db, filter(None, changed.values()))
-        progress.read_again(db)
+        progress.restart(db)
     return len(changed)
 
 

@@ -15,7 +15,7 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
 from soulkeep import rapport, words
-from soulkeep.api import relics, rules
+from soulkeep.api import relics, rules, study
 from soulkeep.api.explain import explain
 from soulkeep.api.learn import learn, learn_conversation_in_progress
 from soulkeep.api.moving import adopt_home
@@ -97,6 +97,7 @@ def build_server(passphrase: str | None = None) -> MCPServer:
 
     _add_reading(tool, home)
     _add_learning(tool, home)
+    _add_study(tool, home)
     _add_forge(tool, home)
     _add_personas(tool, home)
     return server
@@ -156,7 +157,11 @@ def _add_learning(tool: Tool, home: _Home) -> None:
             new = learn(keep).new + learn_conversation_in_progress(
                 keep, [turn.model_dump() for turn in conversation or []]
             )
-            return {"new_messages": new, "brief": write_brief(keep, project=rules.folder_of(".")).text}
+            return {
+                "new_messages": new,
+                "brief": write_brief(keep, project=rules.folder_of(".")).text,
+                "study": jsonable(study.status(keep)),
+            }
 
     @tool(read_only=False)
     def submit_claims(claims: list[SubmittedClaim]) -> Result:
@@ -179,6 +184,19 @@ def _add_learning(tool: Tool, home: _Home) -> None:
                     keep, task, outcome, went_well=went_well or (), went_wrong=went_wrong or (), lesson=lesson
                 )
             )
+
+
+def _add_study(tool: Tool, home: _Home) -> None:
+    @tool(read_only=False)
+    def study_next() -> Result:
+        with home.opened() as keep:
+            return {"packet": jsonable(study.next_packet(keep))}
+
+    @tool(read_only=False)
+    def study_submit(id: str, answer: dict[str, Any] | str) -> Result:
+        with home.opened() as keep:
+            result: Result = jsonable(study.submit(keep, id, answer))
+            return result
 
 
 def _add_forge(tool: Tool, home: _Home) -> None:

@@ -137,7 +137,7 @@ def _decide_again(keep: Keep, db: Store, live: Store) -> None:
                 chats.redate(db, number, order)
         if is_changed:
             settle_everyone(keep.over(db))
-            progress.read_again(db)
+            progress.restart(db)
 
 
 def _forget_as_backups_did(keep: Keep, db: Store) -> int:

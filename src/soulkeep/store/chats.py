@@ -222,7 +222,7 @@ def redate(db: Store, chat: int, order: str) -> None:
     db.execute("UPDATE chat_files SET started = NULL, ended = NULL WHERE chat_id = ?", (chat,))
     set_date_order(db, chat, order)
     rates.mark_stale(db, days)
-    progress.read_again(db)
+    progress.restart(db)
 
 
 def lines(db: Store, chat: int, start: int, end: int, limit: int = -1) -> list[tuple[int, int, str, str]]:

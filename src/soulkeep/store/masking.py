@@ -32,7 +32,7 @@ def mask_stored(db: "Store") -> bool:
                 db.execute(f"UPDATE OR REPLACE {table} SET {column} = masked({column}) WHERE {is_clear}")
                 changed |= bool(db.changes())
         if changed:
-            db.execute("DELETE FROM progress WHERE step != 'deep'")
+            db.execute("DELETE FROM progress")
     return changed
 
 

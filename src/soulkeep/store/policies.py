@@ -80,6 +80,7 @@ TABLES: dict[str, Table] = {
     ),
     "rate_erased": Table("day"),
     "spend": Table("day"),
+    "studied": Table(),
     "evidence": Table("item"),
     "progress": Table("step"),
     "markers": Table("marker"),

@@ -37,11 +37,6 @@ def restart(db: Store, step: str | None = None) -> None:
     db.execute("DELETE FROM progress WHERE ?1 IS NULL OR step = ?1", (step,))
 
 
-def read_again(db: Store) -> None:
-    """Restart every step but a model's reading, which was paid for."""
-    db.execute("DELETE FROM progress WHERE step != 'deep'")
-
-
 def catch_up(
     db: Store,
     step: str,

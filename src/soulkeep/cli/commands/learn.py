@@ -40,13 +40,12 @@ _COLUMN_ROLES = ("speaker", "text", "time", "conversation")
 @click.option(
     "--speaker", "speakers", multiple=True, metavar="NAME", help="A speaker whom the file does not set apart."
 )
-@click.option("--deep", is_flag=True, help="Then ask the configured model for the subtler fields.")
+@click.option("--deep", is_flag=True, help="Then have the configured model study the history.")
 @click.option(
     "--max-tokens",
     type=click.IntRange(min=1),
-    default=200_000,
     metavar="N",
-    help="The most that --deep may use.",
+    help="The most that --deep may use, in place of model.runTokens.",
 )
 @with_door
 def command(
@@ -62,7 +61,7 @@ def command(
     columns: tuple[str, ...],
     speakers: tuple[str, ...],
     deep: bool,
-    max_tokens: int,
+    max_tokens: int | None,
 ) -> None:
     """Read conversations and learn from them.
 

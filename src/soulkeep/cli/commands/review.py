@@ -62,7 +62,8 @@ def _step_through(door: Door, waiting: list[Claim]) -> None:
             door.print(line)
         choices = ["y", "n", *(["b"] if claim.status == "conflict" else []), "s", "q"]
         topic = claim.sensitive and door.say(f"fields.sensitive.{claim.sensitive}")
-        question = door.say(f"archive.review.{claim.status}", topic=topic)
+        matter = "doubted" if claim.status == "pending" and not topic else claim.status
+        question = door.say(f"archive.review.{matter}", topic=topic)
         answer = door.ask(question, flag="--confirm", choices=choices, default="s")
         if answer == "q":
             break

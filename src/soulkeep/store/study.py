@@ -1,0 +1,63 @@
+"""Which messages are in which packet of a study. Through the agent's view, hidden ones are in none."""
+
+from collections.abc import Iterable
+
+from soulkeep.store import messages
+from soulkeep.store.database import Store, id_list
+from soulkeep.store.messages import Message
+
+_READABLE = "m.mine AND NOT m.scripted AND NOT m.withheld AND m.own_text IS NOT ''"
+_UNWEIGHED = f"{_READABLE} AND m.id NOT IN (SELECT message_id FROM studied)"
+
+
+def unweighed(db: Store, limit: int) -> list[Message]:
+    """The newest first."""
+    return list(messages.select(db, _UNWEIGHED, order="m.instant DESC, m.id DESC", limit=limit))
+
+
+def count_unweighed(db: Store) -> int:
+    return int(db.value(f"SELECT count(*) FROM messages m WHERE {_UNWEIGHED}"))
+
+
+def has_unread(db: Store) -> bool:
+    return bool(db.one(f"SELECT 1 FROM messages m WHERE {_UNWEIGHED}") or open_packets(db))
+
+
+def pass_over(db: Store, numbers: Iterable[int]) -> None:
+    _place(db, numbers, None)
+
+
+def add_packet(db: Store, numbers: Iterable[int]) -> None:
+    """After all the others. Its messages leave any packet that they were in."""
+    _place(db, numbers, db.value("SELECT coalesce(max(packet), 0) + 1 FROM studied"))
+
+
+def _place(db: Store, numbers: Iterable[int], packet: int | None) -> None:
+    sql = "REPLACE INTO studied SELECT id, ?, 0 FROM messages WHERE id IN (SELECT value FROM json_each(?))"
+    db.execute(sql, (packet, id_list(numbers)))
+
+
+def open_packets(db: Store) -> list[int]:
+    return db.column(
+        f"""SELECT DISTINCT packet FROM studied CROSS JOIN messages m ON m.id = message_id
+            WHERE packet NOT NULL AND NOT answered AND {_READABLE} ORDER BY packet"""
+    )
+
+
+def messages_in(db: Store, packet: int) -> list[Message]:
+    """Those that are still to be answered for, in time order."""
+    listed = "m.id IN (SELECT message_id FROM studied WHERE packet = ? AND NOT answered)"
+    return list(messages.select(db, f"{listed} AND {_READABLE}", (packet,)))
+
+
+def mark_answered(db: Store, numbers: Iterable[int]) -> None:
+    sql = "UPDATE studied SET answered = 1 WHERE message_id IN (SELECT value FROM json_each(?))"
+    db.execute(sql, (id_list(numbers),))
+
+
+def turn_before(db: Store, message: Message) -> Message | None:
+    """What someone else had just said, unless it is withheld."""
+    where = "m.conversation_id = ?1 AND (m.instant < ?2 OR (m.instant IS ?2 AND m.id < ?3))"
+    place = (message.conversation_id, message.instant, message.number)
+    before = next(messages.select(db, where, place, order="m.instant DESC, m.id DESC", limit=1), None)
+    return before if before and before.speaker != message.speaker and not before.withheld else None

@@ -1,0 +1,134 @@
+"""Planning a study, and handing out its packets."""
+
+import json
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
+
+from soulkeep import words
+from soulkeep.archive.fields import FIELDS
+from soulkeep.archive.subjects import THE_OWNER
+from soulkeep.errors import SoulError
+from soulkeep.keep import Keep
+from soulkeep.language.printable import one_line
+from soulkeep.language.segment import estimated_tokens
+from soulkeep.store import study
+from soulkeep.study import rules
+from soulkeep.study.excerpts import PACKET_TOKENS, excerpt_of, lines_of, packed
+
+TOKENS_A_MESSAGE = 40
+USUAL_COST = PACKET_TOKENS + 1500  # with instructions, schema, known rules and a usual answer
+
+_USUAL_ANSWER = 450  # tokens
+_FEWEST_PACKETS = 4  # so a short history is read whole
+_WEIGHED_AT_ONCE = 5000  # messages
+_PREFIX = "packet-"
+
+
+@dataclass(frozen=True)
+class Packet:
+    id: str
+    prompt: str
+    schema: dict[str, Any]
+    remaining: int  # packets, this one included
+
+    @property
+    def tokens(self) -> int:
+        return estimated_tokens(self.prompt + json.dumps(self.schema))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    packets: int
+    tokens: int  # with the answers
+
+
+def estimate(keep: Keep) -> Estimate:
+    """What it would take to finish."""
+    planned, later = _planned(keep), _packets_to_plan(keep)
+    tokens = sum(packet(keep, number).tokens + _USUAL_ANSWER for number in planned)
+    return Estimate(len(planned) + later, tokens + later * USUAL_COST)
+
+
+def next_packet(keep: Keep, passed: frozenset[int] = frozenset()) -> Packet | None:
+    """The same one until it is answered. `passed` are the numbers of packets to leave for another run."""
+    planned = _planned(keep, passed)
+    return packet(keep, planned[0], len(planned) + _packets_to_plan(keep)) if planned else None
+
+
+def packet(keep: Keep, number: int, remaining: int = 1) -> Packet:
+    """Written afresh each time, so that it never holds what has been forgotten or withheld since."""
+    excerpts = [excerpt_of(keep.db, message) for message in study.messages_in(keep.db, number)]
+    known = rules.known(keep)
+    prompt = words.say(
+        "any",
+        "study_prompt.packet",
+        known=words.say("any", "study_prompt.known", rules="\n".join(known)) if known else "",
+        excerpts="\n".join(lines_of(excerpts)),
+    )
+    return Packet(f"{_PREFIX}{number}", prompt, _schema(keep), remaining)
+
+
+def number_of(keep: Keep, packet_id: str) -> int:
+    """Of a packet that waits for its answer."""
+    for number in study.open_packets(keep.db):
+        if packet_id.strip() == f"{_PREFIX}{number}":
+            return number
+    raise SoulError("study.unknown_packet", id=one_line(packet_id, 40))
+
+
+def halve(keep: Keep, number: int) -> bool:
+    """Put a packet's halves after all the others. False if it is a single message."""
+    with keep.db.transaction():
+        numbers = [message.number for message in study.messages_in(keep.db, number)]
+        middle = len(numbers) // 2
+        for half in (numbers[:middle], numbers[middle:]) if middle else ():
+            study.add_packet(keep.db, half)
+    return bool(middle)
+
+
+def _planned(keep: Keep, passed: frozenset[int] = frozenset()) -> list[int]:
+    """The packets that wait. When there are none, the next stretch of the history is weighed."""
+    db = keep.db
+    while not (waiting := [number for number in study.open_packets(db) if number not in passed]):
+        if not (found := study.unweighed(db, _WEIGHED_AT_ONCE)):
+            break
+        packets = packed([excerpt_of(db, message) for message in found], _allowed(len(found)))
+        with db.transaction():
+            if study.unweighed(db, 1) == found[:1]:  # else another process has planned meanwhile
+                study.pass_over(db, (message.number for message in found))
+                for excerpts in packets:
+                    study.add_packet(db, (excerpt.message.number for excerpt in excerpts))
+    return waiting
+
+
+def _allowed(messages: int) -> int:
+    return max(_FEWEST_PACKETS, messages * TOKENS_A_MESSAGE // USUAL_COST)
+
+
+def _packets_to_plan(keep: Keep) -> int:
+    return ceil(study.count_unweighed(keep.db) * TOKENS_A_MESSAGE / USUAL_COST)
+
+
+def _schema(keep: Keep) -> dict[str, Any]:
+    def listed(optional: dict[str, Any], **required: Any) -> dict[str, Any]:
+        return {"type": "array", "items": record(optional, **required)}
+
+    def record(optional: dict[str, Any], **required: Any) -> dict[str, Any]:
+        properties = {**required, **optional}
+        return {"type": "object", "properties": properties, "required": list(required)}
+
+    wanted, text = THE_OWNER.dimensions(keep), {"type": "string"}
+    keys = [
+        key
+        for key in words.entry("any", "study_prompt.keys").split()
+        if key in FIELDS and FIELDS[key].dimension in wanted
+    ]
+    evidence = listed({}, id={"type": "integer"}, quote=text)
+    return record(
+        {},
+        claims=listed(
+            {"tense": {"enum": ["now", "changed", "past"]}}, key={"enum": keys}, value=text, evidence=evidence
+        ),
+        rules=listed({"replaces": text}, text=text, evidence=evidence),
+    )

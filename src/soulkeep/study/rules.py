@@ -1,0 +1,86 @@
+"""Rules from a study. Each is only proposed, and reaches no agent until the person accepts it."""
+
+import re
+from typing import NamedTuple
+
+from soulkeep import words
+from soulkeep.archive import bearing
+from soulkeep.archive.bearing import Quote
+from soulkeep.archive.sensitive import topics_in
+from soulkeep.archive.submitted import LONGEST_VALUE
+from soulkeep.forge.reading.terms import leanings, subject_words
+from soulkeep.forge.rules import book, holding
+from soulkeep.keep import Keep
+from soulkeep.language.embeddings import embed
+from soulkeep.language.printable import one_line
+from soulkeep.language.secrets import mask_secrets
+from soulkeep.language.segment import estimated_tokens, language_of
+from soulkeep.store import evidence, messages, rules
+from soulkeep.store.messages import Message
+
+_KNOWN_TOKENS = 200
+_SAME_SUBJECT = 0.3  # a cosine
+_RUNS_OR_FETCHES = re.compile(r"\w+://[\w.-]*\w|\| ?\w+|\$\(\w*")
+
+
+class Checked(NamedTuple):
+    text: str
+    quotes: list[Quote]
+    replaces: str
+
+
+def known(keep: Keep) -> list[str]:
+    """The best supported of those that wait, each with its id and the day it was last asked for."""
+    lines: list[str] = []
+    for rule in rules.select(keep.db, "status = 'proposed' AND origin = 'study'"):
+        said = messages.by_numbers(keep.db, rule.evidence)
+        day = max((message.day or "" for message in said), default="")
+        lines.append(f"{rule.id} {day} {one_line(rule.text, 80)}")
+        if estimated_tokens("\n".join(lines)) > _KNOWN_TOKENS:
+            return lines[:-1]
+    return lines
+
+
+def check(keep: Keep, rule: object, among: list[Message]) -> Checked | str:
+    """The rule, or the reason why it is refused."""
+    if not isinstance(rule, dict) or not isinstance(text := rule.get("text"), str):
+        return "malformed_rule"
+    if not text.strip() or len(text) > LONGEST_VALUE or "<!--" in text:
+        return "malformed_rule"
+    text = one_line(text.encode(errors="replace").decode(), LONGEST_VALUE)
+    if not (quotes := bearing.quotes_in(rule.get("evidence"), among)):
+        return "no_quote"
+    # An instruction file can surface in a group chat, so this holds even where the sensitive filter is off.
+    if topics_in(text) or mask_secrets(text) != text:
+        return "private"
+    if not _rests_on(keep, text, quotes):
+        return "unrelated"
+    files = holding.files_for(keep, book.project_of(quote.message.project for quote in quotes))
+    if any(holding.InstructionFile(keep, file).holder(text, None, leanings(text)) for file in files):
+        return "held"
+    return Checked(text, quotes, str(rule.get("replaces") or "").encode(errors="replace").decode())
+
+
+def _rests_on(keep: Keep, text: str, quotes: list[Quote]) -> bool:
+    """A complaint does not entail its rule, and often reads as the opposite. It does share its subject."""
+    own = " ".join(quote.message.own_text for quote in quotes)
+    if any(found not in own for found in _RUNS_OR_FETCHES.findall(text)):
+        return False
+    said = [part for quote in quotes for part in (quote.text, quote.message.own_text)]
+    vectors = embed([" ".join(subject_words(part)) for part in (text, *said)])
+    if (vectors[1:] @ vectors[0]).max() >= _SAME_SUBJECT:
+        return True
+    claim = words.say(language_of(text), "claim_frames.rule", value=text)
+    return bearing.best_verdict(keep.db, quotes, claim).entailed >= bearing.BORNE_OUT
+
+
+def propose(keep: Keep, rule: Checked) -> rules.Rule | str:
+    """The proposed rule, or the reason why there is none. Call it inside a transaction."""
+    numbers = [quote.message.number for quote in rule.quotes]
+    if len(messages.by_numbers(keep.db, numbers)) < len(numbers):
+        return "no_quote"  # forgotten or withheld while it was checked
+    replaced = rule.replaces if rules.by_id(keep.db, rule.replaces) else None
+    latest = rule.quotes[-1].message.instant or 0
+    if replaced and any((said.instant or 0) > latest for said in evidence.messages_of(keep.db, replaced)):
+        return "outdated"
+    return book.propose(keep, rule.text, numbers, replaces=replaced) or "decided"
