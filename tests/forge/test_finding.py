@@ -143,6 +143,7 @@ def test_hours_and_reply_times_are_evidence(keep, add, soul_file):
     found = reflect(keep)
     assert [gap.claim.stance for gap in found.gaps] == ["morning", "async"]
     assert {"time_patterns", "blind_spots"} <= {insight.signal for insight in found.insights}
+    assert "[2026-01-01 23:0" in next(p.reason for p in propose(keep) if "morning" in p.current)
 
 
 def test_tone_and_engagement_by_context(keep, add, soul_file):

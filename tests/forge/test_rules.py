@@ -197,3 +197,67 @@ def test_format_8_orders_and_patterns_become_rules(run, tmp_path):
         ("Use tabs.", "rejected", None),
         ("Answer first", "proposed", None),
     }
+
+
+def listed(run):
+    return [(rule["status"], rule["text"]) for rule in run("rules", "--all", "--json").json]
+
+
+@pytest.mark.parametrize(
+    ("said", "rule"),
+    [
+        ("From now on, run ruff before you commit.", "Run ruff before you commit."),
+        ("以后提交前先跑测试。", "提交前先跑测试。"),
+    ],
+)
+def test_from_now_on_is_enough_once(run, tell, said, rule):
+    tell("Add a page for invoices.", said)
+    assert listed(run) == [("proposed", rule)]
+
+
+@pytest.mark.parametrize("is_refusal", [True, False])
+def test_words_typed_at_a_refusal_are_enough_once(run, tmp_path, is_refusal):
+    said = "don't push to main"
+    row = {"type": "user", "sessionId": "s", "uuid": "u", "parentUuid": None, "message": {"content": said}}
+    if is_refusal:
+        row["message"]["content"] = [{"type": "tool_result", "content": "Rejected.", "is_error": True}]
+        row |= {"toolDenialKind": "user-rejected", "userFeedback": said}
+    (log := tmp_path / "s.jsonl").write_text(json.dumps(row | {"timestamp": "2026-01-02T09:00:00Z"}))
+    run("learn", log)
+    assert listed(run) == [("proposed", "Don't push to main.")] * is_refusal
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ("yep, go ahead", "Yes, go ahead.", "ok go ahead", "continue", "Continue."),
+        ("全部执行", "好的，全部执行", "全部执行吧", "继续"),
+        ("don't write it yet", "Don't write the code yet.", "do not write any code yet, plan it"),
+        ("The export must include a totals row.", "Exports should have a totals row.", "Add a totals row."),
+        [
+            f"Review the selected code. Keep it short, never use emoji, and always run the tests. {n}"
+            for n in "abcd"
+        ],
+    ],
+)
+def test_what_is_no_rule(run, tell, said):
+    tell(*said)
+    assert listed(run) == []
+
+
+def test_a_reversal_retires_the_rule_and_its_check(run, tell, monkeypatch):
+    monkeypatch.setenv("SOUL_NOW", "2026-01-03T20:00:00+00:00")
+    tell(*PNPM)
+    run("rules", "accept", item := run("rules", "--all", "--json").json[0]["id"])
+    run("rules", "enforce", item)
+    tell("From now on use npm, not pnpm.")
+    assert sorted(listed(run)) == [("proposed", "Use npm, not pnpm."), ("retired", "Use pnpm, not npm.")]
+    assert not any(rule["check"] for rule in run("rules", "--all", "--json").json if rule["id"] == item)
+
+
+def test_what_a_file_holds_is_reported_and_not_proposed(run, tell, shop):
+    (shop / "CLAUDE.md").write_text("# Shop\n\n- Install packages with pnpm,\n  never npm.\n")
+    tell(*PNPM, project=shop)
+    assert run("forge", "propose", "--json").json == []
+    (rule,) = run("rules", "report", "--json").json
+    assert (rule["status"], rule["text"]) == ("held", "Install packages with pnpm, never npm.")

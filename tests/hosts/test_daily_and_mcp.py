@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -175,3 +176,32 @@ def test_only_the_person_accepts_a_proposal(keep, learned, tmp_path, monkeypatch
         assert [proposal["proposed"] in question for question in asked] == [True] * bool(answer)
 
     with_server(talk, **({"elicitation_callback": person} if answer else {}))
+
+
+@pytest.mark.slow
+def test_recall_gives_excerpts_within_a_budget(run, plain_file, tmp_path):
+    filler = "The weather was mild and nothing much happened. " * 60
+    rows = [
+        {
+            "speaker": speaker,
+            "text": f"{filler}The {speaker} cache key is v{n}. {filler}",
+            "conversation": f"c{n}",
+        }
+        | {"project": str(tmp_path / ("shop" if n < 2 else "blog"))}
+        for n in range(5)
+        for speaker in ("user", "assistant")
+    ]
+    (tmp_path / "shop").mkdir()
+    run("learn", plain_file(*rows))
+
+    async def talk(_, call):
+        found = await call("recall", query="cache key", tokens=400)
+        assert found["messages"] and len(json.dumps(found)) < 400 * 5
+        assert all("cache key is" in message["text"] for message in found["messages"])
+        own = await call("recall", query="cache key", speaker="user", project=str(tmp_path / "shop"))
+        assert sorted(re.search(r"\w+ cache key is v.", m["text"])[0] for m in own["messages"]) == [
+            "user cache key is v0",
+            "user cache key is v1",
+        ]
+
+    with_server(talk)

@@ -12,6 +12,7 @@ from soulkeep.api import relics
 from soulkeep.api.forgetting import apply_retention, counts_in_words
 from soulkeep.api.learn import learn
 from soulkeep.errors import SoulError
+from soulkeep.forge.rules import finding
 from soulkeep.hosts import background, greeting, installer, tone
 from soulkeep.hosts.delivery import deliver
 from soulkeep.keep import Keep
@@ -47,6 +48,7 @@ def run_daily(keep: Keep, *, heard: bool = True) -> Daily:
     # Hooks can fire faster than a run ends. One that nobody waits for gives way.
     with suppress(Timeout), FileLock(keep.home / "daily.lock", timeout=-1 if heard else 0):
         run.attempt("learn", run.learn)
+        run.attempt("rules", partial(finding.refresh, keep))
         run.attempt("score", partial(rapport.catch_up, keep))
         run.attempt("signals", partial(signals.exchange, keep))
         run.attempt("tone", partial(tone.update, keep))

@@ -1,6 +1,7 @@
 """The person's recent messages to their agent, each read once."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from soulkeep.keep import Keep
@@ -10,6 +11,7 @@ from soulkeep.store.messages import ASSISTANT
 WINDOW = 10_000  # messages; a soul file should fit who the person is now
 
 _VERSION, _VERSION_SETTING = 3, "forge.reading_version"
+_OPENING, _CANNED_TIMES = 70, 3
 _BATCH = 2000
 _READ = 3000  # characters of a message
 
@@ -37,6 +39,7 @@ class Said(NamedTuple):
     hour: int | None
     host: str
     project: str | None
+    follows: str | None
     stances: frozenset[str]
     correction: float
 
@@ -46,12 +49,18 @@ def recent(keep: Keep, window: int = WINDOW, *, scripted: bool = False) -> list[
     return by_numbers(keep, keep.db.column(_RECENT, (window, scripted)))
 
 
+def uncanned(history: Sequence[Said]) -> list[Said]:
+    """An editor's button, or a script, writes the same long opening again and again. It is no preference."""
+    openings = Counter(said.text[:_OPENING] for said in history if len(said.text) > _OPENING)
+    return [said for said in history if openings[said.text[:_OPENING]] < _CANNED_TIMES]
+
+
 def by_numbers(keep: Keep, wanted: Iterable[int]) -> list[Said]:
     db, numbers = keep.db, id_list(wanted)
     _observe(db, numbers)
     rows = db.execute(
         f"""SELECT m.id, substr(coalesce(m.own_text, m.text), 1, {_READ}), c.id, chats.id, m.instant,
-                   m.day, m.hour, chats.source, chats.project, stances, correction
+                   m.day, m.hour, chats.source, chats.project, m.follows, stances, correction
             FROM messages m CROSS JOIN observations ON message_id = m.id
             CROSS JOIN conversations c ON c.id = m.conversation_id CROSS JOIN chats ON chats.id = c.chat_id
             WHERE {_GIVEN} ORDER BY m.instant, m.id""",

@@ -6,17 +6,12 @@ from collections.abc import Sequence
 
 from soulkeep import words
 from soulkeep.forge.editing import markdown
-from soulkeep.forge.insights.orders import Order
-from soulkeep.forge.insights.remarks import Remark
 from soulkeep.forge.reading import stances, terms
 from soulkeep.forge.reading.claims import Claim, lead_of
 from soulkeep.forge.reading.subjects import OPPOSITE, SUBJECT_OF
-from soulkeep.language.patterns import macro
-from soulkeep.language.printable import one_line
-from soulkeep.language.segment import EMOJI, folded, language_of, tokens
+from soulkeep.language.segment import folded, language_of
 
 _BULLET = re.compile(r"[-*+] ")
-_MARKUP = re.compile(r"<!--|-->|^[#\s]+")
 _EMPHASIS = re.compile(r"^[*_]+|[*_]+$")
 
 
@@ -84,45 +79,6 @@ def as_sentence(text: str, language: str) -> str:
     if terms.is_plain(first.lower().strip(",")) or terms.cue("opens_a_rule", "en").match(first):
         text = text[:1].upper() + text[1:]
     return text + words.say(language, "forge_rules.join.end")
-
-
-def order_text(order: Order, language: str, voice: str = "rule") -> str:
-    """A named order has our wording. Any other has the person's own clearest one."""
-    if order.is_named:
-        return rule(order.subject, language, voice)
-    shared = order.leanings
-
-    def clarity(remark: Remark) -> tuple[float, int]:
-        text = _bare(remark.text)
-        plain, spoken = folded(text), terms.language_of_cues(text)
-        stray = len(remark.leanings.keys() - shared.keys())
-        agreed = [term for term, side in shared.items() if remark.leanings.get(term) == side]
-        score = sum(2 * abs(order.side_on(term)) > len(order.remarks) for term in agreed) - 0.4 * stray
-        # The best wording names both what is wanted and what is not, in few words.
-        score += (len({shared[term] for term in agreed}) == 2) - 0.1 * len(tokens(text))
-        score += 3 * bool(terms.cue("opens_a_rule", spoken).match(plain))
-        score -= 2 * bool(terms.cue("complaint", spoken).search(plain) or remark.text.endswith(("?", "？")))
-        return score + 2 * remark.chance, -len(text)
-
-    text = _bare(max(order.remarks, key=clarity).text)
-    spoken = terms.language_of_cues(text)
-    if spoken == language and terms.cue("opens_a_rule", spoken).match(folded(text)):
-        return as_sentence(text, spoken)
-    if len(tokens(text)) == 1:  # "pytest, please"
-        return words.say(language, "forge_rules.join.use", text=text)
-    return words.say(language, "forge_rules.join.quoted", text=text)
-
-
-def _bare(remark: str) -> str:
-    """Without "I told you" and "please", and with nothing that a host would read as markup."""
-    text = one_line(_MARKUP.sub("", EMOJI.sub("", remark)), 200)
-    language = terms.language_of_cues(text)
-    for edge in ("leading_frame", "trailing_frame"):
-        while (found := macro(terms.CUES, edge, language).search(folded(text))) and 0 < len(found[0]) < len(
-            text
-        ):
-            text = (text[: found.start()] + text[found.end() :]).strip()
-    return text.rstrip(".。!！,，")
 
 
 def file_style(lines: Sequence[str], fallback: str) -> tuple[str, str, str]:

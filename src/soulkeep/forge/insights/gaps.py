@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from soulkeep import words
-from soulkeep.forge.history import Said, showing
+from soulkeep.forge.history import Said, showing, uncanned
 from soulkeep.forge.insights.finding import chance_of_at_least, numbers_of, period
 from soulkeep.forge.reading import terms
 from soulkeep.forge.reading.claims import Claim, lead_of
@@ -68,6 +68,7 @@ class Behaviour:
 
     def __init__(self, keep: Keep, history: Sequence[Said]) -> None:
         self.keep, self.history = keep, history
+        self._typed = uncanned(history)
 
     def gaps(self, file: Path, claims: Sequence[Claim]) -> Iterator[Gap]:
         seen = set()
@@ -91,13 +92,14 @@ class Behaviour:
     def said(self, stance: str) -> Shown | None:
         """Whether they keep saying so, and seldom the opposite. Hints may make up the number."""
         plain, hinted, contrary = (
-            [said for said in showing(self.history, mark) if "once" not in said.stances or stance in HABITS]
+            [said for said in showing(self._typed, mark) if "once" not in said.stances or stance in HABITS]
             for mark in (stance, hint_of(stance), OPPOSITE[stance])
         )
         if SUBJECT_OF[stance] == "autonomy":
             asking = re.compile("|".join(words.in_all_languages("rule_words.asking")))
-            if 2 * sum(bool(asking.search(folded(said.text))) for said in plain) < len(plain):
-                plain, hinted = [said for said in plain if asking.search(folded(said.text))], []
+            speaks_of_asking = [said for said in (*plain, *hinted) if asking.search(folded(said.text))]
+            if len(speaks_of_asking) < max(LEAST - 1, len(plain) / 2) or any(map(_approves, plain)):
+                plain, hinted = [said for said in plain if said in speaks_of_asking], []
         usual = _USUAL_RATE.get(
             stance, _USUAL_TRAIT_RATE if SUBJECT_OF[stance] in TRAITS else _USUAL_ORDER_RATE
         )
@@ -189,6 +191,10 @@ class Behaviour:
             for n, wait, after_own, alone in rows
             if n in by_number and wait and (alone or not after_own)
         ]
+
+
+def _approves(said: Said) -> bool:
+    return bool(re.search("|".join(words.in_all_languages("rule_words.approving")), folded(said.text)))
 
 
 def _is_about(claim: Claim, shown: Shown) -> bool:

@@ -51,6 +51,6 @@ def _replies(keep: Keep, history: Sequence[Said]) -> list[Said]:
         (id_list({said.conversation for said in history[-_REPLIES:]}), ASSISTANT, _REPLIES),
     )
     return [
-        Said(number, text, conversation, 0, instant, day, None, "", None, frozenset(), 0)
+        Said(number, text, conversation, 0, instant, day, None, "", None, None, frozenset(), 0)
         for number, text, conversation, instant, day in reversed(rows)
     ]

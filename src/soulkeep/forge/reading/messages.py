@@ -34,11 +34,6 @@ def remarks(text: str) -> list[str]:
     return [sentence for sentence in found if len(sentence) <= _LONGEST_REMARK]
 
 
-def correction_chances(parts: Sequence[str]) -> list[float]:
-    """For each sentence, the chance that it tells the agent how to behave."""
-    return [found.correction for found in network.judge([features_of(p, is_line=False) for p in parts])]
-
-
 def read(texts: Sequence[str]) -> list[Reading]:
     parts = [remarks(text) for text in texts]
     # "Two lines? Not enough." only makes sense whole.

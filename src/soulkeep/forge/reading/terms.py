@@ -117,13 +117,16 @@ def _kin() -> dict[str, list[str]]:
     return found
 
 
-def work_words(text: str) -> set[str]:
-    """The tools, steps and parts of a code base that a text names."""
-    return {stem(found) for found in _work().findall(folded(text))}
+def work_words(text: str, kinds: tuple[str, ...] = ("steps", "material")) -> set[str]:
+    """The tools and steps of the work, and the parts of a code base, that a text names."""
+    return {stem(found) for kind in kinds for found in _work(kind).findall(folded(text))}
 
 
 @cache
-def _work() -> re.Pattern[str]:
-    names = [*words.entry("en", "rule_words.work").split(), *words.entry("any", "programs.subcommands")]
-    chinese = "|".join(words.entry("zh", "rule_words.work").split())
+def _work(kind: str) -> re.Pattern[str]:
+    names = words.entry("en", f"rule_words.{kind}").split()
+    names += [
+        name for name in words.entry("any", "programs.subcommands") if kind == "steps" and name != "python"
+    ]
+    chinese = "|".join(words.entry("zh", f"rule_words.{kind}").split())
     return re.compile(rf"(?<![a-z])(?:{'|'.join(names)})(?:s|es|d|ed|ing|ted|ting)?(?![a-z])|{chinese}")

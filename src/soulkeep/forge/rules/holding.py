@@ -14,7 +14,8 @@ from soulkeep.language.usage import frequency
 
 _ENTAILED, _CONTRADICTED = 0.6, 0.8
 _TELLING = 2e-5  # a word this rare names a subject by itself
-_MOST_VERIFIED = 4
+_MOST_VERIFIED = 3
+_SHORT_LINE = 3  # subject words
 
 
 class InstructionFile:
@@ -42,10 +43,13 @@ class InstructionFile:
         near = sorted((block for block in shared if shared[block]), key=lambda block: -len(shared[block]))
         for block in near[:_MOST_VERIFIED]:
             sides = [subject[term] * self._blocks[block][term] for term in shared[block]]
-            is_telling = len(sides) > 1 or frequency(min(shared[block])) < _TELLING
-            if is_telling and min(sides) > 0 and 2 * len(sides) >= len(subject):
+            # A short line on the subject is the rule. A long one may only mention the subject.
+            is_on_it = len(sides) > 1 or len(self._blocks[block]) <= _SHORT_LINE
+            if is_on_it and min(sides) > 0 and 3 * len(sides) >= len(subject):
                 return block
-            if _verdict(_said_in(block), text)[0] >= _ENTAILED and not _swap(_said_in(block), text):
+            if _verdict(_said_in(block), text)[0] >= _ENTAILED and not swap_sides(
+                self._blocks[block], subject
+            ):
                 return block
         return None
 
@@ -74,17 +78,16 @@ def contradicted(text: str, blocks: Sequence[str]) -> str | None:
 
 def reverses(later: str, earlier: str) -> bool:
     """The words must take opposite sides on one subject, and the verifier must agree unless they swap two."""
-    if _swap(later, earlier):
-        return True
     first, second = terms.leanings(later), terms.leanings(earlier)
+    if swap_sides(first, second):
+        return True
     opposed = [term for term in first.keys() & second.keys() if first[term] != second[term]]
     is_central = any(frequency(term) < _TELLING for term in opposed) or 2 * len(opposed) >= len(second) > 0
     return is_central and _verdict(later, earlier)[2] >= _CONTRADICTED
 
 
-def _swap(one: str, other: str) -> bool:
-    """ "Tabs, not spaces" and "spaces, not tabs"."""
-    first, second = terms.leanings(one), terms.leanings(other)
+def swap_sides(first: dict[str, int], second: dict[str, int]) -> bool:
+    """Whether two leanings are like those of "tabs, not spaces" and "spaces, not tabs"."""
     return {first[term] for term in first.keys() & second.keys() if first[term] != second[term]} == {1, -1}
 
 
