@@ -12,6 +12,7 @@ from soulkeep import Soul, SoulError
 from soulkeep.api import study
 from soulkeep.archive import review
 from soulkeep.archive.screening import withhold
+from soulkeep.forge.rules import book
 from soulkeep.model import ModelError, configured_model
 from soulkeep.store import rules
 from soulkeep.study import reading
@@ -157,6 +158,18 @@ def test_rules_are_only_proposed_and_a_later_one_replaces_an_earlier(
     assert (
         "already says" in answer(rules=[rule("Never push to main", "never push to main")]).refused[0].reason
     )
+
+
+def test_a_rule_in_other_words_is_the_same_rule_and_a_rejection_lasts(keep, add, answer):
+    def asked(wording):
+        add(f"Again: {wording}")
+        return answer(rules=[rule(wording, wording)])
+
+    (first,) = asked("Ask before adding a new package.").accepted
+    assert asked("Ask before adding any new package.").accepted == [first]
+    assert len(rules.by_id(keep.db, first).evidence) == 2
+    book.reject(keep, first)
+    assert "already decided" in asked("Ask before you add a new package.").refused[0].reason
 
 
 def test_a_packet_holds_nothing_withheld_unshared_or_forgotten(keep, add, answer):

@@ -19,7 +19,8 @@ from soulkeep.store import evidence, messages, rules
 from soulkeep.store.messages import Message
 
 _KNOWN_TOKENS = 200
-_SAME_SUBJECT = 0.3  # a cosine
+_SAME_SUBJECT, _SAME_RULE = 0.2, 0.6  # cosines
+_MOST_COMPARED = 3
 _RUNS_OR_FETCHES = re.compile(r"\w+://[\w.-]*\w|\| ?\w+|\$\(\w*")
 
 
@@ -27,6 +28,7 @@ class Checked(NamedTuple):
     text: str
     quotes: list[Quote]
     replaces: str
+    twin: rules.Rule | None  # one that says the same in other words
 
 
 def known(keep: Keep) -> list[str]:
@@ -55,10 +57,35 @@ def check(keep: Keep, rule: object, among: list[Message]) -> Checked | str:
         return "private"
     if not _rests_on(keep, text, quotes):
         return "unrelated"
-    files = holding.files_for(keep, book.project_of(quote.message.project for quote in quotes))
+    project = book.project_of(quote.message.project for quote in quotes)
+    files = holding.files_for(keep, project)
     if any(holding.InstructionFile(keep, file).holder(text, None, leanings(text)) for file in files):
         return "held"
-    return Checked(text, quotes, str(rule.get("replaces") or "").encode(errors="replace").decode())
+    twin, text = _twin(keep, text, project)
+    return Checked(text, quotes, str(rule.get("replaces") or "").encode(errors="replace").decode(), twin)
+
+
+def _twin(keep: Keep, text: str, project: str | None) -> tuple[rules.Rule | None, str]:
+    """A known rule that this one only rewords, and the wording to keep: the one that says more."""
+    from soulkeep.nlp.verifier import verify
+
+    known = rules.select(keep.db, "status != 'retired' AND (origin = 'study' OR decided NOT NULL)")
+    known = [rule for rule in known if rule.project in (None, project)]
+    ranked = sorted(
+        zip(_cosines(text, [rule.text for rule in known]), known, strict=True), key=lambda pair: -pair[0]
+    )
+    for rule in [rule for cosine, rule in ranked[:_MOST_COMPARED] if cosine >= _SAME_RULE]:
+        covers, is_covered = verify([(rule.text, text), (text, rule.text)])
+        if covers.entailed >= bearing.BORNE_OUT:
+            return rule, rule.text
+        if is_covered.entailed >= bearing.BORNE_OUT and rule.status == "proposed":
+            return rule, text
+    return None, text
+
+
+def _cosines(text: str, others: list[str]) -> list[float]:
+    vectors = embed([" ".join(subject_words(part)) for part in (text, *others)])
+    return list(vectors[1:] @ vectors[0])
 
 
 def _rests_on(keep: Keep, text: str, quotes: list[Quote]) -> bool:
@@ -67,8 +94,7 @@ def _rests_on(keep: Keep, text: str, quotes: list[Quote]) -> bool:
     if any(found not in own for found in _RUNS_OR_FETCHES.findall(text)):
         return False
     said = [part for quote in quotes for part in (quote.text, quote.message.own_text)]
-    vectors = embed([" ".join(subject_words(part)) for part in (text, *said)])
-    if (vectors[1:] @ vectors[0]).max() >= _SAME_SUBJECT:
+    if max(_cosines(text, said)) >= _SAME_SUBJECT:
         return True
     claim = words.say(language_of(text), "claim_frames.rule", value=text)
     return bearing.best_verdict(keep.db, quotes, claim).entailed >= bearing.BORNE_OUT
@@ -83,4 +109,6 @@ def propose(keep: Keep, rule: Checked) -> rules.Rule | str:
     latest = rule.quotes[-1].message.instant or 0
     if replaced and any((said.instant or 0) > latest for said in evidence.messages_of(keep.db, replaced)):
         return "outdated"
+    if rule.twin and rule.twin.status == "proposed":
+        numbers, replaced = [*numbers, *rule.twin.evidence], replaced or rule.twin.id
     return book.propose(keep, rule.text, numbers, replaces=replaced) or "decided"
