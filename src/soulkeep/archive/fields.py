@@ -25,11 +25,11 @@ FIELDS: dict[str, Field] = {
     **_fields(
         "identity",
         single="name age birth_year birthday gender location hometown occupation company marital_status",
-        several="""nickname education languages hobbies self_description life_motto family pets appearance
-            daily_routine sleep_schedule diet food_preferences food_dislikes music_taste movie_taste
-            book_taste travel_preferences pet_preference aesthetic_style spending_style likes dislikes
-            favourites owns home goals online_personas favorite_apps social_platforms digital_habits
-            tech_proficiency health""",
+        several="""nickname education languages hobbies self_description life_motto family pets about_pets
+            appearance daily_routine sleep_schedule diet food_preferences food_dislikes music_taste
+            movie_taste book_taste travel_preferences pet_preference aesthetic_style spending_style likes
+            dislikes favourites owns home goals projects online_personas favorite_apps social_platforms
+            digital_habits tech_proficiency health""",
     ),
     **_fields(
         "personality",
