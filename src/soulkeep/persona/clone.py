@@ -7,6 +7,7 @@ from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
 from soulkeep.model import restrict_if_remote
 from soulkeep.persona.profile import CLONE, Persona, Recollection
+from soulkeep.persona.talk.habits import habits_of
 from soulkeep.recall.messages import Filters, search_messages
 from soulkeep.store import messages
 from soulkeep.store.claims import Claim
@@ -54,6 +55,7 @@ def load_clone(keep: Keep) -> Persona:
             and not db.value("SELECT scripted FROM messages WHERE id = ?", (message.number,))
         ]
 
+    lines = [message.own_text for message in recent if len(message.own_text) <= 240]
     memories = {claim.id: _recollection(keep, claim) for claim in known if claim.dimension not in _TRAITS}
     return Persona(
         CLONE,
@@ -68,7 +70,8 @@ def load_clone(keep: Keep) -> Persona:
             subject: [memories[c.id] for key in keys for c in known if c.key == key and c.id in memories]
             for subject, keys in _ANSWERS.items()
         },
-        examples=[message.own_text for message in recent if len(message.own_text) <= 240],
+        examples=lines,
+        habits=habits_of(lines, language),
         search=search,
     )
 

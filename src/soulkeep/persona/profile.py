@@ -31,6 +31,16 @@ class Recollection:
     level: str = ""  # verbatim, artifact or impression
     source: str = ""
     uncertain: bool = False
+    speaker: str = ""  # of a message, if it is neither the persona nor the user
+    # A message has the turns around it, and the chance that it is about what was searched for.
+    before: tuple["Recollection", ...] = field(default=(), compare=False)
+    after: tuple["Recollection", ...] = field(default=(), compare=False)
+    relevance: float = field(default=1, compare=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            name: value for name, value in vars(self).items() if name not in ("before", "after", "relevance")
+        }
 
     @property
     def whole(self) -> str:
@@ -73,6 +83,7 @@ class Persona:
     facts: list[Recollection] = field(default_factory=list)  # from SKILL.md, in the first person
     answers: dict[str, list[Recollection]] = field(default_factory=dict)  # the clone's, by what is asked
     examples: list[str] = field(default_factory=list)  # real lines
+    habits: str = ""  # counted from them
     openings: list[str] = field(default_factory=list)
     sign_offs: list[str] = field(default_factory=list)
     voices: list[str] = field(default_factory=list)  # the members of a team
@@ -83,7 +94,7 @@ class Persona:
     longest_reply: int | None = None  # characters
     manifest: dict[str, Any] = field(default_factory=dict)
     proactive: dict[str, Any] = field(default_factory=dict)
-    # The clone has too many messages to load, and looks them up instead.
+    # The clone, and a Relic that was made from a chat, have too many messages to load, and look them up.
     search: Callable[[str], list[Recollection]] | None = None
 
     @property

@@ -1,12 +1,14 @@
-"""What forgetting needs of the personas' records."""
+"""The chats behind a Relic, and what forgetting needs of the personas' records."""
 
 import json
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
+from soulkeep.store import messages
 from soulkeep.store.claims import OWNER
 from soulkeep.store.database import Store, id_list
 from soulkeep.store.erasing import AMONG, Change
+from soulkeep.store.messages import Message
 from soulkeep.store.pruning import Holds
 
 _FEWEST_FOR_A_VOICE = 5
@@ -32,6 +34,67 @@ def relics(db: Store) -> list[Relic]:
         (OWNER,),
     )
     return [Relic(item, folder, slug.splitlines(), bool(made)) for item, folder, slug, made in rows]
+
+
+def sources(db: Store, persona: str) -> list[tuple[int, str]]:
+    """Each chat that a Relic was made from, and its name there."""
+    return db.all("SELECT chat_id, speaker FROM persona_sources WHERE persona = ?", (persona,))
+
+
+def other_speakers(db: Store, persona: str) -> list[tuple[int, str, bool]]:
+    """Who else speaks in those chats: the chat, the name, and whether it is the owner."""
+    return db.all(
+        """SELECT DISTINCT s.chat_id, m.speaker, m.mine FROM persona_sources s
+           CROSS JOIN conversations c ON c.chat_id = s.chat_id
+           CROSS JOIN messages m ON m.conversation_id = c.id
+           WHERE s.persona = ? AND m.speaker != s.speaker""",
+        (persona,),
+    )
+
+
+def own_messages(db: Store, persona: str, count: int) -> list[Message]:
+    """The newest first."""
+    where = """NOT m.scripted AND EXISTS (
+        SELECT 1 FROM persona_sources WHERE persona = ? AND chat_id = chats.id AND speaker = m.speaker)"""
+    return list(messages.select(db, where, (persona,), order="m.id DESC", limit=count))
+
+
+def stretch_around(db: Store, persona: str, number: int, turns: int) -> list[Message]:
+    """A message of a Relic's chats, with that many turns to either side."""
+    ordered = db.column(
+        """SELECT m.id FROM messages one CROSS JOIN conversations c ON c.id = one.conversation_id
+           CROSS JOIN messages m ON m.conversation_id = c.id
+           WHERE one.id = ? AND c.chat_id IN (SELECT chat_id FROM persona_sources WHERE persona = ?)
+           ORDER BY m.instant, m.id""",
+        (number, persona),
+    )
+    at = ordered.index(number) if ordered else 0
+    return messages.by_numbers(db, ordered[max(0, at - turns) : at + turns + 1])
+
+
+def sensitive_for(db: Store, persona: str, numbers: Collection[int]) -> set[int]:
+    """Those of the messages that were confirmed as sensitive for someone else, and not for this Relic."""
+    sql = f"""SELECT message_id FROM evidence CROSS JOIN claims ON claims.id = item
+              WHERE message_id {AMONG} AND sensitive NOT NULL GROUP BY message_id
+              HAVING max(decided) AND NOT max(subject = ? AND status NOT IN ('pending', 'rejected'))"""
+    return set(db.column(sql, (id_list(numbers), persona)))
+
+
+def secrets_in(db: Store, persona: str, conversation: int) -> list[str]:
+    """The messages of a conversation that are kept from a Relic as sensitive."""
+    rows: dict[int, str] = dict(
+        db.all("SELECT id, text FROM messages WHERE conversation_id = ?", (conversation,))
+    )
+    withheld = db.column("SELECT id FROM messages WHERE conversation_id = ? AND withheld", (conversation,))
+    return [rows[number] for number in {*withheld, *sensitive_for(db, persona, rows)}]
+
+
+def first_memories(db: Store, persona: str) -> str:
+    """`memory.md` as it was when the Relic was made."""
+    sql = (
+        """SELECT files ->> '$."memory.md"' FROM persona_snapshots WHERE persona = ? AND reason = 'created'"""
+    )
+    return str(db.value(sql, (persona,)) or "")
 
 
 def memory(db: Store, item: str) -> Memory | None:

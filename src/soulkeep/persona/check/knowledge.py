@@ -108,7 +108,10 @@ class Knowledge:
 
     def add(self, found: Sequence[Recollection]) -> None:
         known = {source.recollection.id for source in self.sources}
-        self.sources += [Source(item) for item in found if not item.id or item.id not in known]
+        for item in found:
+            if not item.id or item.id not in known:
+                self.sources.append(Source(item))
+                known.add(item.id)
 
     @cached_property
     def proper_names(self) -> set[str]:

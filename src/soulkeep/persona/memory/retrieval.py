@@ -9,6 +9,7 @@ from soulkeep.persona.check.knowledge import Source
 from soulkeep.persona.check.terms import all_keys, key_of, names_in, terms_in
 from soulkeep.persona.cues import cue, has, holds_phrase, is_question, listed, plain
 from soulkeep.persona.memory import records
+from soulkeep.persona.memory.chat import Chat
 from soulkeep.persona.memory.records import LAYERS, Memory
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.state import DAY, instant
@@ -16,22 +17,32 @@ from soulkeep.persona.talk.history import Turn
 from soulkeep.recall.scoring import RELEVANT
 from soulkeep.recall.texts import rank_texts
 
-MOST_RECORDS, MOST_HEARD = 4, 5
+MOST_RECORDS, MOST_HEARD, MOST_MESSAGES = 4, 5, 14
 _HALF_LIFE = 30 * DAY
 _COOLED = 0.5
 _SURE = 0.8  # a relevance that needs no word in common
 
 
 def recall(
-    keep: Keep, persona: Persona, said: str, sitting: Sequence[Turn] = (), *, alone: bool = False
+    keep: Keep,
+    persona: Persona,
+    said: str,
+    thread: Sequence[Turn] = (),
+    sitting: Sequence[Turn] = (),
+    *,
+    chat: Chat | None = None,
+    alone: bool = False,
 ) -> tuple[list[Recollection], list[Recollection]]:
-    """The relevant memories, best first, and the pinned ones that are not among them."""
-    query = _subject(persona, said)
+    """The relevant memories, best first, and the pinned ones that are not among them.
+
+    `thread` holds the turns that the message follows up.
+    """
+    whole = " ".join([*(turn.said for turn in thread[:1]), said])
+    query = subject_of(persona, whole)
     held = [] if alone else records.usable(keep, persona.id)
-    own = [
-        (persona.memories[index], fit) for index, fit in _relevant(query, [m.whole for m in persona.memories])
-    ]
-    if named := next((m for m in persona.memories if not persona.is_clone and _is_named(m, said)), None):
+    written = [memory for memory in persona.memories if not (chat and chat.holds(memory))]
+    own = [(written[index], fit) for index, fit in _relevant(query, [m.whole for m in written])]
+    if named := next((m for m in written if not persona.is_clone and _is_named(m, said)), None):
         own = [(named, 1.0), *(pair for pair in own if pair[0] != named)]
     if is_question(said) or has("cues.asks_about", said):
         own += _facts(persona, query, said)
@@ -42,23 +53,45 @@ def recall(
     if answers := next(asked, []):
         own = [(item, 1.0) for item in answers] + [pair for pair in own if pair[0] not in answers]
     own = own[:MOST_RECORDS]
-    if persona.search and query.strip():
+    if persona.is_clone and persona.search and query.strip():
         quoted = {item.quote for item, _ in own}
         own += [(item, RELEVANT) for item in persona.search(query) if item.quote not in quoted][:MOST_RECORDS]
     heard = _heard(keep, query, said, held)
     # Asked about themselves, the user wants what they told; otherwise the better match leads.
     theirs_first = bool(heard) and (has("cues.asks_about_self", said) or not own or heard[0][1] > own[0][1])
     found = [item for item, _ in (heard + own if theirs_first else own + heard)]
+    if chat:
+        found += _from_chat(chat, query, whole)
     if has("cues.any_story", said) and not terms_in(_less_story(persona, said)):
         found = _any(keep, persona, held if has("cues.about_me", said) else [], sitting)
-    elif not found and sitting and has("cues.goes_on", said) and not terms_in(query):
-        found = [item for item in persona.memories if item.id in sitting[-1].evidence]
+    elif thread:
+        told = [item for turn in thread for item in turn.evidence]
+        known = [*persona.memories, *persona.facts, *(memory.recollection(keep) for memory in held)]
+        in_hand = [item for item in known if item.id in told] + (chat.again(told) if chat else [])
+        found = list(dict.fromkeys(in_hand + found))
     ids = {item.id for item in found}
     return found, [m.recollection(keep) for m in held if m.pinned and m.id not in ids][:MOST_HEARD]
 
 
+def about_whom(said: str) -> str:
+    """ "persona", "user", or nothing if it is both or neither."""
+    text = cue("cues.framing").sub(" ", plain(said))
+    you, me = has("cues.of_you", text), has("cues.of_me", text)
+    return "" if you == me else "persona" if you else "user"
+
+
+def _from_chat(chat: Chat, query: str, said: str) -> list[Recollection]:
+    """A question is given the best that there is. A remark calls up only what is about it."""
+    if not re.search(r"\w", query):
+        return []
+    found = chat.search(query, MOST_MESSAGES, about=about_whom(said))
+    if is_question(said) or has("cues.asks_about", said) or has("cues.told", said):
+        return found
+    return [item for item in found if item.relevance >= RELEVANT][:MOST_RECORDS]
+
+
 def _less_story(persona: Persona, said: str) -> str:
-    return _subject(persona, cue("cues.any_story").sub(" ", plain(said)))
+    return subject_of(persona, cue("cues.any_story").sub(" ", plain(said)))
 
 
 def _is_named(memory: Recollection, said: str) -> bool:
@@ -97,7 +130,7 @@ def rank(intent: float, entity: float, memory: Memory, now: int) -> float:
     return float(score * (_COOLED if memory.status == "cooling" else 1))
 
 
-def _subject(persona: Persona, said: str) -> str:
+def subject_of(persona: Persona, said: str) -> str:
     """The message less its framing: "do you remember", and what the user calls the persona."""
     text = cue("cues.framing").sub(" ", plain(said))
     for name in sorted(

@@ -16,7 +16,7 @@ from soulkeep.store import messages
 from soulkeep.store.claims import Claim
 from soulkeep.store.messages import Message
 
-MOST_STORIES = 200
+MOST_STORIES = 60  # the rest of the chat is searched
 _READ = 20_000  # the newest messages that are searched for stories
 _CITED = 3
 _PER_FIELD = 12
@@ -86,7 +86,7 @@ def _memory(claim: Claim, said: list[Message], language: str, cite: bool) -> Rec
 
 
 def add_stories(outline: Outline, said: Iterable[Message]) -> None:
-    """The messages that tell most: those that name things, people and places, above all in the past."""
+    """The episodes that tell most: what happened, with the things, people and places in it."""
     distinct = {message.own_text: message for message in said}.values()
     best = nlargest(MOST_STORIES, _telling(distinct), key=lambda pair: pair[0])
     for message in sorted((message for _, message in best), key=lambda m: (m.instant or 0, m.number)):
@@ -107,12 +107,10 @@ def _telling(said: Iterable[Message]) -> Iterator[tuple[int, Message]]:
         text = message.own_text
         if 20 <= len(text.encode()) <= 1200 and not all(has("check.question", s) for s in sentences(text)):
             things = min(4, sum(term.weight > 1 for term in terms_in(text)))
-            if things:
-                score = (
-                    things + 2 * bool(names_in(text)) + 3 * any(clause.narrates for clause in clauses(text))
-                )
-                if score > 1:
-                    yield score, message
+            told = [clause for clause in clauses(text) if clause.narrates and not clause.hedged]
+            # Chinese has no tense to tell an episode by.
+            if things and (told or (things > 1 and language_of(text) == "zh")):
+                yield things + 2 * bool(names_in(text)) + 3 * any(c.is_past and c.own for c in told), message
 
 
 def add_examples(outline: Outline, said: list[Message]) -> None:

@@ -11,16 +11,19 @@ from soulkeep.archive.subjects import Subject
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.keep import Keep
 from soulkeep.language.segment import language_of
+from soulkeep.persona import state
 from soulkeep.persona.cues import has
 from soulkeep.persona.evolution import snapshots
 from soulkeep.persona.forgetting import erase_relic
+from soulkeep.persona.memory.chat import written_from
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import catalogue, consent, distil, interview, writing
 from soulkeep.persona.relics.consent import AskConsent, Consent
 from soulkeep.persona.relics.files import Files, read_folder
 from soulkeep.persona.relics.folder import KINDS, load
+from soulkeep.persona.relics.memories import read_memories
 from soulkeep.persona.relics.writing import Outline
-from soulkeep.store import claims, evidence
+from soulkeep.store import claims, evidence, personas
 from soulkeep.store.claims import Claim
 from soulkeep.store.database import id_list
 
@@ -113,6 +116,10 @@ def add_chats(keep: Keep, persona: Persona, speaker: str, chats: list[int], deci
         traits = [heading, "\n".join(lines)] if lines else []
         writing.append(keep.db, persona.folder / "personality.md", files.get("personality.md", ""), traits)
         writing.append(keep.db, persona.folder / "memory.md", files.get("memory.md", ""), outline.memories)
+        learned = written_from(read_memories(persona.id, "\n\n".join(outline.memories)))
+        state.change(
+            keep.db, persona.id, learned=state.read(keep.db, persona.id).get("learned", {}) | learned
+        )
     _note_seen(keep, persona.id, seen)
     return Made(persona.id, persona.name, str(persona.folder), len(outline.memories), left_out, 0, conflicts)
 
@@ -154,6 +161,8 @@ def _distil(
         if claim.status == "pending" and decide and (kept := decide(claim)) is not None:
             (review.confirm if kept else review.reject)(keep, claim.id)
     said = distil.own_messages(keep, subject)
+    anothers = personas.sensitive_for(db, persona, [message.number for message in said])
+    said = [message for message in said if message.number not in anothers]
     if new:
         if not said:
             raise SoulError("persona.nothing_said", speaker=speaker)

@@ -44,6 +44,8 @@ class Lines:
 
     def quoted(self, item: Recollection) -> str:
         when, text, quote = self._dated(item), f"“{item.text}”", f"“{item.quote}”"
+        if item.speaker:
+            return self._say("another_said", name=item.speaker, when=when, text=text)
         if item.standing != "record":
             return self._say("you_told", when=when, text=text)
         if item in self.persona.facts:
@@ -63,6 +65,7 @@ class Lines:
             item.standing != "record"
             or item in persona.facts
             or persona.is_clone
+            or item.speaker
             or not self.speaks(item.text)
         ):
             return self.quoted(item)

@@ -29,9 +29,8 @@ def draft_reply(keep: Keep, text: str, clone: Persona | None = None) -> Draft:
     precedents = _precedents(keep, setting.said)
     stopped: list[str] = []
     if model := configured_model(keep):
-        setting = replace(
-            setting, examples=[item.quote for item in precedents] + setting.examples, festivals=[]
-        )
+        exchanges = [(item.before[0].text, item.quote) for item in precedents]
+        setting = replace(setting, exchanges=exchanges, festivals=[])
         task = words.say(setting.language, "persona_lines.prompt.reply_task")
         # The owner does have a body, and may well say "on my way".
         setting.checker.allowed = ("presence",)
@@ -41,13 +40,22 @@ def draft_reply(keep: Keep, text: str, clone: Persona | None = None) -> Draft:
             return Draft(drafted.text, "model", [item.id for item in drafted.used], precedents, stopped)
         if drafted.failure:
             keep.warn(drafted.failure.text(keep.language))
-    best = precedents[:1] or [item for item in setting.recalled if item.quote][:1]
+    best = precedents[:1]
     return Draft(best[0].quote if best else None, "records", [item.id for item in best], precedents, stopped)
 
 
 def _precedents(keep: Keep, text: str) -> list[Recollection]:
     hits = search_messages(keep, text, 10, Filters(mine=False, hide_withheld=True), context=1)
-    answers = [
-        answer for hit in hits if hit.relevant for answer in hit.after if answer.mine and answer.own_text
-    ]
-    return [Recollection(a.id, "", when=a.day or "", quote=a.own_text[:400]) for a in answers[:_PRECEDENTS]]
+    return [
+        Recollection(
+            answer.id,
+            "",
+            when=answer.day or "",
+            quote=answer.own_text[:400],
+            before=(Recollection(hit.message.id, hit.message.own_text),),
+        )
+        for hit in hits
+        if hit.relevant
+        for answer in hit.after
+        if answer.mine and answer.own_text
+    ][:_PRECEDENTS]

@@ -1,6 +1,6 @@
 """Everything that is known about a turn before a word of the reply is written. Nothing is changed here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from soulkeep.keep import Keep
@@ -13,12 +13,17 @@ from soulkeep.persona.check.verdict import Checker
 from soulkeep.persona.evolution import corrections, snapshots
 from soulkeep.persona.evolution.corrections import Correction
 from soulkeep.persona.memory import records, retrieval
+from soulkeep.persona.memory.chat import Chat
+from soulkeep.persona.memory.thread import thread_of
 from soulkeep.persona.proactive import occasions
 from soulkeep.persona.profile import Mode, Persona, Recollection
-from soulkeep.persona.talk import history, modes, notices
+from soulkeep.persona.talk import habits, history, modes, notices
 from soulkeep.persona.talk.history import Turn
+from soulkeep.recall.scoring import RELEVANT
 
 EXAMPLES = 8
+_VOICE_LINES = 200
+_EXCHANGES = 3
 
 
 @dataclass
@@ -29,6 +34,7 @@ class Setting:
     language: str
     session: int
     recent: list[Turn]
+    thread: list[Turn]  # those that the message follows up
     feeling: Feeling
     relationship: str
     mode: Mode
@@ -36,6 +42,7 @@ class Setting:
     recalled: list[Recollection]  # the best first
     pinned: int  # how many at the end of `recalled` are there only because they are pinned
     examples: list[str]  # real lines that go before those nearest the subject
+    exchanges: list[tuple[str, str]]  # messages like this one, and their real replies
     corrections: list[Correction]
     correction: Correction | None  # made in this very message
     needs_company: bool
@@ -56,7 +63,9 @@ def read_setting(keep: Keep, persona: Persona, said: str, *, alone: bool = False
     recent = [] if alone else history.latest(db, persona.id, since=instant - history.WORKING_SECONDS)
     recent = [turn for turn in recent if not (keep.for_agent and records.is_private(keep, turn.said))]
     sitting = [turn for turn in recent if turn.session == session]
-    recalled, pinned = retrieval.recall(keep, persona, said, sitting, alone=alone)
+    thread, chat = thread_of(said, sitting), Chat.of(keep, persona)
+    persona = _with_chat(persona, chat) if chat else persona
+    recalled, pinned = retrieval.recall(keep, persona, said, thread, sitting, chat=chat, alone=alone)
     today = occasions.noticed_on(persona, now.date(), keep.region)
     feeling = feel([said])[0]
     mode = modes.choose_mode(
@@ -66,7 +75,7 @@ def read_setting(keep: Keep, persona: Persona, said: str, *, alone: bool = False
         feeling=feeling,
         session=sitting,
         festive_day=any(occasion.mood != "bittersweet" or occasion.festival for occasion in today),
-        touches_memory=any(item.standing == "record" for item in recalled),
+        touches_memory=any(item.standing == "record" and item.relevance >= RELEVANT for item in recalled),
     )
     correction = None
     if not alone and modes.is_conflict(persona, said):
@@ -81,6 +90,7 @@ def read_setting(keep: Keep, persona: Persona, said: str, *, alone: bool = False
         persona.language if modes.is_minimal(said) else language_of(said),
         session,
         recent,
+        thread,
         feeling,
         modes.relationship(persona),
         mode,
@@ -88,6 +98,7 @@ def read_setting(keep: Keep, persona: Persona, said: str, *, alone: bool = False
         recalled + pinned,
         len(pinned),
         stable.voice[:EXAMPLES] if stable else [],
+        chat.replies_to(said, _EXCHANGES) if chat else [],
         in_force,
         correction,
         not alone and notices.needs_company(keep, persona, said, session),
@@ -98,10 +109,23 @@ def read_setting(keep: Keep, persona: Persona, said: str, *, alone: bool = False
     )
 
 
+def _with_chat(persona: Persona, chat: Chat) -> Persona:
+    lines = [item.quote for item in chat.own_lines(_VOICE_LINES)]
+    return replace(
+        persona,
+        examples=list(dict.fromkeys([*persona.examples, *lines])),
+        habits=habits.habits_of(lines, persona.language),
+        address=persona.address or habits.address_in(lines, chat.users),
+        user_names=[*persona.user_names, *(name for name in chat.users if len(name) > 1)],
+        search=chat.search,
+    )
+
+
 def _known(keep: Keep, persona: Persona, recalled: list[Recollection], alone: bool) -> list[Recollection]:
     """A draft may rest on any memory, not only on those that this message called up."""
     held = [] if alone else records.usable(keep, persona.id)
-    return recalled + [memory.recollection(keep) for memory in held]
+    around = [turn for item in recalled for turn in (*item.before, *item.after)]
+    return recalled + around + [memory.recollection(keep) for memory in held]
 
 
 def _last_reply(keep: Keep, persona: Persona, recent: list[Turn]) -> str:

@@ -1,0 +1,76 @@
+"""A Relic and the chat that it was made from."""
+
+import pytest
+
+from soulkeep.api import relics
+from soulkeep.keep import Keep
+from soulkeep.persona.relics.consent import Consent
+from soulkeep.recall.messages import search_messages
+
+EXPORT = """\
+13/03/2021, 09:00 - Ana: We got a puppy! Her name is Biscuit
+13/03/2021, 09:01 - Gran: How old is she petal?
+13/03/2021, 09:02 - Ana: ten weeks
+13/03/2021, 09:03 - Ana: What's your favourite book?
+13/03/2021, 09:04 - Gran: Jane Eyre, always
+15/03/2021, 10:00 - Gran: I was diagnosed with diabetes last year.
+15/03/2021, 10:01 - Ana: Diabetes? Since when?
+17/03/2021, 10:01 - Gran: We took you to Scarborough and you lost a sandal in the sea.
+19/03/2021, 10:02 - Gran: My sister Edna has moved to Filey.
+19/03/2021, 10:03 - Ana: Why?
+19/03/2021, 10:04 - Gran: She wanted a bungalow petal
+"""
+
+
+@pytest.fixture
+def make(keep, tmp_path):
+    path = tmp_path / "WhatsApp Chat with Gran.txt"
+    path.write_text(EXPORT, encoding="utf-8")
+
+    def made(name="Gran", review=None):
+        relic = relics.create(
+            keep, name, exports=[path], speaker="Gran", given=Consent("full"), review=review
+        )
+        return relics.summon(keep, relic.id, adult=True)
+
+    return made
+
+
+def prompt(keep, persona, said):
+    return relics.prepare(keep, relics.find(keep, persona.id), said).prompt[0]["content"]
+
+
+def test_the_prompt_holds_both_sides_with_their_neighbours_and_their_manner(keep, make):
+    gran = make()
+    assert "Biscuit" not in (gran.folder / "memory.md").read_text(encoding="utf-8")
+    assert "The user: We got a puppy! Her name is Biscuit" in prompt(keep, gran, "What is my dog called?")
+    text = prompt(keep, gran, "What's your favourite book?")
+    assert "you wrote: Jane Eyre, always" in text and "You call the user “petal”" in text
+
+
+def test_the_chat_is_shared_with_that_relic_alone(keep, make, alden):
+    gran = make()
+    with Keep(keep.home, for_agent=True) as agents:
+        assert "Biscuit" in prompt(agents, gran, "What is my dog called?")
+        assert search_messages(agents, "Biscuit puppy") == []
+        assert "Biscuit" not in prompt(agents, alden, "What is my dog called?")
+
+
+def test_what_is_sensitive_is_searched_only_by_the_relic_that_it_was_kept_for(keep, make):
+    kept = make("Nan", review=lambda claim: True)
+    assert "diagnosed with diabetes" in prompt(keep, kept, "Did you have diabetes?")
+    assert "iabetes" not in prompt(keep, make(), "Did you have diabetes?")
+
+
+def test_a_hand_edit_outranks_the_message(keep, make):
+    gran = make()
+    path = gran.folder / "memory.md"
+    path.write_text("## The seaside\n\nAt Bridlington she lost a sandal.\n", encoding="utf-8")
+    held = relics.prepare(keep, relics.find(keep, gran.id), "Where was the sandal lost?").memories
+    assert "Bridlington" in held[0].text and "Scarborough" not in str(held)
+
+
+def test_a_follow_up_keeps_the_subject(keep, make, say):
+    gran = make()
+    say(gran, "Where has Edna moved to?")
+    assert "You: She wanted a bungalow" in prompt(keep, gran, "why?")
