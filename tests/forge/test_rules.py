@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from soulkeep import Soul, SoulError
 from soulkeep.forge.rules.offers import suggested
 
 PNPM = ("Use pnpm, not npm.", "I told you, we use pnpm here.", "Why npm again? pnpm please.")
@@ -261,3 +262,12 @@ def test_what_a_file_holds_is_reported_and_not_proposed(run, tell, shop):
     assert run("forge", "propose", "--json").json == []
     (rule,) = run("rules", "report", "--json").json
     assert (rule["status"], rule["text"]) == ("held", "Install packages with pnpm, never npm.")
+
+
+def test_rules_through_the_public_api(keep, shop):
+    soul = Soul(keep.home)
+    rule = soul.add_rule("Use pnpm.", shop, forbid="npm")
+    assert rule["check"] == {"programs": ["npm"]} and "Use pnpm." in soul.brief(project=shop)
+    with pytest.raises(SoulError, match="one of: accept"):
+        soul.decide_rule(rule["id"], "approve")
+    assert soul.decide_rule(rule["id"], "retire")["status"] == "retired" and soul.rules(shop) == []

@@ -12,7 +12,7 @@ from soulkeep.api.explain import explain
 from soulkeep.api.learn import learn, learn_messages
 from soulkeep.archive.portrait import in_order
 from soulkeep.archive.submitted import submit
-from soulkeep.errors import SoulError
+from soulkeep.errors import SoulError, UsageError
 from soulkeep.hosts.brief import brief
 from soulkeep.intake import Options
 from soulkeep.jsonable import jsonable
@@ -138,12 +138,11 @@ class Soul:
             return _listing(rules.listed(keep, Path(project) if project else None, statuses=statuses))
 
     def add_rule(
-        self, text: str, project: StrPath | None = None, *, forbid: Iterable[str] = ()
+        self, text: str, project: StrPath | None = None, *, forbid: str | Iterable[str] = ()
     ) -> dict[str, Any]:
+        checks = {"programs": [forbid] if isinstance(forbid, str) else list(forbid)}
         with self._opened() as keep:
-            return _mapping(
-                rules.add(keep, text, Path(project) if project else None, {"programs": list(forbid)})
-            )
+            return _mapping(rules.add(keep, text, Path(project) if project else None, checks))
 
     def decide_rule(
         self, id: str, decision: Literal["accept", "reject", "retire", "enforce"]
@@ -154,6 +153,8 @@ class Soul:
             "retire": rules.retire,
             "enforce": rules.enforce,
         }
+        if decision not in act:
+            raise UsageError("rules.bad_decision", known=", ".join(act))
         with self._opened() as keep:
             return _mapping(cast("Any", act[decision])(keep, id))
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from soulkeep.errors import SoulError
 from soulkeep.keep import Keep, openclaw_folder
-from soulkeep.store import rules
 from soulkeep.store.progress import Report
 from soulkeep.workspace import openclaw_config_path
 
@@ -36,10 +35,8 @@ def update(keep: Keep, report: Report) -> None:
         gaps = find_gaps(keep, behaviour)
     except (OSError, SoulError):
         gaps = []  # an unreadable SOUL.md must not fail a learn; `reflect` reports it
-    finding.refresh(keep)
     in_gaps = {OPPOSITE[gap.claim.stance] for gap in gaps}
-    proposed = rules.select(db, "status = 'proposed' AND origin != 'agent'")
-    orders = [rule for rule in proposed if rule.stance not in in_gaps]
+    orders = [rule for rule in finding.noticed(keep, _WINDOW) if rule.stance not in in_gaps]
     db.set(_STATE, {"conversation": newest, "time": keep.stamp(), "gaps": len(gaps), "orders": len(orders)})
 
 

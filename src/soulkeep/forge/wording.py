@@ -71,7 +71,7 @@ def _rest_of(sentence: str, wrong: Sequence[str], language: str) -> list[str]:
 
 
 def as_sentence(text: str, language: str) -> str:
-    text = text.strip().rstrip(".。!！?？,，;；")
+    text = text.strip().rstrip(".。!！?？,，;；:：")
     for typed, meant in words.entry("en", "forge_cues.apostrophes"):
         text = re.sub(rf"(?<!\S){typed}(?= )", meant, text)
     first = text.partition(" ")[0]

@@ -7,6 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from soulkeep.forge import history
 from soulkeep.forge.instruction_files import project_files, standing_files
 from soulkeep.forge.rules import book
 from soulkeep.forge.rules.checks import is_within
@@ -28,10 +29,7 @@ def refresh(keep: Keep) -> None:
     newest = progress.newest_message(db)
     if progress.position(db, _STEP, _state(keep)) >= newest:
         return
-    from soulkeep.forge.rules.groups import groups_in
-
-    known = rules.select(db, "origin != 'agent' OR decided NOT NULL")
-    found = _as_rules(keep, groups_in(keep, [rule for rule in known if not _is_derived(rule)]), known)
+    known, found = _found(keep, history.WINDOW)
     with db.transaction():
         now = {rule.id: rule for rule in rules.select(db)}
         for rule in found:
@@ -51,6 +49,21 @@ def refresh(keep: Keep) -> None:
         for rule in filter(_is_derived, now.values()):
             rules.remove(db, rule.id)
         progress.advance(db, _STEP, _state(keep), newest)
+
+
+@as_owner
+def noticed(keep: Keep, window: int) -> list[Rule]:
+    """What the latest messages alone would propose. Nothing is saved."""
+    return [rule for rule in _found(keep, window)[1] if rule.status == "proposed"]
+
+
+def _found(keep: Keep, window: int) -> tuple[list[Rule], list[Rule]]:
+    """The rules as they are, and as the history makes them."""
+    from soulkeep.forge.rules.groups import groups_in
+
+    known = rules.select(keep.db, "origin != 'agent' OR decided NOT NULL")
+    groups = groups_in(keep, [rule for rule in known if not _is_derived(rule)], window)
+    return known, _as_rules(keep, groups, known)
 
 
 def _is_derived(rule: Rule) -> bool:

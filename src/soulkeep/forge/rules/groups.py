@@ -35,9 +35,9 @@ class Group:
     rule: Rule | None = None  # the one that it repeats
 
 
-def groups_in(keep: Keep, known: list[Rule]) -> list[Group]:
+def groups_in(keep: Keep, known: list[Rule], window: int) -> list[Group]:
     """The best supported first. `known` are rules that stand whatever the history says."""
-    recent = history.uncanned(history.recent(keep, scripted=True))
+    recent = history.uncanned(history.recent(keep, window, scripted=True))
     named = list(_named(keep, recent))
     taken = {said.number for group in named for said in group.said if estimated_tokens(said.text) < 30}
     clauses = [remark for remark in remarks_in(recent) if remark.said.number not in taken]
@@ -89,8 +89,12 @@ def _as_group(alike: Alike, core: list[int]) -> Group | None:
     is_declared = any(map(_declares, remarks))
     is_repeated = objecting >= 2 and support >= _LEAST_SUPPORT and (work > 0.5 or spread > 2 or len(best) > 2)
     top = max(remarks, key=lambda remark: remark.chance)
-    is_clear = top.chance >= _PLAIN or (top.chance >= _FAIRLY_PLAIN and phrasing.instruction(top.text))
-    asked_in = {alike.remarks[at].said.conversation for at in members if alike.remarks[at].forms}
+    is_clear = top.chance >= _PLAIN or (
+        top.chance >= _FAIRLY_PLAIN and any(phrasing.instruction(remark.text) for remark in remarks)
+    )
+    asked_in = {
+        alike.remarks[at].said.conversation for at in members if at in core or alike.remarks[at].forms
+    }
     is_echoed = is_clear and (objecting or top.work) and len(asked_in) >= _ECHOES
     is_a_habit = len(best) == 1 and not any(remark.forms & OBJECTIONS - {"repeat"} for remark in remarks)
     if is_a_habit or (objecting < len(remarks) / 4 and work <= 0.5):
@@ -99,10 +103,16 @@ def _as_group(alike: Alike, core: list[int]) -> Group | None:
     subject = alike.subject(members)
     if not (is_declared or ((subject or alike.are_kin(members)) and (is_repeated or is_echoed or is_a_step))):
         return None
-    wordings = sorted(members, key=lambda at: -alike.clarity(at, core, subject))
+    # With no instruction among them, one is quoted, but only if objections keep coming.
+    may_quote = is_declared or (is_repeated and (work > 0.5 or objecting >= _ECHOES))
+    wordings = [at for at in members if may_quote or phrasing.instruction(alike.remarks[at].text)]
+    if not wordings:
+        return None
+    clearest = max(wordings, key=lambda at: alike.clarity(at, core, subject))
     score = (support + 0.15 * min(10, spread)) * (0.6 + work) + is_declared
-    text = phrasing.worded(alike.remarks[wordings[0]].text)
-    return Group(text, alike.messages(members), round(score, 2), subject)
+    return Group(
+        phrasing.worded(alike.remarks[clearest].text), alike.messages(members), round(score, 2), subject
+    )
 
 
 def _unnamed(clauses: list[Remark], known: list[Rule]) -> Iterator[Group]:

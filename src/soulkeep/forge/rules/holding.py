@@ -44,7 +44,8 @@ class InstructionFile:
         for block in near[:_MOST_VERIFIED]:
             sides = [subject[term] * self._blocks[block][term] for term in shared[block]]
             # A short line on the subject is the rule. A long one may only mention the subject.
-            is_on_it = len(sides) > 1 or len(self._blocks[block]) <= _SHORT_LINE
+            is_named = any(frequency(term) < _TELLING for term in shared[block])
+            is_on_it = len(sides) > 1 or len(self._blocks[block]) <= _SHORT_LINE * (1 + is_named)
             if is_on_it and min(sides) > 0 and 3 * len(sides) >= len(subject):
                 return block
             if _verdict(_said_in(block), text)[0] >= _ENTAILED and not swap_sides(
