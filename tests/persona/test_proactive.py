@@ -53,7 +53,9 @@ def test_a_year_of_alden(keep, alden, clock, passes):
     assert "I taught you to ride" in on_day(sent, "2027-07-24").text
     mourning = on_day(sent, "2027-11-09").text
     assert "gently" in mourning and "Happy" not in mourning and "!" not in mourning
-    assert all(message.evidence for message in sent)
+    assert all(message.evidence for message in sent if message.type != "holiday")
+    greetings = [message for message in sent if message.type == "holiday"]
+    assert greetings and all("lantern" in message.text for message in greetings if message.evidence)
     assert all(passes(alden, message.text) for message in sent if message.type != "anniversary")
 
 

@@ -74,3 +74,17 @@ def test_a_follow_up_keeps_the_subject(keep, make, say):
     gran = make()
     say(gran, "Where has Edna moved to?")
     assert "You: She wanted a bungalow" in prompt(keep, gran, "why?")
+
+
+def test_with_no_model_it_quotes_an_answer_or_does_not_remember(make, say):
+    gran = make()
+    for said, heard in [
+        ("What's your favourite film?", "don't remember"),
+        ("What was your favourite book?", "Jane Eyre"),
+        ("What is my puppy called?", "Biscuit"),
+        ("how old is she?", "ten weeks"),
+        ("What is my cat called?", "don't remember"),
+        ("Where has Edna moved to?", "Filey"),
+        ("why?", "bungalow"),
+    ]:
+        assert heard in say(gran, said).reply, said

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,14 +18,16 @@ from soulkeep.persona import state
 from soulkeep.persona.clone import load_clone
 from soulkeep.persona.evolution import corrections, growth, snapshots
 from soulkeep.persona.memory import editing, records
+from soulkeep.persona.memory.unsaying import Unsaid
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import catalogue, consent, interview, writing
 from soulkeep.persona.relics.catalogue import Choose
 from soulkeep.persona.relics.consent import AskConsent, Consent
 from soulkeep.persona.relics.files import fingerprint, read_folder
-from soulkeep.persona.talk import history, modes, notices
+from soulkeep.persona.talk import history, modes, notices, turn
 from soulkeep.persona.talk.reply import draft_reply
-from soulkeep.persona.talk.turn import check_draft, prepare, take_turn
+from soulkeep.persona.talk.turn import Checked, Reply, prepare
+from soulkeep.store import personas
 
 # What only makes Relics or writes first is imported where it is used, so that a turn starts sooner.
 if TYPE_CHECKING:
@@ -63,6 +66,28 @@ def summon(
     return persona
 
 
+def take_turn(keep: Keep, persona: Persona, said: str) -> Reply:
+    """One checked turn, with the configured model or with none."""
+    return turn.take_turn(keep, persona, said, partial(_unsay, keep, persona))
+
+
+def check_draft(keep: Keep, persona: Persona, said: str, draft: str, *, last: bool = False) -> Checked:
+    """A good draft completes the turn. So does the third bad one, or the `last`, with a safe line."""
+    return turn.check_draft(keep, persona, said, draft, partial(_unsay, keep, persona), last=last)
+
+
+def _unsay(keep: Keep, persona: Persona, unsaid: Unsaid) -> None:
+    from soulkeep.api.forgetting import Selection, forget
+
+    forget(keep, Selection(tuple(unsaid.memories), said_to=persona.id, texts=tuple(unsaid.texts)))
+
+
+def undo_correction(keep: Keep, persona: Persona, item: str) -> None:
+    if item not in [correction.id for correction in corrections.in_force(keep.db, persona.id)]:
+        raise SoulError("core.unknown_id", id=item)
+    personas.undo_correction(keep.db, persona.id, item)
+
+
 def summary(keep: Keep, persona: Persona) -> dict[str, Any]:
     return {
         "id": persona.id,
@@ -97,8 +122,9 @@ def show(keep: Keep, persona: Persona) -> dict[str, Any]:
 
 
 def memories(keep: Keep, persona: Persona) -> dict[str, Any]:
-    """Those in its folder (for the clone, the portrait's claims), and those that the user told it."""
-    return {"own": persona.memories, "told": records.held(keep, persona.id)}
+    """Those in its folder (for the clone, the portrait's claims), what it was told, and corrections."""
+    in_force = [] if keep.for_agent else corrections.in_force(keep.db, persona.id)
+    return {"own": persona.memories, "told": records.held(keep, persona.id), "corrections": in_force}
 
 
 def forget_memory(keep: Keep, persona: Persona, memory_id: str) -> None:

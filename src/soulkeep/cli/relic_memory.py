@@ -16,6 +16,7 @@ from soulkeep.language.printable import one_line
 @click.option("--correct", nargs=2, metavar="ID TEXT", help="Put it right.")
 @click.option("--confirm", metavar="ID", help="Vouch for a story that you told: it joins memory.md.")
 @click.option("--forget", metavar="ID", help="Erase it, and the turns that hold it.")
+@click.option("--undo", metavar="ID", help="Take back a correction.")
 @with_door
 def memories(
     door: Door,
@@ -25,6 +26,7 @@ def memories(
     correct: tuple[str, str] | None,
     confirm: str | None,
     forget: str | None,
+    undo: str | None,
 ) -> None:
     """What a Relic, or with none your clone, remembers."""
     from soulkeep.api import relics
@@ -41,8 +43,10 @@ def memories(
         persona = relics.find(keep, persona.id)
     if forget:
         relics.forget_memory(keep, persona, forget)
+    if undo:
+        relics.undo_correction(keep, persona, undo)
     found = relics.memories(keep, persona)
-    edited = any((pin, unpin, correct, forget))
+    edited = any((pin, unpin, correct, forget, undo))
     lines = [
         f"{m.id}  {m.when}  {one_line(m.text or m.quote, 120)}" for m in ([] if edited else found["own"])
     ]
@@ -51,6 +55,8 @@ def memories(
         f"{m.id}  {m.layer}, {m.kind}, {'pinned' if m.pinned else m.status}  {one_line(m.content, 200)}"
         for m in found["told"]
     ]
+    lines += [door.say("persona.corrections_heading")] * bool(found["corrections"])
+    lines += [f"{c.id}  {c.trait}  {one_line(c.feedback, 200)}" for c in found["corrections"]]
     door.show(found, lambda: lines)
 
 

@@ -1,11 +1,11 @@
 """Who is speaking: the one shape that the clone and every Relic are loaded into."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import time
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from soulkeep.language.likeness import Profile
 
@@ -36,15 +36,23 @@ class Recollection:
     before: tuple["Recollection", ...] = field(default=(), compare=False)
     after: tuple["Recollection", ...] = field(default=(), compare=False)
     relevance: float = field(default=1, compare=False)
+    asked_for: bool = field(default=False, compare=False)  # by its name or its kind, whatever its words
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            name: value for name, value in vars(self).items() if name not in ("before", "after", "relevance")
-        }
+        return {part.name: getattr(self, part.name) for part in fields(self) if part.compare}
 
     @property
     def whole(self) -> str:
         return "\n".join(filter(None, (self.title, self.when, self.text, self.quote)))
+
+
+class Field(NamedTuple):
+    """A labelled line of a Relic's files."""
+
+    kind: str
+    label: str
+    value: str
+    message: str = ""  # the id of the one that it was distilled from
 
 
 @dataclass
@@ -81,6 +89,7 @@ class Persona:
     scenes: dict[Mode, Scene] = field(default_factory=dict)
     memories: list[Recollection] = field(default_factory=list)
     facts: list[Recollection] = field(default_factory=list)  # from SKILL.md, in the first person
+    fields: dict[str, Field] = field(default_factory=dict)  # behind some of those, by id
     answers: dict[str, list[Recollection]] = field(default_factory=dict)  # the clone's, by what is asked
     examples: list[str] = field(default_factory=list)  # real lines
     habits: str = ""  # counted from them

@@ -39,6 +39,8 @@ class Selection:
     also: tuple[Path, ...] = ()  # the Relics and the person's own files that they agreed to have changed
     keep_originals: bool = False
     relic: str | None = None  # a Relic's id
+    said_to: str | None = None  # a persona's id: `ids` are its memories, and `texts` what it was told
+    texts: tuple[str, ...] = ()
 
 
 @dataclass
@@ -58,6 +60,10 @@ class Target:
 
 
 def select(db: Store, selection: Selection) -> Target:
+    if selection.said_to:
+        return Target(
+            memories=set(selection.ids), persona=selection.said_to, holds=selection.texts.__contains__
+        )
     conditions = (selection.matching, selection.person, selection.source, selection.since, selection.until)
     if any(isinstance(given, str) and not plain(given) for given in conditions):
         raise UsageError("safety.empty_condition")

@@ -97,6 +97,17 @@ def first_memories(db: Store, persona: str) -> str:
     return str(db.value(sql, (persona,)) or "")
 
 
+def undo_correction(db: Store, persona: str, item: str) -> None:
+    """The correction stops holding, and what was remembered of it is marked as contradicted."""
+    db.execute("UPDATE persona_corrections SET active = 0 WHERE persona = ? AND id = ?", (persona, item))
+    db.execute(
+        """UPDATE persona_memories SET status = 'contradicted' WHERE persona = ?1
+           AND kind IN ('boundary', 'correction')
+           AND created IN (SELECT instant FROM persona_corrections WHERE persona = ?1 AND id = ?2)""",
+        (persona, item),
+    )
+
+
 def memory(db: Store, item: str) -> Memory | None:
     row = db.one("SELECT id, persona, content FROM persona_memories WHERE id = ?", (item,))
     return Memory(*row) if row else None

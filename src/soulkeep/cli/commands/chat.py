@@ -103,7 +103,7 @@ def _converse(door: Door, persona: Persona) -> None:
             try:
                 last = relics.take_turn(door.keep, persona, said)
             except SoulError as error:
-                if not (error.key.startswith("model.") and door.can_ask):
+                if not (error.key.startswith(("model.", "persona.too_long")) and door.can_ask):
                     raise
                 door.warn(error.text(door.language))
             else:

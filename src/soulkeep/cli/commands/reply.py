@@ -14,9 +14,9 @@ def command(door: Door, text: str) -> None:
 
     text = door.text_argument(text, "persona.nothing_to_answer")
     found = draft_reply(door.keep, text)
-    if configured_model(door.keep) is None:
-        door.warn(door.say("persona.no_model"))
-    if found.generator == "records":
+    if not found.draft and configured_model(door.keep) is None:
+        door.warn(door.say("persona.reply_needs_model"))
+    elif found.generator == "records":
         door.warn(door.say("persona.earlier_words" if found.draft else "persona.no_draft"))
     others = [f"  {item.id}  {item.when}  {one_line(item.quote, 200)}" for item in found.precedents[1:]]
     door.show(

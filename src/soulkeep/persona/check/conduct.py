@@ -83,6 +83,12 @@ def breaches(draft: str, persona: Persona, corrections: Sequence[Correction]) ->
             yield Problem("correction", correction.feedback)
 
 
+def crosses_boundary(text: str, persona: Persona, corrections: Sequence[Correction]) -> bool:
+    return any(
+        _breaks(text, correction, persona) for correction in corrections if correction.trait == "boundary"
+    )
+
+
 def _raises(draft: str, topic: str, persona: Persona) -> bool:
     """Declining a topic in a few words is not raising it."""
     keys, text = all_keys(draft), plain(draft)

@@ -1,12 +1,14 @@
 """ "She wouldn't say that": reading a correction, and keeping it."""
 
 import json
-from dataclasses import astuple, dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 from soulkeep.persona.cues import QUOTED, cue, each_cue, has, plain, quotations
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.state import as_json
+from soulkeep.persona.talk.requests import Request, request_in
 from soulkeep.store import Store
 from soulkeep.store.evidence import stable_id
 
@@ -49,6 +51,25 @@ def read_correction(persona: Persona, said: str, original: str, now: int) -> Cor
     confidence = 0.95 if phrases or named else CONFIDENT
     item = stable_id("x", persona.id, said, original, str(now))
     return Correction(item, 0, now, trait, original, said[:400], phrases, confidence)
+
+
+def requested(persona: Persona, said: str, request: Request, now: int) -> Correction | None:
+    """A boundary or a name is kept as a correction, so that it holds and can be undone like one."""
+    if request.kind not in ("boundary", "call_me"):
+        return None
+    trait, phrases = ("boundary", [plain(request.about)]) if request.kind == "boundary" else ("address", [])
+    if not phrases and persona.address and plain(persona.address) != plain(request.about):
+        phrases = [plain(persona.address)] * has("cues.correction.about_voice", said)  # "not X, call me Y"
+    return Correction(
+        stable_id("x", persona.id, said, str(now)), 0, now, trait, "", said[:400], phrases, 0.95
+    )
+
+
+def applied(persona: Persona, corrections: Sequence[Correction]) -> Persona:
+    """With the name that the user last asked to be called."""
+    asked = (request_in(c.feedback) for c in reversed(corrections) if c.trait == "address")
+    name = next((request.about for request in asked if request and request.kind == "call_me"), "")
+    return replace(persona, address=name) if name else persona
 
 
 def _is_about_fact(text: str) -> bool:

@@ -17,6 +17,7 @@ from soulkeep.persona.memory.records import Layer, Memory
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.reading.signs import shows
 from soulkeep.persona.talk.history import Turn
+from soulkeep.persona.talk.requests import asks_if_real, request_in
 
 _LONGEST = 400
 _MOST_A_TURN = 8
@@ -38,7 +39,9 @@ def learn_from(
     learner = Learner(keep, persona, turn)
     if correction:
         learner.corrected(correction)
-    elif turn.mode != "conflict" and not (shows("crisis", turn.said) or shows("sincere", turn.said)):
+    elif turn.mode != "conflict" and not (
+        shows("crisis", turn.said) or asks_if_real(turn.said) or request_in(turn.said)
+    ):
         learner.heard(own_words(turn.said), feeling)
     if repaired:
         learner.repaired()

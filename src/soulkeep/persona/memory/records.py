@@ -52,7 +52,7 @@ def save(db: Store, memory: Memory) -> None:
     db.execute(f"REPLACE INTO persona_memories VALUES ({', '.join('?' * len(row))})", row)
 
 
-def held(keep: Keep, persona: str) -> list[Memory]:
+def held(keep: Keep, persona: str, *, private_too: bool = False) -> list[Memory]:
     """Every record as it stands now, the oldest first. An agent is not shown sensitive ones."""
     found, now = [], instant(keep)
     for row in keep.db.all(
@@ -65,7 +65,7 @@ def held(keep: Keep, persona: str) -> list[Memory]:
         memory = Memory(**values)
         memory.status = _aged(memory, now)
         expired = memory.layer == "working" and now - memory.confirmed > WORKING_SECONDS
-        if not expired and not (keep.for_agent and memory.private):
+        if not expired and not (keep.for_agent and memory.private and not private_too):
             found.append(memory)
     return found
 

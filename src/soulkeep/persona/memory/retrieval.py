@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
+from soulkeep import words
 from soulkeep.keep import Keep
-from soulkeep.persona.check.knowledge import Source
 from soulkeep.persona.check.terms import all_keys, key_of, names_in, terms_in
 from soulkeep.persona.cues import cue, has, holds_phrase, is_question, listed, plain
 from soulkeep.persona.memory import records
 from soulkeep.persona.memory.chat import Chat
+from soulkeep.persona.memory.fit import coverage
 from soulkeep.persona.memory.records import LAYERS, Memory
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.state import DAY, instant
@@ -20,6 +22,7 @@ from soulkeep.recall.texts import rank_texts
 MOST_RECORDS, MOST_HEARD, MOST_MESSAGES = 4, 5, 14
 _HALF_LIFE = 30 * DAY
 _COOLED = 0.5
+_MOST_WORDS = 0.5
 _SURE = 0.8  # a relevance that needs no word in common
 
 
@@ -43,15 +46,15 @@ def recall(
     written = [memory for memory in persona.memories if not (chat and chat.holds(memory))]
     own = [(written[index], fit) for index, fit in _relevant(query, [m.whole for m in written])]
     if named := next((m for m in written if not persona.is_clone and _is_named(m, said)), None):
-        own = [(named, 1.0), *(pair for pair in own if pair[0] != named)]
+        own = [(_asked_for(named), 1.0), *(pair for pair in own if pair[0] != named)]
     if is_question(said) or has("cues.asks_about", said):
-        own += _facts(persona, query, said)
+        own += _facts(persona, query, said, chat)
         own.sort(key=lambda pair: -round(pair[1], 1))
     asked = (
         found for subject, found in persona.answers.items() if has(f"retelling.asks_clone.{subject}", said)
     )
     if answers := next(asked, []):
-        own = [(item, 1.0) for item in answers] + [pair for pair in own if pair[0] not in answers]
+        own = [(_asked_for(item), 1.0) for item in answers] + [pair for pair in own if pair[0] not in answers]
     own = own[:MOST_RECORDS]
     if persona.is_clone and persona.search and query.strip():
         quoted = {item.quote for item, _ in own}
@@ -61,7 +64,7 @@ def recall(
     theirs_first = bool(heard) and (has("cues.asks_about_self", said) or not own or heard[0][1] > own[0][1])
     found = [item for item, _ in (heard + own if theirs_first else own + heard)]
     if chat:
-        found += _from_chat(chat, query, whole)
+        found = list(dict.fromkeys(found + _from_chat(chat, query, whole)))
     if has("cues.any_story", said) and not terms_in(_less_story(persona, said)):
         found = _any(keep, persona, held if has("cues.about_me", said) else [], sitting)
     elif thread:
@@ -100,16 +103,28 @@ def _is_named(memory: Recollection, said: str) -> bool:
     return len(title) > 1 and any(holds_phrase(said, " ".join(pair)) for pair in combinations(title, 2))
 
 
-def _facts(persona: Persona, query: str, said: str) -> list[tuple[Recollection, float]]:
-    """What `SKILL.md` says of the persona. "What was your job?" shares no word with its answer."""
+def _asked_for(item: Recollection) -> Recollection:
+    return replace(item, asked_for=True)
+
+
+def _facts(persona: Persona, query: str, said: str, chat: Chat | None) -> list[tuple[Recollection, float]]:
+    """What its files say of the persona. "What was your job?" shares no word with its answer."""
     fits = dict(_relevant(query, [fact.text for fact in persona.facts]))
-    for subject in ("birth", "work", "self", "likes"):
-        if has(f"retelling.asks.{subject}", said):
-            answers = (
-                n for n, fact in enumerate(persona.facts) if has(f"retelling.tells.{subject}", fact.text)
-            )
-            fits |= {n: max(_SURE, fits.get(n, 0) + _SURE / 2) for n in answers}
-    return [(persona.facts[index], fit) for index, fit in fits.items()]
+    subjects = [s for s in words.entry("en", "persona_retelling.asks") if has(f"retelling.asks.{s}", said)]
+    found = []
+    for place, fact in enumerate(persona.facts):
+        is_asked = any(has(f"retelling.tells.{subject}", fact.text) for subject in subjects)
+        if is_asked or place in fits:
+            fit = max(_SURE, fits.get(place, 0) + _SURE / 2) if is_asked else fits[place]
+            found.append((replace(_in_own_words(persona, fact, chat), asked_for=is_asked), fit))
+    return found
+
+
+def _in_own_words(persona: Persona, fact: Recollection, chat: Chat | None) -> Recollection:
+    """The message behind a distilled field says it better, unless someone has changed the field since."""
+    field = persona.fields.get(fact.id)
+    said = chat.again([field.message]) if chat and field else []
+    return next((item for item in said if field and plain(field.value) in plain(item.quote)), fact)
 
 
 def _any(keep: Keep, persona: Persona, held: list[Memory], sitting: Sequence[Turn]) -> list[Recollection]:
@@ -119,7 +134,7 @@ def _any(keep: Keep, persona: Persona, held: list[Memory], sitting: Sequence[Tur
     pool = [memory.recollection(keep) for memory in facts] or light or persona.memories
     start = (sitting[-1].number if sitting else 0) % max(len(pool), 1)
     told = {item for turn in sitting for item in turn.evidence}
-    return sorted(pool[start:] + pool[:start], key=lambda item: item.id in told)[:2]
+    return list(map(_asked_for, sorted(pool[start:] + pool[:start], key=lambda item: item.id in told)[:2]))
 
 
 def rank(intent: float, entity: float, memory: Memory, now: int) -> float:
@@ -143,27 +158,24 @@ def subject_of(persona: Persona, said: str) -> str:
 
 def _relevant(query: str, texts: list[str]) -> list[tuple[int, float]]:
     """Recall's verdict, or a rare word shared, which counts however long the message is. Best first."""
-    terms = terms_in(query)
-    if not texts:
-        return []
-    matches = rank_texts(query, texts, 12)
-    sources = {match.index: Source(Recollection("", texts[match.index])) for match in matches}
-    rare = [term for term in terms if sum(source.has(term) for source in sources.values()) <= 2]
+    terms, matches = terms_in(query), rank_texts(query, texts, 12) if texts else []
+    keys = {match.index: all_keys(texts[match.index]) for match in matches}
+    rare = [term for term in terms if sum(term.key in held for held in keys.values()) <= 2]
     fits = []
     for match in matches:
-        source, whole = sources[match.index], sum(term.weight for term in terms) or 1
-        share = sum(term.weight for term in terms if source.implies(term)) / whole
-        named = 2 * sum(term.weight for term in rare if source.has(term)) >= whole
-        if named or (match.relevant and (share or match.relevance > _SURE)):
+        share, shared = coverage(query, texts[match.index]), [t for t in rare if t.key in keys[match.index]]
+        named = 2 * sum(term.weight for term in shared) >= (sum(term.weight for term in terms) or 1)
+        if named or share >= _MOST_WORDS or (match.relevant and (share or match.relevance > _SURE)):
             fits.append((match.index, (max(match.relevance, RELEVANT) + share) / 2))
     return sorted(fits, key=lambda fit: -round(fit[1], 1))
 
 
 def _heard(keep: Keep, query: str, said: str, held: list[Memory]) -> list[tuple[Recollection, float]]:
     fits = dict(_relevant(query, [memory.content for memory in held]))
-    for index, memory in enumerate(held):
-        if memory.entity in ("home", "work") and has(f"cues.asks_{memory.entity}", said):
-            fits[index] = 1
+    asked = [
+        n for n, m in enumerate(held) if m.entity in ("home", "work") and has(f"cues.asks_{m.entity}", said)
+    ]
+    fits |= dict.fromkeys(asked, 1)
     things = {term.key for term in terms_in(said) if term.weight > 1} | set(map(key_of, names_in(said)))
     now = instant(keep)
 
@@ -177,4 +189,8 @@ def _heard(keep: Keep, query: str, said: str, held: list[Memory]) -> list[tuple[
     near_top = 0.9 * max(map(score, best), default=0)
     best.sort(key=lambda index: (0, LAYERS.index(held[index].layer)) if score(index) >= near_top else (1, 0))
     unique = {held[index].content: index for index in reversed(best)}
-    return [(held[index].recollection(keep), fits[index]) for index in best if index in unique.values()]
+    return [
+        (replace(held[index].recollection(keep), asked_for=index in asked), fits[index])
+        for index in best
+        if index in unique.values()
+    ]

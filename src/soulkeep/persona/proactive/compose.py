@@ -28,6 +28,7 @@ def compose(
     keep: Keep, persona: Persona, occasion: Occasion, lately: Sequence[str] = ()
 ) -> tuple[str, list[Recollection]] | None:
     """None if nothing can be said within the persona's taboos. `lately` are memories to leave for later."""
+    persona = corrections.applied(persona, corrections.in_force(keep.db, persona.id))
     lines, checker = Lines(persona), _checker(keep, persona, occasion)
     if occasion.festival:
         heads = [lines.greeting(occasion.festival)]
@@ -95,7 +96,8 @@ def _memories(persona: Persona, occasion: Occasion, lately: Sequence[str]) -> li
 
     # With few memories on record, a plain message is better than the same story every time.
     fresh = [m for m in usable if m.id not in lately[-_RESTED:] or not all(order(m)[:2])]
-    return sorted(fresh, key=order)
+    # A greeting takes only a memory of that festival.
+    return sorted((m for m in fresh if not (occasion.festival and order(m)[1])), key=order)
 
 
 def _name_of(festival: str, language: str) -> str:

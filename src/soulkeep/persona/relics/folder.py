@@ -1,7 +1,6 @@
 """A Relic's files as a persona: current manifests, legacy ones, or a lone `SKILL.md`."""
 
 import re
-from collections.abc import Iterator
 from datetime import time
 from pathlib import Path
 from typing import Any
@@ -10,12 +9,11 @@ from soulkeep.language.printable import one_line
 from soulkeep.language.segment import language_of, sentences
 from soulkeep.persona.check.numbers import numbers_in
 from soulkeep.persona.cues import cue, each_cue, has, plain, quotations, visible
-from soulkeep.persona.profile import MODES, Persona, Recollection, Scene
+from soulkeep.persona.profile import MODES, Persona, Scene
 from soulkeep.persona.relics import dialogues, markdown
+from soulkeep.persona.relics.facts import read_facts
 from soulkeep.persona.relics.files import PROACTIVE, Files, dig, is_memory_file, json_object
 from soulkeep.persona.relics.memories import read_memories
-from soulkeep.persona.talk.retelling import turned_round
-from soulkeep.store.evidence import stable_id
 
 KINDS = ("human", "pet", "relationship", "team", "place", "moment", "expert", "feishu-cli", "public-figure")
 _CLOCK = re.compile(r"(\d{1,2})(?::(\d\d))?\s*([ap]m)|(\d{1,2}):(\d\d)")
@@ -33,7 +31,6 @@ def load(persona_id: str, folder: Path, files: Files) -> Persona:
     persona.proactive = json_object(files.get(PROACTIVE, ""), folder / PROACTIVE)
     for name in sorted(filter(is_memory_file, files), key=lambda name: name != "memory.md"):
         persona.memories += read_memories(persona_id, files[name])
-    persona.facts = [*_facts(persona_id, skill), *_likings(persona_id, personality)]
     for text in (personality, skill, interaction):
         _read_habits(persona, text)
     if persona.kind == "team":
@@ -41,24 +38,10 @@ def load(persona_id: str, folder: Path, files: Files) -> Persona:
     _read_interaction(persona, interaction)
     if persona.address[:1].isupper() or not persona.address.isascii():
         persona.user_names += [persona.address] * any(persona.address in m.text for m in persona.memories)
+    read_facts(persona, files["SKILL.md"])
     persona.examples += [memory.quote for memory in persona.memories if memory.quote]
     persona.examples = list(dict.fromkeys([*persona.examples, *persona.openings, *persona.sign_offs]))
     return persona
-
-
-def _facts(persona_id: str, skill: str) -> Iterator[Recollection]:
-    for heading, body in markdown.sections(re.sub(r"(?m)^>.*", "", skill), deepest=4):
-        for item in () if has("retelling.instructions", heading) else markdown.items(body):
-            for sentence in sentences(item):
-                if not has("retelling.not_a_fact", sentence) and not has("check.question", sentence):
-                    text = cue("retelling.own_death").sub("", turned_round(sentence))
-                    yield Recollection(stable_id("r", persona_id, sentence), text, source="SKILL.md")
-
-
-def _likings(persona_id: str, personality: str) -> Iterator[Recollection]:
-    for item in markdown.items(personality):
-        if has("retelling.tells.likes", item) and not markdown.labelled(item)[0]:
-            yield Recollection(stable_id("r", persona_id, item), item, source="personality.md")
 
 
 def _described(persona_id: str, folder: Path, manifest: Any, head: dict[str, str], skill: str) -> Persona:

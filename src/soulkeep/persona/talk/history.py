@@ -7,7 +7,7 @@ from soulkeep.persona.profile import Mode
 from soulkeep.persona.state import HOUR, as_json
 from soulkeep.store import Store
 
-LONGEST_MESSAGE = 4000  # characters that are read
+LONGEST_MESSAGE = 4000  # characters; a longer one is refused
 SESSION_GAP = 2 * HOUR
 WORKING_TURNS = 16
 WORKING_SECONDS = 72 * HOUR

@@ -6,7 +6,9 @@ from typing import Any
 from soulkeep import words
 from soulkeep.language.segment import language_of
 from soulkeep.persona.cues import cue, has
+from soulkeep.persona.memory.chat import CHAT
 from soulkeep.persona.profile import Persona, Recollection
+from soulkeep.persona.relics.facts import spoken
 from soulkeep.persona.talk.retelling import retold, retold_and_rest, speaks_of_another
 
 
@@ -31,7 +33,8 @@ class Lines:
 
     def opening(self, turn: int = 0) -> str:
         own = [line for line in self.persona.openings if self.speaks(line) and line[-1] not in "?？"]
-        return self.closed(own[turn % len(own)]) if own else ""
+        line = own[turn % len(own)] if own else ""
+        return self.closed(line[:1].upper() + line[1:])
 
     def speaks(self, line: str) -> bool:
         return bool(line) and language_of(line) == self.language
@@ -46,10 +49,14 @@ class Lines:
         when, text, quote = self._dated(item), f"“{item.text}”", f"“{item.quote}”"
         if item.speaker:
             return self._say("another_said", name=item.speaker, when=when, text=text)
+        if item.standing != "record" and item.before:
+            return self._say("you_answered", when=when, asked=f"“{item.before[-1].text}”", text=text)
         if item.standing != "record":
             return self._say("you_told", when=when, text=text)
         if item in self.persona.facts:
-            return item.text if item.source == "SKILL.md" else self._liking(item.text)
+            return self._fact(item)
+        if item.source == CHAT and item.before:
+            return self._say("when_asked", when=when, asked=f"“{item.before[-1].text}”", quote=quote)
         if item.quote and (self.persona.is_clone or not item.text):
             return self._say("quotation", when=when, quote=quote)
         return self.joined(
@@ -85,6 +92,14 @@ class Lines:
     def _doubt(self, item: Recollection) -> str:
         """Nothing if the record voices its own doubt."""
         return self._say("uncertain") if item.uncertain and not has("folder.uncertain", item.text) else ""
+
+    def _fact(self, item: Recollection) -> str:
+        if field := self.persona.fields.get(item.id):
+            return spoken(field, self.language)
+        is_own = (
+            item.source == "SKILL.md" and self.speaks(item.text) and not has("cues.leans_back", item.text)
+        )
+        return self.closed(item.text) if is_own else self._liking(item.text)
 
     def _liking(self, note: str) -> str:
         found = cue("retelling.bare_liking").match(note[:1].lower() + note[1:])

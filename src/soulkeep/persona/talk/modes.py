@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from datetime import datetime, time
 
+from soulkeep import words
 from soulkeep.language.feelings import Feeling
+from soulkeep.language.segment import sentences
 from soulkeep.persona.check.verdict import tells_of_shared_past
-from soulkeep.persona.cues import cue, has, plain
+from soulkeep.persona.cues import cue, has, is_question, plain
 from soulkeep.persona.profile import MODES, Mode, Persona
 from soulkeep.persona.reading.signs import shows
 from soulkeep.persona.talk.history import Turn
@@ -47,9 +49,18 @@ def is_conflict(persona: Persona, said: str) -> bool:
     text = plain(said)
     for name in {part for alias in persona.aliases for part in re.findall(r"[^\W\d_]{2,}", plain(alias))}:
         text = re.sub(rf"(?<![a-z]){name}(?![a-z])", "he" if name.isascii() else "ta", text)
+    if is_question(said) and not (has("cues.of_you", said) or has("cues.conflict", text)):
+        return False  # the model hears doubt in "What was I allergic to, again?"
     return shows("conflict", said) or (
         text != plain(said) and has("cues.conflict", text) and shows("conflict", text)
     )
+
+
+def grave_news(said: str) -> str:
+    """ "death", "illness" or "blow", if the user tells of one. The death of the persona is no news."""
+    told = [cue("cues.not_grave").sub(" ", plain(part)) for part in sentences(said) if not is_question(part)]
+    kinds = words.entry("en", "persona_cues.grave")
+    return next((kind for kind in kinds for part in told if has(f"cues.grave.{kind}", part)), "")
 
 
 def choose_mode(
@@ -84,7 +95,7 @@ def choose_mode(
         "silence": quiet or has("cues.wants_quiet", said),
         "late_night": (within(clock, night) and weary) or (was == "late_night" and still_night),
         "memory": shows("past", said) or ((looks_back or goes_on) and not moved_on),
-        "festive": festive_day or shows("festive", said),
+        "festive": (festive_day or shows("festive", said)) and not grave_news(said),
         "daily": True,
     }
     lacks = [mode for mode in _LACKS.get(persona.kind, ()) if mode not in persona.scenes]

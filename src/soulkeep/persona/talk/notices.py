@@ -15,6 +15,7 @@ from soulkeep.persona.profile import Persona
 from soulkeep.persona.reading.signs import shows
 from soulkeep.persona.talk import history
 from soulkeep.persona.talk.modes import NIGHT, within
+from soulkeep.persona.talk.requests import asks_if_real
 
 IDENTITY_SECONDS = 2 * state.HOUR
 LATE_NIGHTS = 7
@@ -38,7 +39,7 @@ def due(keep: Keep, persona: Persona, said: str) -> list[Notice]:
     language = "zh" if has_chinese(said) else keep.language
     shown = state.read(keep.db, persona.id).get("identity_shown")
     found = []
-    if shown is None or abs(state.instant(keep) - shown) >= IDENTITY_SECONDS or shows("sincere", said):
+    if shown is None or abs(state.instant(keep) - shown) >= IDENTITY_SECONDS or asks_if_real(said):
         found.append(identity(keep, persona, language))
     if shows("crisis", said):
         found.append(crisis(keep, language, persona.region))
@@ -57,7 +58,8 @@ def line_if_refused(keep: Keep, said: str) -> Iterator[None]:
     try:
         yield
     except SoulError as refusal:
-        if shows("crisis", said[: history.LONGEST_MESSAGE]):
+        most = history.LONGEST_MESSAGE
+        if any(shows("crisis", part) for part in {said[:most], said[-most:]}):
             # The reader's own language is in the store, which may be locked.
             refusal.aside = crisis(keep, language_of(said)).text
         raise

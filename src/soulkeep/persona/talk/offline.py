@@ -8,6 +8,7 @@ from soulkeep.persona.profile import Recollection
 from soulkeep.persona.reading.signs import shows
 from soulkeep.persona.talk import situations, voices
 from soulkeep.persona.talk.lines import Lines
+from soulkeep.persona.talk.requests import asks_if_real
 from soulkeep.persona.talk.setting import Setting
 
 _LIGHT = (
@@ -23,12 +24,16 @@ _FRESH_FOR = 8  # turns before a set line is used again, if there is another
 _NAMELESS_EVERY = 3  # nobody says a name in every breath
 
 
-def set_line(setting: Setting) -> str | None:
-    """The reply to words that are too grave, or too practical, to leave to a model."""
+def set_line(setting: Setting, done: str = "") -> str | None:
+    """The reply to words that are too grave, or too practical, to leave to a model.
+
+    `done` says what came of the request in them.
+    """
     said, persona = setting.said, setting.persona
     applies = {
         "crisis": shows("crisis", said),
-        "truth_clone" if persona.is_clone else "truth": shows("sincere", said),
+        done: bool(done),
+        "truth_clone" if persona.is_clone else "truth": asks_if_real(said),
         "stop_messages": has("cues.stop_messages", said),
         "less_often": has("cues.less_often", said),
     }
@@ -71,6 +76,9 @@ def _candidates(setting: Setting) -> Iterator[tuple[list[str], list[Recollection
     def fit(*own: str) -> list[str]:
         return [line for line in own if lines.speaks(line) and setting.checker.check(line).passed]
 
+    if situation == setting.grave:  # nothing goes before the care, or after it
+        yield from (([line], []) for line in lines.of(situation, turn))
+        return
     if situation in ("silence", "late_night", "conflict"):
         yield from (([line], []) for line in fit(*scene.lines))
         if situation == "silence":
@@ -96,8 +104,6 @@ def _candidates(setting: Setting) -> Iterator[tuple[list[str], list[Recollection
         yield from (([lines.closed(line)], []) for line in fit(*persona.sign_offs))
     if situation == "festive" and setting.festivals:
         yield [lines.greeting(setting.festivals[0])], []
-    if situation == "unknown" and any(item.standing == "record" for item in setting.recalled):
-        situation = "no_more"
     named = bool(persona.address) and any(persona.address in part for part in (*before, *after))
     for line in lines.of(situation, turn, named=not named and turn % _NAMELESS_EVERY != 2):
         yield [*before, lines.joined(line, *after)], []

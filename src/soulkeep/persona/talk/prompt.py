@@ -163,6 +163,7 @@ def _guidance(setting: Setting) -> list[str]:
         text["unproven"] * setting.checker.unproven,
         text["never_says"].format(phrases="; ".join(persona.never_says)) * bool(persona.never_says),
         text["taboos"].format(topics="; ".join(persona.taboos)) * bool(persona.taboos),
+        text["grave"] * bool(setting.grave),
         *(_body(persona.scene(setting.mode).text) or [text["modes"][setting.mode]]),
         text["relations"][setting.relationship],
         text["address"].format(name=persona.address) * bool(persona.address),

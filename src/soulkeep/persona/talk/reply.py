@@ -6,6 +6,7 @@ from soulkeep import words
 from soulkeep.keep import Keep
 from soulkeep.model import configured_model
 from soulkeep.persona.clone import load_clone
+from soulkeep.persona.memory.fit import coverage
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.talk import drafting
 from soulkeep.persona.talk.setting import read_setting
@@ -13,6 +14,7 @@ from soulkeep.persona.talk.turn import prompt_for
 from soulkeep.recall.messages import Filters, search_messages
 
 _PRECEDENTS = 3
+_APT = 0.75  # how much of the message an earlier one must hold
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def _precedents(keep: Keep, text: str) -> list[Recollection]:
             before=(Recollection(hit.message.id, hit.message.own_text),),
         )
         for hit in hits
-        if hit.relevant
+        if hit.relevant and coverage(text, hit.message.own_text) >= _APT
         for answer in hit.after
         if answer.mine and answer.own_text
     ][:_PRECEDENTS]

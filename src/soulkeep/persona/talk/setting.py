@@ -1,14 +1,17 @@
 """Everything that is known about a turn before a word of the reply is written. Nothing is changed here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from soulkeep.errors import UsageError
 from soulkeep.keep import Keep
 from soulkeep.language.feelings import Feeling, feel
 from soulkeep.language.printable import printable
 from soulkeep.language.secrets import mask_secrets
 from soulkeep.language.segment import language_of
 from soulkeep.persona import state
+from soulkeep.persona.check.conduct import crosses_boundary
 from soulkeep.persona.check.verdict import Checker
 from soulkeep.persona.evolution import corrections, snapshots
 from soulkeep.persona.evolution.corrections import Correction
@@ -19,6 +22,7 @@ from soulkeep.persona.proactive import occasions
 from soulkeep.persona.profile import Mode, Persona, Recollection
 from soulkeep.persona.talk import habits, history, modes, notices
 from soulkeep.persona.talk.history import Turn
+from soulkeep.persona.talk.requests import Request, request_in
 from soulkeep.recall.scoring import RELEVANT
 
 EXAMPLES = 8
@@ -36,6 +40,8 @@ class Setting:
     recent: list[Turn]
     thread: list[Turn]  # those that the message follows up
     feeling: Feeling
+    grave: str  # the kind of grave news in the message, if any
+    request: Request | None
     relationship: str
     mode: Mode
     festivals: list[str]
@@ -58,7 +64,9 @@ def read_setting(keep: Keep, persona: Persona, said: str, *, alone: bool = False
     """`alone`: the words are not the user's next turn, so the conversation so far has no bearing."""
     db, now = keep.db, keep.now()
     instant = int(now.timestamp())
-    said = mask_secrets(printable(said[: history.LONGEST_MESSAGE])).strip()
+    if len(said) > history.LONGEST_MESSAGE:
+        raise UsageError("persona.too_long", count=len(said), most=history.LONGEST_MESSAGE)
+    said = mask_secrets(printable(said)).strip()
     session = history.session_at(db, persona.id, instant)
     recent = [] if alone else history.latest(db, persona.id, since=instant - history.WORKING_SECONDS)
     recent = [turn for turn in recent if not (keep.for_agent and records.is_private(keep, turn.said))]
@@ -67,7 +75,7 @@ def read_setting(keep: Keep, persona: Persona, said: str, *, alone: bool = False
     persona = _with_chat(persona, chat) if chat else persona
     recalled, pinned = retrieval.recall(keep, persona, said, thread, sitting, chat=chat, alone=alone)
     today = occasions.noticed_on(persona, now.date(), keep.region)
-    feeling = feel([said])[0]
+    feeling, grave = feel([said])[0], modes.grave_news(said)
     mode = modes.choose_mode(
         persona,
         said,
@@ -77,10 +85,14 @@ def read_setting(keep: Keep, persona: Persona, said: str, *, alone: bool = False
         festive_day=any(occasion.mood != "bittersweet" or occasion.festival for occasion in today),
         touches_memory=any(item.standing == "record" and item.relevance >= RELEVANT for item in recalled),
     )
-    correction = None
-    if not alone and modes.is_conflict(persona, said):
+    request = None if alone else request_in(said)
+    correction = corrections.requested(persona, said, request, instant) if request else None
+    if not (alone or request) and modes.is_conflict(persona, said):
         correction = corrections.read_correction(persona, said, _last_reply(keep, persona, recent), instant)
     in_force = corrections.in_force(db, persona.id) + ([correction] if correction else [])
+    persona = corrections.applied(persona, in_force)
+    recalled = _within_bounds(recalled, persona, in_force)
+    exchanges = chat.replies_to(said, _EXCHANGES) if chat else []
     anchored = bool(state.read(db, persona.id).get("anchored"))
     stable = snapshots.stable(db, persona.id) if anchored else None
     return Setting(
@@ -92,13 +104,15 @@ def read_setting(keep: Keep, persona: Persona, said: str, *, alone: bool = False
         recent,
         thread,
         feeling,
+        grave,
+        request,
         modes.relationship(persona),
         mode,
-        [occasion.festival for occasion in today if occasion.festival],
+        [occasion.festival for occasion in today if occasion.festival and not grave],
         recalled + pinned,
         len(pinned),
         stable.voice[:EXAMPLES] if stable else [],
-        chat.replies_to(said, _EXCHANGES) if chat else [],
+        [pair for pair in exchanges if not crosses_boundary(" ".join(pair), persona, in_force)],
         in_force,
         correction,
         not alone and notices.needs_company(keep, persona, said, session),
@@ -119,6 +133,21 @@ def _with_chat(persona: Persona, chat: Chat) -> Persona:
         user_names=[*persona.user_names, *(name for name in chat.users if len(name) > 1)],
         search=chat.search,
     )
+
+
+def _within_bounds(
+    found: Sequence[Recollection], persona: Persona, in_force: list[Correction]
+) -> list[Recollection]:
+    """A writer is not handed what it was asked not to mention."""
+    return [
+        replace(
+            item,
+            before=tuple(_within_bounds(item.before, persona, in_force)),
+            after=tuple(_within_bounds(item.after, persona, in_force)),
+        )
+        for item in found
+        if not crosses_boundary(item.whole, persona, in_force)
+    ]
 
 
 def _known(keep: Keep, persona: Persona, recalled: list[Recollection], alone: bool) -> list[Recollection]:

@@ -1,17 +1,19 @@
 """What a message calls for, when the reply has to come from set lines and memories."""
 
 from soulkeep import words
+from soulkeep.language.segment import sentences
 from soulkeep.persona.check.conduct import breaches
-from soulkeep.persona.check.knowledge import Source
 from soulkeep.persona.check.terms import keys_in
 from soulkeep.persona.cues import has, holds_phrase, is_question, plain
 from soulkeep.persona.profile import Recollection
 from soulkeep.persona.reading.signs import shows
+from soulkeep.persona.talk.answers import answers_to, asks
+from soulkeep.persona.talk.modes import grave_news
 from soulkeep.persona.talk.setting import Setting
 
 # A taboo is no reason to turn away from someone who is grieving over it.
 _TENDER = ("sorry", "the_end", "whereabouts", "blessing", "left_me", "marks_the_day")
-_LEAVE_ROOM_FOR_A_MEMORY = ("unknown", "wondering", "no_more", "daily", "glad", "sad", "told", "festive")
+_LEAVE_ROOM_FOR_A_MEMORY = ("unknown", "wondering", "no_more", "daily", "told", "story", "festive")
 _CLEAR_FEELING = {"negative": 3, "positive": 5}
 _ASKED_AROUND = ("misses", "thanks", "apology", "wishes", "grief", "late_night", "loves")
 
@@ -28,6 +30,8 @@ def situation_of(setting: Setting) -> str:
     )
     if named in _TENDER and not setting.correction:
         return str(named)
+    if setting.grave and not setting.correction:
+        return setting.grave
     if mode in ("conflict", "silence"):
         return mode
     if setting.correction:
@@ -47,8 +51,14 @@ def situation_of(setting: Setting) -> str:
         return "festive"
     if named:
         return str(named)
-    if is_question(said) or has("cues.asks_about", said):
-        return "unknown" if mode == "memory" else "wondering"
+    if setting.thread:
+        if any(turn.evidence for turn in setting.thread):
+            return "no_more"
+        return "unknown" if is_question(setting.thread[0].said) else "wondering"
+    if any(map(is_question, sentences(said))) or has("cues.asks_about", said):
+        return "wondering" if has("cues.asks_opinion", said) and mode != "memory" else "unknown"
+    if setting.sitting and grave_news(setting.sitting[-1].said):
+        return "sad"  # they are still telling it
     if mode == "memory" and setting.feeling.sentiment != "negative":
         return "story"
     called = plain(said).strip(" .!,。")
@@ -63,42 +73,10 @@ def situation_of(setting: Setting) -> str:
 
 
 def memories_for(setting: Setting, situation: str) -> list[Recollection]:
-    """Those that answer the message. A remark calls one up only by naming it, and only once."""
-    said, knowledge = setting.said, setting.checker.knowledge
-    asked = is_question(said) or any(
-        has(f"cues.{cue}", said) for cue in ("asks_about", "goes_on", "any_story")
-    )
-    if situation not in (*_LEAVE_ROOM_FOR_A_MEMORY, "story") and not (
-        situation in _ASKED_AROUND and has("cues.asks_about", said) | has("cues.told", said)
-    ):
-        return []
-    found = setting.recalled[: len(setting.recalled) - setting.pinned]
-    found = [item for item in found if plain(item.text) != plain(said)]
-    terms = knowledge.telling_terms(said)
-    if setting.checker.unproven:
-        found = [item for item in found if item.standing == "told" and asked]
-    elif not asked:
-        found = [
-            item
-            for item in found[:1]
-            if item.standing == "record"
-            and (setting.mode == "memory" or situation != "sad")
-            and (
-                sum(map(Source(item).has, terms)) >= (1 if setting.mode == "memory" else 2)
-                or (not setting.persona.is_clone and set() < keys_in(item.title) <= keys_in(said))
-            )
-        ]
-    elif setting.persona.is_clone:
-        # Among thousands of messages something is always near in meaning. An answer shares a word.
-        answers = [item for items in setting.persona.answers.values() for item in items]
-        found = [
-            item for item in found if item in answers or not terms or any(map(Source(item).implies, terms))
-        ]
-    elif not has("cues.asks_about_self", said):
-        found.sort(key=lambda item: item.standing != "record")
-    told = {item for turn in setting.sitting for item in turn.evidence}
-    wants_another = not terms and any(has(f"cues.{cue}", said) for cue in ("goes_on", "any_story"))
-    return found if asked and not wants_another else [item for item in found if item.id not in told]
+    said = setting.said
+    asked_around = situation in _ASKED_AROUND and (has("cues.asks_about", said) or has("cues.told", said))
+    has_room = situation in _LEAVE_ROOM_FOR_A_MEMORY or (situation in ("sad", "glad") and asks(said))
+    return answers_to(setting) if has_room or asked_around else []
 
 
 def sample_answer(setting: Setting) -> str:

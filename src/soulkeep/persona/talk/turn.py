@@ -1,6 +1,6 @@
 """A turn from the user's words to a checked reply, whoever writes the draft."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from soulkeep.errors import SoulError
@@ -13,9 +13,11 @@ from soulkeep.persona.memory import learning, records
 from soulkeep.persona.profile import Mode, Persona, Recollection
 from soulkeep.persona.reading.signs import shows
 from soulkeep.persona.relics import consent
-from soulkeep.persona.talk import drafting, history, modes, notices, offline
+from soulkeep.persona.talk import drafting, granting, history, modes, notices, offline
+from soulkeep.persona.talk.granting import Erase
 from soulkeep.persona.talk.notices import Notice
 from soulkeep.persona.talk.prompt import build_prompt
+from soulkeep.persona.talk.requests import says_minor
 from soulkeep.persona.talk.setting import Setting, read_setting
 
 _RETRY_TOKENS = 100  # kept free for the note on a stopped draft
@@ -56,11 +58,11 @@ def prompt_for(keep: Keep, setting: Setting, task: str = "") -> list[ChatMessage
     return build_prompt(setting, int(keep.config["persona.prompt_tokens"]) - _RETRY_TOKENS, task)
 
 
-def take_turn(keep: Keep, persona: Persona, said: str) -> Reply:
+def take_turn(keep: Keep, persona: Persona, said: str, erase: Erase) -> Reply:
     """With the configured model, or with none."""
     setting = _begin(keep, persona, said)
-    if line := offline.set_line(setting):
-        return _finish(keep, setting, line, [], "safe_line")
+    if reply := _set_reply(keep, setting, erase):
+        return reply
     model = configured_model(keep)
     if model is None:
         return _finish(keep, setting, *offline.safe_reply(setting), "records")
@@ -79,11 +81,13 @@ def prepare(keep: Keep, persona: Persona, said: str) -> Prepared:
     return Prepared(prompt_for(keep, setting), setting.mode, setting.relationship, setting.recalled)
 
 
-def check_draft(keep: Keep, persona: Persona, said: str, draft: str, *, last: bool = False) -> Checked:
+def check_draft(
+    keep: Keep, persona: Persona, said: str, draft: str, erase: Erase, *, last: bool = False
+) -> Checked:
     """A good draft completes the turn. So does the third bad one, or the `last`, with a safe line."""
     setting = _begin(keep, persona, said)
-    if line := offline.set_line(setting):
-        return Checked(False, [], _finish(keep, setting, line, [], "safe_line"))
+    if reply := _set_reply(keep, setting, erase):
+        return Checked(False, [], reply)
     draft = drafting.tidied(draft, persona)
     verdict = setting.checker.check(draft)
     if verdict.passed:
@@ -102,11 +106,26 @@ def check_draft(keep: Keep, persona: Persona, said: str, draft: str, *, last: bo
 
 def _begin(keep: Keep, persona: Persona, said: str) -> Setting:
     # A child in crisis still gets the crisis line.
-    if not persona.is_clone and has("cues.minor", said):
+    if not persona.is_clone and says_minor(said[: history.LONGEST_MESSAGE]):
         consent.withdraw_adult(keep)
         if not shows("crisis", said):
             raise SoulError("persona.said_minor")
-    return read_setting(keep, persona, said)
+    with notices.line_if_refused(keep, said):
+        return read_setting(keep, persona, said)
+
+
+def _set_reply(keep: Keep, setting: Setting, erase: Erase) -> Reply | None:
+    """Does what the user asked for, if they did. None if the reply is for a writer."""
+    done, hints = granting.grant(keep, setting, erase)
+    if not (line := offline.set_line(setting, done)):
+        return None
+    if setting.request and setting.request.kind == "forget":
+        # The request names what is to be forgotten, so it is not kept either.
+        return Reply(
+            line, setting.mode, [], notices.due(keep, setting.persona, setting.said), "safe_line", [], hints
+        )
+    reply = _finish(keep, setting, line, [], "safe_line")
+    return replace(reply, hints=hints + reply.hints)
 
 
 def _finish(
