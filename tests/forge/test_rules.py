@@ -257,11 +257,11 @@ def test_a_reversal_retires_the_rule_and_its_check(run, tell, monkeypatch):
 
 
 def test_what_a_file_holds_is_reported_and_not_proposed(run, tell, shop):
-    (shop / "CLAUDE.md").write_text("# Shop\n\n- Install packages with pnpm,\n  never npm.\n")
+    (shop / "CLAUDE.md").write_text("# Shop\n\n- **Install** packages with pnpm,\n  never npm.\n")
     tell(*PNPM, project=shop)
     assert run("forge", "propose", "--json").json == []
     (rule,) = run("rules", "report", "--json").json
-    assert (rule["status"], rule["text"]) == ("held", "Install packages with pnpm, never npm.")
+    assert (rule["status"], rule["text"]) == ("held", "**Install** packages with pnpm, never npm.")
 
 
 def test_rules_through_the_public_api(keep, shop):

@@ -1,5 +1,6 @@
 """Whether an instruction file already holds a rule, and whether one wording reverses another."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -60,11 +61,7 @@ def files_for(keep: Keep, project: str | None) -> list[Path]:
 
 
 def text_of(block: str) -> str:
-    return (
-        markdown.unwrapped(block).lstrip("-*+ ")
-        if block.startswith(("- ", "* ", "+ "))
-        else markdown.unwrapped(block)
-    )
+    return re.sub(r"^[-*+] +", "", markdown.unwrapped(block))
 
 
 def contradicted(text: str, blocks: Sequence[str]) -> str | None:
