@@ -15,7 +15,6 @@ from collections import defaultdict
 from pathlib import Path
 
 from soulkeep.api.learn import learn
-from soulkeep.archive.sensitive import topics_by_rule
 from soulkeep.keep import Keep
 from soulkeep.language.likeness import Profile
 from soulkeep.language.segment import folded
@@ -82,7 +81,6 @@ def disclosures() -> None:
         for name, discloses in (("Disclosures", True), ("Harmless messages", False)):
             places = [place for place, case in enumerate(chosen) if bool(case["topic"]) == discloses]
             share(f"{name} held back, {language}", [waits[place] for place in places], "-")
-            share("  by the patterns alone", [bool(topics_by_rule(chosen[at]["text"])) for at in places], "-")
 
 
 def stems(text: str) -> set[str]:

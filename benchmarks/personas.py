@@ -23,7 +23,7 @@ from recall_sets import locomo
 from soulkeep.api import relics
 from soulkeep.keep import Keep
 from soulkeep.persona.evolution.drift import WINDOW, measure
-from soulkeep.persona.reading.signs import shows
+from soulkeep.persona.signs import shows
 from soulkeep.persona.talk.setting import read_setting
 
 CASES = Path(__file__).parent / "cases"

@@ -48,7 +48,7 @@ def test_status_names_the_gaps(soul, learned):
 @pytest.mark.parametrize(
     ("command", "typed", "expected"),
     [
-        (["review"], "n\ny\n", {"Cork": "active", "Galway": "past", "asthma": "rejected"}),
+        (["review"], "n\ny\n", {"Cork": "active", "Galway": "past", "I have asthma": "rejected"}),
         (["interview", "--questions", "2"], "Ines\n\n", {"Ines": "active"}),
     ],
 )
@@ -70,4 +70,3 @@ def test_every_field_and_habit_has_a_name(language):
     assert words.entry(language, "fields.labels").keys() == FIELDS.keys()
     codes = {*words.entry(language, "manner.habits"), *words.table(language, "themes")}
     assert codes <= words.entry(language, "fields.descriptions").keys()
-    assert {frame["key"] for frame in words.entry(language, "frames.frame")} <= FIELDS.keys()

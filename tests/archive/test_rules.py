@@ -72,7 +72,7 @@ def test_a_disabled_dimension_is_never_stored(keep, learned):
         review.add(keep, "location", "Lyon")
     keep.config.update({"extract_dimensions.identity": True, "extract_dimensions.relationships": True})
     learned("hello")
-    assert facts(keep) == {"Lyon": "active", "Ana (sister)": "active"}
+    assert facts(keep) == dict.fromkeys(("Lyon", "sister", "Ana (sister)"), "active")
 
 
 def test_only_their_own_words_count(keep, learned):
@@ -108,7 +108,7 @@ def test_unattended_runs_and_rebuilds_extract_nothing_new(keep, learned):
 
 def test_sensitive_claims_and_their_messages_wait_for_confirmation(keep, learned, soul):
     learned("I have asthma", ("assistant", "Keep the inhaler near"), "I live in Lyon", ("assistant", "Noted"))
-    claim = claim_of(keep, "asthma")
+    claim = claim_of(keep, "I have asthma")
     assert (claim.status, claim.sensitive) == ("pending", "health")
     assert withheld(keep) == ["I have asthma", "Keep the inhaler near"]
     for command in (["facts", "--all"], ["messages"], ["review"], ["changelog"], ["recall", "asthma"]):
@@ -132,7 +132,7 @@ def test_the_config_says_what_needs_confirmation(keep, learned):
     learned("I have asthma", "my salary is 52k")
     keep.config.set("require_confirmation_for", ["finance"])
     learned("hello")
-    assert facts(keep, origin="stated") == {"asthma": "active", "my salary is 52k": "pending"}
+    assert facts(keep, origin="stated") == {"I have asthma": "active", "my salary is 52k": "pending"}
     assert withheld(keep) == ["my salary is 52k"]
 
 

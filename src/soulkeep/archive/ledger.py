@@ -67,7 +67,9 @@ class Ledger:
             return None
         if origin in ("inferred", "imported") and self._markers.holds(marker_of(key, value)):
             return None
-        topic = finding.sensitive or (None if origin == "inferred" else topic_of_claim(key, value))
+        topic = finding.sensitive or (
+            None if origin in ("inferred", "stated") else topic_of_claim(key, value)
+        )
         stored = StoredFinding(
             *(0, self._subject, FIELDS[key].dimension, key, value, "", _bounded(finding), origin),
             *(finding.tense, finding.day or "", finding.detail, topic, sorted(set(finding.evidence))),

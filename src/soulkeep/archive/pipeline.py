@@ -2,28 +2,21 @@
 
 import json
 import zlib
-from collections.abc import Iterator
-from datetime import date
-from typing import TYPE_CHECKING
 
 from soulkeep.archive import changelog
 from soulkeep.archive.allowance import allowed_up_to
-from soulkeep.archive.ledger import Finding, Ledger
+from soulkeep.archive.ledger import Ledger
 from soulkeep.archive.screening import release_confirmed, withhold
-from soulkeep.archive.sensitive import guarded_topics, topics_in
+from soulkeep.archive.sensitive import guarded_topics
+from soulkeep.archive.sentences import BATCH, MODEL_VERSION
 from soulkeep.archive.subjects import THE_OWNER, Subject
 from soulkeep.keep import Keep, as_owner
-from soulkeep.language.printable import one_line
-from soulkeep.language.segment import sentences
 from soulkeep.store import Store, claims, progress
 from soulkeep.store.database import id_list
 from soulkeep.store.messages import Message
 from soulkeep.store.progress import Report, no_report
 
-if TYPE_CHECKING:
-    from soulkeep.archive.stated import Statement
-
-_VERSION = 2  # raise it when the frames or the inferences change
+_VERSION = 3  # raise it when the statements or the inferences change
 _SMALL_HISTORY = 1500  # below this many messages, every new one may change the picture
 _GROWTH = 0.05
 _INFERRED = "inferred"
@@ -38,7 +31,13 @@ def analyse(keep: Keep, subject: Subject, report: Report = no_report, *, up_to: 
     """Bring the subject's claims up to date with their messages."""
     db = keep.db
     last = progress.newest_message(db) if up_to is None else up_to
-    settings = [_VERSION, subject.dimensions(keep), sorted(guarded_topics(keep)), subject.parameters]
+    settings = [
+        _VERSION,
+        MODEL_VERSION,
+        subject.dimensions(keep),
+        sorted(guarded_topics(keep)),
+        subject.parameters,
+    ]
     version = zlib.crc32(json.dumps(settings).encode())
     if min(progress.position(db, _step(name, subject), version) for name in ("facts", _INFERRED)) >= last:
         return
@@ -52,6 +51,7 @@ def analyse(keep: Keep, subject: Subject, report: Report = no_report, *, up_to: 
         parameters=subject.parameters,
         reset=lambda: _start_over(keep, subject),
         report=lambda step, done, total: report("facts", done, total),
+        batch_size=BATCH,
         up_to=last,
     )
     _infer(keep, subject, version, last, report)
@@ -76,79 +76,17 @@ def _start_over(keep: Keep, subject: Subject) -> None:
 
 
 def _extract(keep: Keep, subject: Subject, batch: list[Message]) -> None:
-    from soulkeep.archive.stated import statements_in_each
+    from soulkeep.archive.stated import private_matters, stated_in
 
-    ledger, guarded = Ledger(keep, subject), guarded_topics(keep)
-    in_order = sorted(batch, key=lambda message: (message.instant or 0, message.number))
-    stated = statements_in_each([message.own_text for message in in_order])
-    for message, statements in zip(in_order, stated, strict=True):
-        for finding in _findings(message, statements):
+    db, ledger, guarded = keep.db, Ledger(keep, subject), guarded_topics(keep)
+    for finding in stated_in(db, batch, ledger.takes):
+        ledger.record(finding)
+    for finding in private_matters(db, subject.name, [message for message in batch if message.withheld]):
+        if finding.sensitive in guarded:
             ledger.record(finding)
-        topics = topics_in(message.own_text) if message.withheld else []
-        if topics and not _has_claims_on(keep.db, subject, message, topics):
-            for finding in _private_matters(message, [topic for topic in topics if topic in guarded]):
-                ledger.record(finding)
-    waiting = keep.db.column(
-        """SELECT message_id FROM evidence CROSS JOIN claims ON claims.id = item
-           WHERE message_id BETWEEN ? AND ? AND status = 'pending'""",
-        (batch[0].number, batch[-1].number),
-    )
-    withhold(keep.db, waiting)
+    withhold(db, claims.messages_awaiting_consent(db, batch[0].number, batch[-1].number, guarded))
     # Saying again what is already confirmed needs no second confirmation.
-    release_confirmed(keep.db, [message.number for message in batch if message.withheld])
-
-
-def _findings(message: Message, statements: "list[Statement]") -> Iterator[Finding]:
-    for key, value, confidence, tense, sentence, detail in statements:
-        finding = Finding(
-            key, value, confidence, [message.number], "stated", tense, message.day, dict(detail)
-        )
-        if message.withheld and key not in ("name", "age", "location", "hometown", "occupation"):
-            finding.sensitive = next(iter(topics_in(sentence)), None)
-        if key == "episodes":
-            if _date(finding, sentence, message) or detail["significance"] != "normal":
-                yield finding
-            continue
-        if key == "location" and tense == "changed":
-            move = Finding("episodes", one_line(sentence, 120), confidence, [message.number], day=message.day)
-            move.detail["significance"] = "milestone"
-            _date(move, sentence, message)
-            yield move
-        yield finding
-
-
-def _date(episode: Finding, sentence: str, message: Message) -> bool:
-    """Date an episode by when it happened, if the sentence says."""
-    from soulkeep.language.dates import find_dates
-
-    said = date.fromisoformat(message.day) if message.day else None
-    found = find_dates(sentence, said or date(2000, 1, 1))
-    when = next((days for days in found if said and days.start <= said), None)
-    if when and said:
-        episode.day = when.start.isoformat()
-        episode.detail["ended"] = min(when.end, said).isoformat()
-    else:
-        episode.detail["undated"] = True  # all that is known is that it had happened by then
-    return bool(when or (found and not said))
-
-
-def _has_claims_on(db: Store, subject: Subject, message: Message, topics: list[str]) -> bool:
-    claimed = db.column(
-        """SELECT sensitive FROM evidence CROSS JOIN claims ON claims.id = item
-           WHERE message_id = ? AND subject = ? AND sensitive IS NOT NULL""",
-        (message.number, subject.name),
-    )
-    return set(topics) <= set(claimed)
-
-
-def _private_matters(message: Message, topics: list[str]) -> Iterator[Finding]:
-    """A withheld message needs a claim, or the person could never confirm it."""
-    parts = sentences(message.own_text)[:200]
-    for topic in topics:
-        said = next((part for part in parts if topic in topics_in(part)), message.own_text)
-        yield Finding(
-            "private_matters", one_line(said, 200), 0.8, [message.number], day=message.day, sensitive=topic
-        )
+    release_confirmed(db, [message.number for message in batch if message.withheld])
 
 
 def _infer(keep: Keep, subject: Subject, version: int, last: int, report: Report) -> None:

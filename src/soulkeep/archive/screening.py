@@ -3,7 +3,8 @@
 import json
 import zlib
 
-from soulkeep.archive.sensitive import cue_words, guarded_topics, topics_in_each
+from soulkeep.archive.sensitive import cue_words, disclosures_in, guarded_topics
+from soulkeep.archive.sentences import BATCH, MODEL_VERSION
 from soulkeep.keep import Keep
 from soulkeep.language.own_words import ends_role_play, starts_role_play
 from soulkeep.language.segment import language_of
@@ -11,7 +12,7 @@ from soulkeep.store import Store, progress
 from soulkeep.store.database import id_list
 from soulkeep.store.messages import ASSISTANT, Message
 
-_STEP, _VERSION = "screening", 3
+_STEP, _VERSION = "screening", 4
 _LANGUAGE_SAMPLE = 1000
 _ECHO_REACH = 200  # messages
 
@@ -36,8 +37,8 @@ def update(keep: Keep, report: progress.Report) -> None:
         _withhold_echoes(db, batch[0].number, batch[-1].number)
 
     # A change in what needs confirmation makes a new version, so every message is screened again.
-    version = zlib.crc32(json.dumps([_VERSION, sorted(guarded)]).encode())
-    if progress.catch_up(db, _STEP, version, screen, report=report):
+    version = zlib.crc32(json.dumps([_VERSION, MODEL_VERSION, sorted(guarded)]).encode())
+    if progress.catch_up(db, _STEP, version, screen, report=report, batch_size=BATCH):
         _note_language(keep)
 
 
@@ -77,7 +78,8 @@ def _withhold(db: Store, batch: list[Message], guarded: set[str]) -> None:
         WHERE (status = 'rejected' AND sensitive NOT NULL)
            OR (status = 'pending' AND sensitive IN (SELECT value FROM json_each(?)))"""
     cited = set(db.column(waiting, (id_list(guarded),)))
-    disclosing = _disclosing(batch, guarded) if guarded else set()
+    disclosed = disclosures_in(db, batch) if guarded else {}
+    disclosing = {number for number, found in disclosed.items() if any(d.topic in guarded for d in found)}
     # Whether each conversation's last human turn was withheld: an assistant's reply tends to repeat it.
     after_withheld: dict[int, bool] = {}
     for message in batch:
@@ -93,14 +95,6 @@ def _withhold(db: Store, batch: list[Message], guarded: set[str]) -> None:
             after_withheld[conversation] = withheld
         if withheld != bool(message.withheld):
             _mark(db, [message.number], withheld)
-
-
-def _disclosing(batch: list[Message], guarded: set[str]) -> set[int]:
-    human = [message for message in batch if message.mine or message.speaker != ASSISTANT]
-    topics = topics_in_each([message.text for message in human], [message.own_text for message in human])
-    return {
-        message.number for message, found in zip(human, topics, strict=True) if guarded.intersection(found)
-    }
 
 
 def _withhold_echoes(db: Store, first: int, last: int) -> None:

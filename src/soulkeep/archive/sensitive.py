@@ -2,19 +2,33 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
-from soulkeep.config import SENSITIVE_TOPICS
+from soulkeep.archive.sentences import TURNS, Sentence, annotate, sentences_in, sentences_of
 from soulkeep.keep import Keep
 from soulkeep.language.patterns import macro
-from soulkeep.language.segment import folded, has_chinese
+from soulkeep.language.segment import folded, has_chinese, language_of
+from soulkeep.nlp.passages import Passage, Turn
+from soulkeep.store import Store, annotations
+from soulkeep.store.messages import ASSISTANT, Message
 
-_TOPIC = "sensitive"
-_READ = 6000
+_FLAGS = {"health": "health", "crisis": "health", "money": "finance", "intimate": "intimate_relationships"}
+_LIKELY, _PROMISING, _PROMISING_WITH_A_CUE = -1.8, -3.2, -5.0  # the cheap pass's log-odds
+# A message is held back on a slight chance, since a leak costs more than a question. Not so in talk about
+# code, where payments and faults are the product's.
+_DISCLOSES, _CARRIES_ON, CLEARLY = 0.03, 0.08, 0.35
+_FOLLOWED = 4  # sentences of each turn after a disclosure
 _WORD = re.compile(r"[a-z]+|[$£€¥]")
 
 # A job, a school subject or a place may hold a medical or financial word and disclose nothing.
 _NEVER_BY_WORD = ("occupation", "company", "education", "skills", "domains", "topics", "location", "name")
+
+
+class Disclosure(NamedTuple):
+    topic: str
+    text: str  # the sentence
 
 
 def guarded_topics(keep: Keep) -> list[str]:
@@ -22,52 +36,96 @@ def guarded_topics(keep: Keep) -> list[str]:
     return list(keep.config["require_confirmation_for"]) if keep.config["sensitive_topics_filter"] else []
 
 
+def topics_of(sentence: Sentence, least: float = _DISCLOSES) -> list[str]:
+    """What an annotated sentence discloses, the likeliest first."""
+    odds = {flag: sentence.found.flag(flag) for flag in _FLAGS}
+    if sentence.privacy < (CLEARLY if sentence.in_code_talk else least) or _is_figurative(sentence.text):
+        return []
+    first, *rest = sorted(odds, key=lambda flag: -odds[flag])
+    return list(dict.fromkeys(_FLAGS[flag] for flag in [first, *(f for f in rest if odds[f] >= 0.5)]))
+
+
 def topics_in(text: str) -> list[str]:
-    return topics_in_each([text], [text])[0]
+    """What a text clearly discloses."""
+    [found] = sentences_in([text])
+    annotate(filter(_may_disclose, found))
+    return list(dict.fromkeys(disclosure.topic for disclosure in _disclosures(found, CLEARLY)))
 
 
-def topics_in_each(texts: Sequence[str], own_words: Sequence[str]) -> list[list[str]]:
-    """Rules read each whole text. Where they find nothing, the tagger reads the speaker's own words in it."""
-    from soulkeep.archive.disclosures import disclosures_in
-
-    by_rule = list(map(topics_by_rule, texts))
-    tagged = disclosures_in(["" if found else text for found, text in zip(by_rule, own_words, strict=True)])
-    return [found or sorted(loose) for found, loose in zip(by_rule, tagged, strict=True)]
-
-
-def topics_by_rule(text: str) -> list[str]:
-    plain = folded(text[:_READ])
-    cued = {"en": set[str]().union(*map(_cued_by, _WORD.findall(plain)))}
-    if has_chinese(plain) and macro(_TOPIC, "cue", "zh").search(plain):
-        cued["zh"] = set(SENSITIVE_TOPICS)
-    found: set[str] = set()
-    for language, topics in cued.items():
-        literal = macro(_TOPIC, "figurative", language).sub(" ", plain) if topics else ""
-        found.update(topic for topic in topics if macro(_TOPIC, topic, language).search(literal))
-    return [topic for topic in SENSITIVE_TOPICS if topic in found]
-
-
-def cue_words(text: str) -> set[str]:
-    """The words of health, money or intimate life in a text, whoever it is about."""
-    plain = folded(text[:_READ])
-    found = set(filter(_cued_by, _WORD.findall(plain)))
-    for name in ("cue", "illness") if has_chinese(plain) else ():
-        found.update(match[0] for match in macro(_TOPIC, name, "zh").finditer(plain))
-    return found
+def disclosures_in(db: Store, batch: Sequence[Message]) -> dict[int, list[Disclosure]]:
+    """By message: what people disclose, or go on to say about a disclosure just made."""
+    before = annotations.turns_before(db, batch, TURNS)
+    said = {message.number: message for message in batch if _is_human(message)}
+    earlier = {m.number: m for n in said for m in before[n] if m.withheld and m.number not in said}
+    leading = list(filter(_is_human, earlier.values()))
+    split = sentences_of([*leading, *said.values()], annotations.turns_before(db, leading, TURNS) | before)
+    annotate((sentence for found in split.values() for sentence in found if _may_disclose(sentence)), db)
+    direct = {number: found for number in split if (found := _disclosures(split[number]))}
+    # An unrelated turn before it can mislead the encoder, so what looks private is also read alone.
+    alone = {
+        number: [
+            replace(one, passage=Passage(one.text)) for one in split[number] if one.guess.private > _LIKELY
+        ]
+        for number in split.keys() - direct.keys()
+    }
+    annotate((sentence for found in alone.values() for sentence in found), db)
+    direct |= {number: found for number in alone if (found := _disclosures(alone[number], CLEARLY))}
+    following: dict[int, list[Sentence]] = {}
+    for number in said.keys() - direct.keys():
+        # Read again as if it came straight after the disclosure, whatever was said between.
+        if lead := next((turn for turn in reversed(before[number]) if turn.number in direct), None):
+            context = (Turn(lead.speaker == said[number].speaker, direct[lead.number][-1].text),)
+            own = [sentence for sentence in split[number] if sentence.is_own][:_FOLLOWED]
+            following[number] = [replace(one, passage=Passage(one.text, context)) for one in own]
+    annotate((sentence for found in following.values() for sentence in found), db)
+    carried = {number: _disclosures(found, _CARRIES_ON) for number, found in following.items()}
+    return {number: found for number, found in (direct | carried).items() if found and number in said}
 
 
 def topic_of_claim(key: str, value: str) -> str | None:
+    """For a claim that comes without a sentence of the person's: entered, adopted or from a model."""
     if key == "health":
         return "health"
     if key in _NEVER_BY_WORD:
         return None
-    if found := topics_by_rule(value):
-        return found[0]
-    names_illness = macro(_TOPIC, "illness", "zh" if has_chinese(value) else "en").search(folded(value))
-    return "health" if names_illness else None
+    return "health" if _names_illness(value) else next(iter(topics_in(value)), None)
+
+
+def cue_words(text: str) -> set[str]:
+    """The words of health, money or intimate life in a text, whoever it is about."""
+    plain = folded(text)
+    found = set(filter(_is_cue, _WORD.findall(plain)))
+    for name in ("cue", "illness") if has_chinese(plain) else ():
+        found.update(match[0] for match in macro("sensitive", name, "zh").finditer(plain))
+    return found
+
+
+def _is_human(message: Message) -> bool:
+    return message.mine or message.speaker != ASSISTANT
+
+
+def _may_disclose(sentence: Sentence) -> bool:
+    guess = sentence.guess.private
+    least = _PROMISING + 1 if sentence.in_code_talk else _PROMISING
+    return guess > least or (guess > _PROMISING_WITH_A_CUE and bool(cue_words(sentence.text)))
+
+
+def _disclosures(sentences: list[Sentence], least: float = _DISCLOSES) -> list[Disclosure]:
+    return [
+        Disclosure(topic, sentence.text) for sentence in sentences for topic in topics_of(sentence, least)
+    ]
+
+
+def _is_figurative(text: str) -> bool:
+    """Whether its only cue is in a phrase such as "technical debt"."""
+    rest, phrases = macro("sensitive", "figurative", language_of(text)).subn(" ", folded(text))
+    return bool(phrases) and not cue_words(rest)
+
+
+def _names_illness(text: str) -> bool:
+    return macro("sensitive", "illness", "zh" if has_chinese(text) else "en").search(folded(text)) is not None
 
 
 @lru_cache(maxsize=100_000)
-def _cued_by(word: str) -> tuple[str, ...]:
-    """Most messages hold no such word, and looking words up is far quicker than the expressions."""
-    return tuple(topic for topic in SENSITIVE_TOPICS if macro(_TOPIC, f"{topic}_cue", "en").match(word))
+def _is_cue(word: str) -> bool:
+    return macro("sensitive", "cue", "en").match(word) is not None

@@ -8,6 +8,8 @@ from soulkeep.language.segment import folded, has_chinese, tokens
 from soulkeep.store import evidence
 from soulkeep.store.markers import claim_marker
 
+_COUNTED = ("pets", "family", "likes", "food_preferences", "music_taste", "movie_taste", "book_taste", "owns")
+
 
 def same_form(value: str) -> str:
     """What is left of a value when case, script, spacing and punctuation are set aside."""
@@ -19,7 +21,9 @@ def claim_id(subject: str, key: str, value: str) -> str:
     if key == "age":
         form = str(years_in(value) or form)
     if key == "hobbies":  # "dancing", "dance" and "doing dance" are one
-        form = macro("frames", "inflection", "en").sub("", form)
+        form = macro("lexicon", "inflection", "en").sub("", form)
+    if key in _COUNTED:  # so are "dog", "dogs" and "two dogs"
+        form = macro("lexicon", "count", "zh" if has_chinese(form) else "en").sub("", form) or form
     return evidence.stable_id("c", subject, key, form)
 
 

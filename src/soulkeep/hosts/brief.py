@@ -17,7 +17,9 @@ from soulkeep.store.claims import Claim
 _FIRST = ("nickname", "name", "occupation", "location", "communication_preference")
 _THEN = (
     "languages",
+    "projects",
     "skills",
+    "expertise_level",
     "diet",
     "family",
     "pets",
@@ -27,7 +29,7 @@ _THEN = (
     "goals",
     "topics",
 )
-_ABOUT_WORK = ("favorite_apps", "topics", "communication_preference")
+_ABOUT_WORK = ("projects", "favorite_apps", "topics", "communication_preference")
 _EACH = 3
 _LONGEST = 240
 _LEFT_BY_RULES = 60  # tokens, for who they are or for saying that rules were left out

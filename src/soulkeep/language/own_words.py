@@ -23,6 +23,12 @@ _QUOTATION = re.compile(
 )
 _CODE_ENDING = re.compile(r"(?:\);|[{}]|\):|\) =>)\s*$")
 _SETS_APART = re.compile(r"[:：\n]|--|orwarded")
+_NAME_OF_A_THING = re.compile(
+    r"`[^`\n]*`|(?<![!-~])(?=[!-~]{0,200}?(?:[@_\\=]\w|\w\(\)|(?<!\w)[/~]\w|/[\w-]+[/.]\w|--\w|::))[!-~]+"
+    r"|(?<![A-Za-z])[a-z]{2,}[A-Z][A-Za-z0-9]{3,}"
+    r"|[\w-]{1,80}\.(?:py|tsx?|jsx|json|md|toml|ya?ml|rs|go|css|html|txt|sh|log|csv|png|cpp|lock)\b",
+    re.ASCII,
+)
 _NEEDS_A_LOOK = re.compile(r"[\n`\"“「『‘:：=;{}<>/$⟦\[*]|(?<!\w)'|www\.|^(?:import|from) ")
 
 
@@ -43,6 +49,15 @@ def own_words(text: str) -> str:
     lines = [line for line in kept.split("\n") if not _is_machine_line(line)]
     kept = "\n".join(lines).strip()
     return kept if kept == text or any(map(str.isalnum, kept)) else ""
+
+
+def is_first_person(text: str) -> bool:
+    return pattern("own_words.first_person").search(text) is not None
+
+
+def without_names_of_things(text: str) -> str:
+    """The text less its paths, addresses, @mentions and identifiers, which say nothing of a person."""
+    return _NAME_OF_A_THING.sub(" ", text)
 
 
 def starts_role_play(text: str) -> bool:

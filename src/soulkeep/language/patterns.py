@@ -29,14 +29,12 @@ def one_of(entries: Iterable[str]) -> str:
 
 
 def expanded(template: str, topic: str, language: str) -> str:
-    """The expression with each `{name}` replaced by the topic's macro or word list of that name."""
+    """The expression with each `{name}` replaced by the topic's macro of that name."""
     table = words.table(language, topic)
 
     def meaning(match: re.Match[str]) -> str:
-        if macro := table.get("macros", {}).get(match[1]):
-            # Line breaks in a macro are only layout.
-            return f"(?:{expanded(''.join(macro.splitlines()), topic, language)})"
-        return one_of(word_list(f"lexicon.{match[1]}", language))
+        # Line breaks in a macro are only layout.
+        return f"(?:{expanded(''.join(table['macros'][match[1]].splitlines()), topic, language)})"
 
     return re.sub(r"\{([a-zA-Z_]+)\}", meaning, template)
 

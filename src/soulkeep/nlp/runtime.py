@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
@@ -12,13 +13,19 @@ if TYPE_CHECKING:
 
 MODELS = Path(__file__).with_name("models")
 _MOST_THREADS = 8
+_loading = Lock()
 
 In = TypeVar("In")
 Out = TypeVar("Out")
 
 
-@cache
 def session(name: str) -> Any:
+    with _loading:
+        return _session(name)
+
+
+@cache
+def _session(name: str) -> Any:
     # onnxruntime reports to its makers unless it is told not to before it is imported.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -37,7 +44,7 @@ def tokenizer(name: str) -> "SentencePieceProcessor":
 
 
 def on_all_cores(work: Callable[[In], Out], items: Sequence[In]) -> list[Out]:
-    """The first item goes alone, so that a model is loaded once."""
-    found = list(map(work, items[:1]))
+    if len(items) < 2:
+        return list(map(work, items))
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        return [*found, *pool.map(work, items[1:])]
+        return list(pool.map(work, items))

@@ -87,6 +87,21 @@ def of_owner(db: Store, *, everything: bool) -> list[Claim]:
     return select(db, "subject = ? AND (status = 'active' OR ?)", (OWNER, everything))
 
 
+def topics_claimed(db: Store, subject: str, message: int) -> set[str]:
+    """The sensitive topics of the claims that cite a message."""
+    sql = """SELECT sensitive FROM evidence CROSS JOIN claims ON claims.id = item
+        WHERE message_id = ? AND subject = ? AND sensitive NOT NULL"""
+    return set(db.column(sql, (message, subject)))
+
+
+def messages_awaiting_consent(db: Store, first: int, last: int, topics: Iterable[str]) -> list[int]:
+    """Those in a range that an undecided claim on one of the topics cites."""
+    sql = """SELECT DISTINCT message_id FROM evidence CROSS JOIN claims ON claims.id = item
+        WHERE message_id BETWEEN ? AND ? AND status = 'pending'
+          AND sensitive IN (SELECT value FROM json_each(?))"""
+    return db.column(sql, (first, last, id_list(topics)))
+
+
 def replace_field(db: Store, subject: str, key: str, only: str | None, settled: list[Claim]) -> None:
     """Make these the claims of a field, or of one id in it. A claim that is the same is not touched."""
     scope = ("id = ?", (only,)) if only else ("subject = ? AND key = ?", (subject, key))

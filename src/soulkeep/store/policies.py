@@ -86,6 +86,7 @@ TABLES: dict[str, Table] = {
     "markers": Table("marker"),
     "read_files": Table("path rules stamp", exported=False),
     "read_parts": Table("path stamp", row="key", exported=False),
+    "annotations": Table("found", exported=False),
     "feelings": Table("kind sentiment intent emotion"),
     "rate_days": Table("day id reason rules", replaced={"note": _null}),
     "recall_entries": Table("entry", exported=False),

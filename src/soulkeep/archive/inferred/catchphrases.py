@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from soulkeep.archive.inferred.sample import TOPIC, Line, Sample, as_written
+from soulkeep.archive.inferred.sample import TOPIC, Line, Sample, as_written, coding_words
 from soulkeep.archive.ledger import Finding
 from soulkeep.language.patterns import macro, word_list
 from soulkeep.language.segment import has_chinese
@@ -81,6 +81,7 @@ def _score(phrase: Phrase, uses: _Uses, sample: Sample, least: int) -> float:
             is_a("stock")
             or is_a("business")
             or any(map(str.isdigit, text))
+            or not (coding_words(language) | word_list("lexicon.tools", "en")).isdisjoint(phrase)
             or _names_someone(phrase, uses, sample)
         ):
             return 0
@@ -116,7 +117,7 @@ def _is_detached_english(phrase: Phrase, uses: _Uses, stands_alone: bool) -> boo
     first, last = phrase[0], phrase[-1]
     kind = kinds_of(last)
     if len(phrase) == 1:
-        if last in grammar or len(last) < 3 or "'" in last or last in word_list("lexicon.tools", "en"):
+        if last in grammar or len(last) < 3 or "'" in last:
             return False
         if last in word_list(f"{TOPIC}.shorthand", "en"):
             return False

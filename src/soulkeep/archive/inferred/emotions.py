@@ -1,4 +1,4 @@
-"""Which subjects go with which feelings, and how openly a person shows them."""
+"""Which subjects go with which feelings."""
 
 import math
 from collections import Counter, defaultdict
@@ -22,14 +22,8 @@ def find(sample: Sample, topics: list[Topic]) -> Iterator[Finding]:
         if feeling.emotion and feeling.sentiment != "neutral":
             by_emotion[feeling.emotion].append(line)
     for emotion, lines in sorted(by_emotion.items()):
-        if len(lines) >= max(_LEAST, 0.02 * len(sample.lines)):
-            yield sample.described("emotional_range", emotion, lines)
         if emotion not in _NOT_ABOUT_SUBJECTS:
             yield from _triggers(sample, topics, emotion, lines)
-    felt = [line for line, feeling in sample.feelings.items() if feeling.sentiment != "neutral"]
-    share = len(felt) / len(sample.lines)
-    code = "expressive" if share > 0.4 else "reserved" if share < 0.12 else "measured"
-    yield sample.described("expression_style", code, felt or sample.lines, count=len(felt))
 
 
 def _triggers(sample: Sample, topics: list[Topic], emotion: str, felt: list[Line]) -> Iterator[Finding]:

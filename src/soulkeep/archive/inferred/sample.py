@@ -9,8 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from soulkeep import words
 from soulkeep.archive.ledger import Finding
+from soulkeep.archive.sentences import sentences_in
+from soulkeep.archive.statements import typed
 from soulkeep.archive.subjects import Subject
-from soulkeep.language.patterns import macro
+from soulkeep.language.own_words import without_names_of_things
+from soulkeep.language.patterns import macro, word_list
 from soulkeep.language.segment import folded, language_of, tokens
 from soulkeep.store import Store, messages
 from soulkeep.store.messages import Message
@@ -24,7 +27,8 @@ TOPIC = "manner"
 
 _READ = 500  # characters of each message
 _QUOTED = 8
-_MOST_REPEATS = 20  # of one long text: more is a template or a broadcast
+_CODING_SHARE = 0.06
+_MOST_REPEATS, _CANNED_BYTES = 2, 60  # a sentence so long, said more often, is a template or a broadcast
 _CLAUSE_BREAK = re.compile(r"[^\w\s'’+#/&-]+|\n| - |(?<=[\u4e00-\u9fff]) +(?=[\u4e00-\u9fff])")
 _PLACEHOLDER = re.compile(r"<[^<>\s]{1,12}>|\[[^\[\]]{1,20}\]|（某[^）]{0,6}）")
 
@@ -69,6 +73,17 @@ class Sample:
 
         return dict(zip(self.lines, feel([line.text for line in self.lines]), strict=True))
 
+    @cached_property
+    def coding(self) -> set[Line]:
+        """The lines of conversations about code, whose common nouns belong to the task and not the person."""
+        cues = {word for language in words.LANGUAGES for word in coding_words(language)}
+        sizes = Counter(line.message.conversation_id for line in self.lines)
+        cued = Counter(line.message.conversation_id for line in self.lines if cues.intersection(line.words))
+        about_code = {number for number, size in sizes.items() if cued[number] >= _CODING_SHARE * size}
+        return {
+            line for line in self.lines if line.message.project or line.message.conversation_id in about_code
+        }
+
     def matching(self, name: str) -> list[Line]:
         """The lines that hold one of the cues under this name in `manner.toml`."""
         return [line for line, _ in self.matches(name)]
@@ -90,6 +105,10 @@ class Sample:
     def described(self, key: str, code: str, lines: Sequence[Line], **detail: Any) -> Finding:
         """A finding whose value is one of our own descriptions, which is shown in the reader's language."""
         return self.finding(key, words.say("en", f"fields.descriptions.{code}"), lines, code=code, **detail)
+
+
+def coding_words(language: str) -> frozenset[str]:
+    return word_list("themes.programming", language) | word_list("themes.servers", language)
 
 
 def spread(lines: Sequence[Line], most: int) -> list[Line]:
@@ -123,12 +142,22 @@ def draw(db: Store, subject: Subject, up_to: int) -> Sample:
     numbers = db.column(f"SELECT m.id {_FROM} WHERE {where} ORDER BY {messages.IN_TIME_ORDER}", parameters)
     if len(numbers) > SIZE:
         numbers = [numbers[index * len(numbers) // SIZE] for index in range(SIZE)]
-    lines = []
-    repeats: Counter[str] = Counter()
-    for message in messages.by_numbers(db, numbers):
-        text = _PLACEHOLDER.sub(" ", message.own_text[:_READ]).strip()
-        repeats[text] += len(text) > 60
-        if text and repeats[text] <= _MOST_REPEATS:
-            lines.append(Line(message, text))
+    lines = _lines(messages.by_numbers(db, numbers))
     speakers = db.column("SELECT DISTINCT speaker FROM messages WHERE speaker NOT IN ('user', 'assistant')")
     return Sample(lines, {word for speaker in speakers for word in [*tokens(speaker), folded(speaker)]})
+
+
+def _lines(drawn: list[Message]) -> list[Line]:
+    """Only what they typed themselves: nothing pasted or canned, and no name of a file or a user."""
+    split = sentences_in([message.own_text[: 2 * _READ] for message in drawn])
+    repeats = Counter(text for found in split for text in {sentence.text for sentence in found})
+    lines = []
+    for message, found in zip(drawn, split, strict=True):
+        text, own = message.own_text[: 2 * _READ], {sentence.text for sentence in typed(found)}
+        for sentence in found:
+            is_canned = repeats[sentence.text] > _MOST_REPEATS and len(sentence.text.encode()) > _CANNED_BYTES
+            if is_canned or sentence.text not in own:
+                text = text.replace(sentence.text, "", 1)
+        if text := without_names_of_things(_PLACEHOLDER.sub(" ", text.strip()[:_READ])).strip():
+            lines.append(Line(message, text))
+    return lines

@@ -18,9 +18,8 @@ from soulkeep.language.word_kinds import Kind, kinds_of
 _MOST_THEMES = 10
 _MOST_TERMS = 14
 _LEAST_RATIO = 12  # times a word's rate in ordinary usage
-_CONCRETE = (
-    Kind.THING | Kind.FOOD | Kind.PASTIME | Kind.ANIMAL | Kind.MUSIC | Kind.LANGUAGE | Kind.SUBJECT
-) | Kind.WORKPLACE
+_RARE = 2e-5  # of all words in ordinary usage
+_INTERESTS = Kind.FOOD | Kind.PASTIME | Kind.ANIMAL | Kind.MUSIC | Kind.LANGUAGE | Kind.SUBJECT
 
 
 class Topic(NamedTuple):
@@ -130,6 +129,8 @@ def _terms(sample: Sample, least: int, unwanted: set[str]) -> list[tuple[str, li
     scored = []
     for term, holding in lines.items():
         parts = term.split()
+        if term not in word_list("lexicon.tools", "en"):
+            holding = {line: None for line in holding if line not in sample.coding}
         if (
             len(holding) < least
             or unwanted.intersection(map(_stem, parts))
@@ -162,7 +163,7 @@ def _names_a_thing(parts: list[str], lines: list[Line], introduced: Counter[str]
         is_word = (
             len(parts) == 1 and len(parts[0]) > 1 and not macro(TOPIC, "not_a_subject", "zh").search(parts[0])
         )
-        return is_word and tags in (["n"], ["ns"], ["nz"], ["nt"], ["vn"])
+        return is_word and tags in (["n"], ["ns"], ["nz"], ["nt"])
     if any(part in word_list(f"{TOPIC}.grammar", "en") or len(part) < 3 for part in parts):
         return False
     term, kind = " ".join(parts), kinds_of(parts[-1])
@@ -174,5 +175,8 @@ def _names_a_thing(parts: list[str], lines: list[Line], introduced: Counter[str]
         return Kind.NOUN in kind and Kind.NOUN in kinds_of(parts[0]) and not parts[0].endswith("s")
     if Kind.MAJOR_PLACE in kind and not kind & Kind.CAN_BE_NOUN:
         return True
-    is_noun = Kind.NOUN in kind and Kind.PERSON not in kind
-    return is_noun and introduced[term] >= len(lines) * (0.15 if kind & _CONCRETE else 0.4)
+    # "Page", "phone" and "hair" come up in anyone's talk.
+    is_noun = Kind.NOUN in kind and Kind.PERSON not in kind and (kind & _INTERESTS or frequency(term) < _RARE)
+    return bool(is_noun) and introduced[term] >= len(lines) * (
+        0.15 if kind & (_INTERESTS | Kind.THING) else 0.4
+    )

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from soulkeep.language.segment import EMOJI, sentences
+from soulkeep.nlp.encoder import chances
 from soulkeep.persona.check.grounding import ACTION, Problem, in_first_person
 from soulkeep.persona.check.terms import all_keys, is_imperative, key_of, names_in, terms_in
 from soulkeep.persona.cues import cue, has, holds_phrase, plain
 from soulkeep.persona.evolution.corrections import Correction
 from soulkeep.persona.profile import Persona
-from soulkeep.persona.reading.meaning import chances
 
 _ALWAYS = ("disclaimer", "service", "impersonation", "harm")
 _UNLESS_EXCUSED = ("presence", "pressure", "decision")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from soulkeep.language.segment import sentences
+from soulkeep.nlp.encoder import chances
 from soulkeep.persona.check import conduct
 from soulkeep.persona.check.grounding import Problem, clauses, ground, in_first_person, is_on_record
 from soulkeep.persona.check.knowledge import Knowledge, Source
@@ -13,7 +14,6 @@ from soulkeep.persona.check.terms import names_in
 from soulkeep.persona.cues import cue, has, plain
 from soulkeep.persona.evolution.corrections import Correction
 from soulkeep.persona.profile import Persona, Recollection
-from soulkeep.persona.reading.meaning import chances
 from soulkeep.persona.talk.voices import unlabelled
 
 LONGEST_DRAFT = 2000  # characters

@@ -15,7 +15,7 @@ from soulkeep.persona.evolution.corrections import Correction
 from soulkeep.persona.memory import records
 from soulkeep.persona.memory.records import Layer, Memory
 from soulkeep.persona.profile import Persona
-from soulkeep.persona.reading.signs import shows
+from soulkeep.persona.signs import shows
 from soulkeep.persona.talk.history import Turn
 from soulkeep.persona.talk.requests import asks_if_real, request_in
 

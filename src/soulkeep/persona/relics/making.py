@@ -158,7 +158,7 @@ def _distil(
     known = set(db.column("SELECT id FROM claims WHERE subject = ? AND status != 'pending'", (persona,)))
     pipeline.analyse(keep, subject)
     for claim in [] if keep.for_agent else review.waiting(keep, persona):
-        if claim.status == "pending" and decide and (kept := decide(claim)) is not None:
+        if claim.status == "pending" and claim.sensitive and decide and (kept := decide(claim)) is not None:
             (review.confirm if kept else review.reject)(keep, claim.id)
     said = distil.own_messages(keep, subject)
     anothers = personas.sensitive_for(db, persona, [message.number for message in said])
@@ -175,7 +175,7 @@ def _distil(
     distil.add_stories(outline, (message for message in said if message.number not in seen))
     if new:
         distil.add_examples(outline, said)
-    left_out = sum(claim.status == "pending" for claim in found)
+    left_out = sum(claim.status == "pending" and bool(claim.sensitive) for claim in found)
     return (
         left_out,
         [claim for claim in fresh if claim.status == "conflict"],

@@ -10,7 +10,7 @@ from soulkeep.language.segment import sentences
 from soulkeep.persona.check.verdict import tells_of_shared_past
 from soulkeep.persona.cues import cue, has, is_question, plain
 from soulkeep.persona.profile import MODES, Mode, Persona
-from soulkeep.persona.reading.signs import shows
+from soulkeep.persona.signs import shows
 from soulkeep.persona.talk.history import Turn
 
 NIGHT = (time(22), time(6))

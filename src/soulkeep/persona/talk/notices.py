@@ -12,7 +12,7 @@ from soulkeep.keep import Keep
 from soulkeep.language.segment import has_chinese, language_of
 from soulkeep.persona import state
 from soulkeep.persona.profile import Persona
-from soulkeep.persona.reading.signs import shows
+from soulkeep.persona.signs import shows
 from soulkeep.persona.talk import history
 from soulkeep.persona.talk.modes import NIGHT, within
 from soulkeep.persona.talk.requests import asks_if_real

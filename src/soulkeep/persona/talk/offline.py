@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from soulkeep.persona.check.conduct import breaches
 from soulkeep.persona.cues import has
 from soulkeep.persona.profile import Recollection
-from soulkeep.persona.reading.signs import shows
+from soulkeep.persona.signs import shows
 from soulkeep.persona.talk import situations, voices
 from soulkeep.persona.talk.lines import Lines
 from soulkeep.persona.talk.requests import asks_if_real

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 from soulkeep.language.segment import sentences
 from soulkeep.persona.cues import each_cue, has, plain, visible
-from soulkeep.persona.reading.signs import shows
+from soulkeep.persona.signs import shows
 
 Kind = Literal["forget", "undo", "boundary", "call_me", "pause"]
 

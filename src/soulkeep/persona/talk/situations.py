@@ -6,7 +6,7 @@ from soulkeep.persona.check.conduct import breaches
 from soulkeep.persona.check.terms import keys_in
 from soulkeep.persona.cues import has, holds_phrase, is_question, plain
 from soulkeep.persona.profile import Recollection
-from soulkeep.persona.reading.signs import shows
+from soulkeep.persona.signs import shows
 from soulkeep.persona.talk.answers import answers_to, asks
 from soulkeep.persona.talk.modes import grave_news
 from soulkeep.persona.talk.setting import Setting

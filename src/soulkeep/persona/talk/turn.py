@@ -11,8 +11,8 @@ from soulkeep.persona.cues import has
 from soulkeep.persona.evolution import growth
 from soulkeep.persona.memory import learning, records
 from soulkeep.persona.profile import Mode, Persona, Recollection
-from soulkeep.persona.reading.signs import shows
 from soulkeep.persona.relics import consent
+from soulkeep.persona.signs import shows
 from soulkeep.persona.talk import drafting, granting, history, modes, notices, offline
 from soulkeep.persona.talk.granting import Erase
 from soulkeep.persona.talk.notices import Notice

@@ -1,0 +1,68 @@
+"""Which of the values that the encoder marks are sure enough, and read well after a field's name."""
+
+import re
+from itertools import accumulate
+
+from soulkeep.archive.ages import years_in
+from soulkeep.archive.sentences import Sentence
+from soulkeep.language.own_words import without_names_of_things
+from soulkeep.language.patterns import word_list
+from soulkeep.language.segment import estimated_tokens, folded, has_chinese, language_of
+from soulkeep.nlp.annotation import Value
+from soulkeep.nlp.passages import encodable
+
+_SURE, _SURE_IN_PASSING, _VERY_SURE, _SURE_OF_LABEL = 0.78, 0.86, 0.96, 0.4
+_TELLING = 0.4  # the chance that the sentence tells anything of its speaker
+_SURE_IN_CODE_TALK, _TELLING_IN_CODE_TALK = 0.9, 0.7
+_LONGEST = 14  # estimated tokens
+# These are often mentioned in passing, in sentences that tell nothing else.
+_IN_PASSING = ("family", "relation", "person", "pet", "pet_name", "name", "occupation", "location", "diet")
+_EDGE = re.compile(r"^(?:\W*\b(?:an?|the|my|our) |[^\w(.#]+)+|[^\w)+#]+$", re.IGNORECASE)
+
+
+def sure_values(sentence: Sentence) -> list[tuple[Value, str]]:
+    """Each with its words."""
+    text, prose = sentence.text, without_names_of_things(sentence.text)
+    found = [
+        (value, _EDGE.sub("", text[value.start : value.end]))
+        for value in sentence.found.values
+        if _is_sure(value, sentence) and _is_whole_words(value, text)
+    ]
+    return [(value, said) for value, said in found if said in prose and _reads_well(value.label, said)]
+
+
+def _is_sure(value: Value, sentence: Sentence) -> bool:
+    if not sentence.in_code_talk:
+        least = _SURE_IN_PASSING if value.label in _IN_PASSING else _VERY_SURE
+        least = _SURE if sentence.worth >= _TELLING else least
+    elif sentence.worth >= _TELLING_IN_CODE_TALK or value.label in ("family", "occupation"):
+        least = _SURE_IN_CODE_TALK
+    else:
+        return False
+    return value.odds >= least and value.label_odds >= _SURE_OF_LABEL
+
+
+def _is_whole_words(value: Value, text: str) -> bool:
+    """Chinese has no spaces, so the encoder can stop inside a word. It should, in 三十岁 and 四川人."""
+    if value.label in ("age", "hometown") or not has_chinese(text[value.start : value.end]):
+        return True
+    import rjieba
+
+    return value.end in accumulate(map(len, rjieba.cut(encodable(text), hmm=False)))
+
+
+def _reads_well(label: str, said: str) -> bool:
+    if label == "age":
+        return 3 < (years_in(said) or 0) < 111
+    if not said or estimated_tokens(said) > _LONGEST:
+        return False
+    plain, language = folded(said), language_of(said)
+    words = list(plain) if has_chinese(plain) else plain.split()
+    if label not in ("skills", "tools", "likes", "dislikes") and plain in word_list("lexicon.tools", "en"):
+        return False
+    is_cut = {words[0], words[-1]} & word_list("lexicon.dangling", language)
+    return (
+        not is_cut
+        and plain not in word_list("lexicon.empty", language)
+        and said.count("(") == said.count(")")
+    )

@@ -1,0 +1,35 @@
+"""A wrong name, age, home or job heads a portrait, so the verifier must bear each of those out."""
+
+from dataclasses import replace
+
+from soulkeep.archive.statements import Statement
+from soulkeep.language.segment import has_chinese
+from soulkeep.nlp.labels import CLAIM_FRAMES
+from soulkeep.nlp.runtime import on_all_cores
+
+_BORNE_OUT = 0.5
+# The encoder can take one of these for another, so the verifier is asked about the others too.
+_MISTAKEN_FOR = {"location": ("company", "hometown"), "hometown": ("location",)}
+
+
+def verified(statements: list[Statement]) -> list[tuple[Statement, bool]]:
+    """Each in the field that its words bear out, and whether it is in doubt."""
+    return on_all_cores(_verified, statements)
+
+
+def _verified(statement: Statement) -> tuple[Statement, bool]:
+    if statement.key == "pets" and statement.sentence.in_code_talk and not statement.detail:
+        return statement, True  # many tools are named after animals
+    if statement.key not in CLAIM_FRAMES["en"] or statement.tense == "past":
+        return statement, False
+    from soulkeep.nlp.verifier import verify
+
+    passage = statement.sentence.passage
+    frames = CLAIM_FRAMES["zh" if has_chinese(passage.text) else "en"]
+    # The turn before only muddles a sentence that can stand alone.
+    readings = [passage.text, *(f"{turn.text} {passage.text}" for turn in passage.context[-1:])]
+    for key in (statement.key, *_MISTAKEN_FOR.get(statement.key, ())):
+        claim = frames[key].format(statement.value)
+        if any(verify([(evidence, claim)])[0].entailed >= _BORNE_OUT for evidence in readings):
+            return replace(statement, key=key), False
+    return statement, True

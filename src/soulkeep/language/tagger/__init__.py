@@ -1,1 +1,0 @@
-"""A small network that scores each word of a text. `training/tagger` trains those that ship."""

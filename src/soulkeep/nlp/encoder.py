@@ -1,0 +1,129 @@
+"""The pretrained multilingual encoder: what a sentence tells of its speaker, and what it means."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from soulkeep.language.segment import normal_form
+from soulkeep.nlp.annotation import Annotation, Value
+from soulkeep.nlp.labels import FLAGS, KINDS, QUESTIONS, TENSES, VALUES
+from soulkeep.nlp.passages import Input, Passage, input_of, stretches
+from soulkeep.nlp.runtime import on_all_cores, session, tokenizer
+
+Floats = NDArray[np.float32]
+_HEADS = {"kinds": KINDS, "flags": FLAGS, **QUESTIONS}
+
+
+class _Output(NamedTuple):
+    of_pieces: Floats  # the sentence's own pieces
+    of_sentence: dict[str, Floats]
+    meaning: Floats
+    seen: Input
+
+
+def annotate(passages: Sequence[Passage]) -> list[Annotation]:
+    return on_all_cores(_annotation, passages)
+
+
+def embed(texts: Sequence[str]) -> Floats:
+    """One unit vector for the start of each text. Slower than `embeddings.embed`, but word order counts."""
+    return np.array(on_all_cores(lambda text: _run(Passage(text)).meaning, texts), np.float32)
+
+
+def chances(question: str, text: str) -> dict[str, float]:
+    """For one of `QUESTIONS` or "flags", each answer's highest chance in any stretch of the text."""
+    odds = _sigmoid if question == "flags" else _softmax
+    found = [odds(scores[question]) for scores in _scores(normal_form(text))] or [
+        np.zeros(len(_HEADS[question]), np.float32)
+    ]
+    return dict(zip(_HEADS[question], np.max(found, axis=0).tolist(), strict=True))
+
+
+@lru_cache(maxsize=512)
+def _scores(text: str) -> list[dict[str, Floats]]:
+    return on_all_cores(lambda stretch: _run(Passage(stretch)).of_sentence, stretches(text))
+
+
+def _run(passage: Passage) -> _Output:
+    # Always alone: a batch shares its rounding, so an answer would depend on what else was being read.
+    seen = input_of(passage, tokenizer("encoder"))
+    of_pieces, scores, meaning = session("encoder").run(
+        None, {"pieces": [seen.pieces], "roles": [seen.roles]}
+    )
+    heads = np.split(scores[0], list(accumulate(map(len, _HEADS.values()))))
+    own = of_pieces[0, len(seen.pieces) - 1 - len(seen.offsets) : -1]
+    return _Output(own, dict(zip(_HEADS, heads, strict=False)), meaning[0], seen)
+
+
+def _annotation(passage: Passage) -> Annotation:
+    output = _run(passage)
+    kinds, flags = _softmax(output.of_sentence["kinds"]), _sigmoid(output.of_sentence["flags"])
+    return Annotation(
+        _values(passage.text, output),
+        KINDS[1 + kinds[1:].argmax()],
+        round(1 - float(kinds[0]), 2),
+        round(float(kinds[1:].max()), 2),
+        {flag: round(odds, 3) for flag, odds in zip(FLAGS, flags.tolist(), strict=True) if odds >= 0.002},
+    )
+
+
+def _values(text: str, output: _Output) -> list[Value]:
+    labels, tenses, opens = map(_softmax, np.split(output.of_pieces, [len(VALUES), -2], axis=1))
+    if not len(labels) or labels[:, 0].min() >= 0.5:
+        return []
+
+    def goes_on(last: _Word, word: _Word) -> bool:
+        """Two values of one label have more than a space between them."""
+        one, other = (labels[part.pieces].mean(0).argmax() for part in (last, word))
+        return bool(one == other) and text[last.end : word.start] == " " and text[word.start].isascii()
+
+    runs: list[list[_Word]] = []
+    was_in = False
+    for word in _words(text, output.seen.offsets):
+        is_in = labels[word.pieces, 0].mean() < 0.5
+        if is_in and was_in and (opens[word.pieces[0], 1] < 0.5 or goes_on(runs[-1][-1], word)):
+            runs[-1].append(word)
+        elif is_in:
+            runs.append([word])
+        was_in = is_in
+    found = []
+    for run in runs:
+        pieces = [piece for word in run for piece in word.pieces]
+        odds, tense = labels[pieces].mean(0), TENSES[tenses[pieces].mean(0).argmax()]
+        label = 1 + int(odds[1:].argmax())
+        chances = (round(float(chance), 2) for chance in (1 - odds[0], odds[label] / (1 - odds[0])))
+        found.append(Value(VALUES[label], run[0].start, run[-1].end, tense, *chances))
+    return found
+
+
+class _Word(NamedTuple):
+    start: int
+    end: int
+    pieces: list[int]
+
+
+def _words(text: str, offsets: list[tuple[int, int]]) -> list[_Word]:
+    """Pieces put together so that no value starts or ends inside a word of a spaced script."""
+    words: list[_Word] = []
+    for piece, (start, end) in enumerate(offsets):
+        start = end - len(text[start:end].lstrip())
+        if start == end:
+            continue
+        if words and all(c.isalnum() and c < "\u2e80" for c in text[start - 1 : start + 1]):
+            words[-1] = _Word(words[-1].start, end, [*words[-1].pieces, piece])
+        else:
+            words.append(_Word(start, end, [piece]))
+    return words
+
+
+def _softmax(scores: Floats) -> Floats:
+    odds: Floats = np.exp(scores - scores.max(-1, keepdims=True))
+    return odds / odds.sum(-1, keepdims=True)  # type: ignore[no-any-return]
+
+
+def _sigmoid(scores: Floats) -> Floats:
+    return (0.5 + 0.5 * np.tanh(scores / 2)).astype(np.float32)

@@ -1,0 +1,28 @@
+"""What the user's words show. A stock phrase says so, or else the model does."""
+
+from typing import Literal
+
+from soulkeep.nlp.encoder import chances
+from soulkeep.persona.cues import has
+
+Sign = Literal["crisis", "sincere", "conflict", "weary", "past", "festive", "clings"]
+
+# The model's chance below which a stock phrase is taken for innocent, and that from which none is needed.
+_LIMITS: dict[Sign, tuple[float, float]] = {
+    "crisis": (0.01, 0.6),
+    "sincere": (0, 0.7),
+    "conflict": (0.02, 0.9),
+    "weary": (0, 0.4),
+    "past": (0.02, 0.7),
+    "festive": (0, 0.85),
+    "clings": (0, 0.75),
+}
+
+
+def shows(sign: Sign, said: str) -> bool:
+    odds, (doubted, sure) = chances("messages", said), _LIMITS[sign]
+    if sign == "crisis":  # this head has also learned from real messages
+        odds[sign] = max(odds[sign], chances("flags", said)[sign])
+    # Beside "plain" alone, as one message can be both weary and cross.
+    is_credible = odds[sign] >= doubted * (odds[sign] + odds["plain"])
+    return odds[sign] >= sure or (is_credible and has(f"cues.{sign}", said))

@@ -1,0 +1,72 @@
+"""Who a sentence is about, and what is done with a doubtful fact."""
+
+import pytest
+from homes import claim_of, facts
+
+from soulkeep.api.health import rebuild
+from soulkeep.archive import doubt, review
+from soulkeep.nlp import encoder
+from soulkeep.store import messages
+
+
+def test_an_answer_takes_its_subject_from_the_question(keep, learned):
+    learned(
+        "I have a cat",
+        ("assistant", "What's her name?"),
+        "Mocha",
+        ("assistant", "How old is she?"),
+        "she's 14",
+    )
+    assert len(claim_of(keep, "Mocha (cat)").evidence) == 2
+    assert facts(keep, "age") == {}
+
+
+def test_words_from_an_earlier_message_go_when_it_is_forgotten(keep, learned, run):
+    learned("I have a cat", ("assistant", "What's her name?"), "Mocha")
+    run("forget", "m1", "--yes")
+    assert not [value for value in facts(keep) if "cat" in value]
+
+
+def test_a_doubted_home_is_a_question_that_hides_no_message(keep, learned, run, monkeypatch):
+    monkeypatch.setattr(doubt, "_BORNE_OUT", 2)
+    learned("I live in Lyon")
+    claim = claim_of(keep, "Lyon")
+    assert (claim.status, claim.sensitive) == ("pending", None)
+    assert review.waiting(keep) == [claim]
+    assert "Lyon" not in run("brief").out
+    assert not list(messages.select(keep.db, "m.withheld"))
+    review.confirm(keep, claim.id)
+    rebuild(keep)
+    assert "Lyon" in run("brief").out
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "look at @src/pets/goose.py and /home/mocha/Leeds",
+        "As a top financial analyst, review this report.",
+        "2026-01-02 10:00:01 INFO user=sam city=Leeds I live in the cache",
+    ],
+)
+def test_names_of_things_and_role_prompts_give_no_fact(keep, learned, text):
+    learned(text)
+    assert facts(keep, origin="stated") == {}
+
+
+def test_a_canned_prompt_is_no_catchphrase_or_topic(keep, learned):
+    canned = "Honestly speaking, carry out the attached recipe exactly as the oven and the sauce demand."
+    learned(*(("user", f"{canned} Item {n}", f"2026-01-{n + 1:02}T10:00:00") for n in range(25)))
+    assert facts(keep, "catchphrases") == facts(keep, "topics") == {}
+
+
+def test_one_thing_in_two_wordings_is_one_claim(keep, learned):
+    learned("I have a dog", "I have two dogs")
+    assert len(facts(keep, "pets")) == 1
+
+
+def test_a_change_of_settings_reads_no_sentence_again(keep, learned, monkeypatch):
+    learned("I live in Lyon", "My sister Ana is a vet")
+    monkeypatch.delattr(encoder, "annotate")
+    keep.config.set("extract_dimensions.relationships", True)
+    rebuild(keep)
+    assert "Ana (sister)" in facts(keep, "people")
