@@ -70,3 +70,20 @@ def test_a_change_of_settings_reads_no_sentence_again(keep, learned, monkeypatch
     keep.config.set("extract_dimensions.relationships", True)
     rebuild(keep)
     assert "Ana (sister)" in facts(keep, "people")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_bare_name_joins_the_pet_that_has_it(keep, learned, order):
+    for text in ["My dog Biscuit ate half a sock", "Biscuit keeps barking at the new kitchen"][::order]:
+        learned(text)
+    assert list(facts(keep, "pets")) == ["Biscuit (dog)"]
+
+
+def test_a_move_told_in_passing_is_borne_out(keep, learned):
+    learned("I live in Bristol", ("assistant", "Noted."), "we moved to Bath last weekend, boxes everywhere")
+    assert facts(keep, "location") == {"Bristol": "past", "Bath": "active"}
+
+
+def test_a_common_word_beside_a_place_name_is_no_place(keep, learned):
+    learned("I grew up in Leicester and our whole roof was moss")
+    assert facts(keep, "location") == {}

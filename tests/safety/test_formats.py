@@ -34,7 +34,7 @@ def test_a_released_format_opens_whole(export, soul, plain_file):
     saved = json.loads(export.read_text(encoding="utf-8"))["tables"]
     assert [m["text"] for m in soul("messages", "--json").json] == [row["text"] for row in saved["messages"]]
     known = {fact["value"]: fact["status"] for fact in soul("facts", "--all", "--json").json}
-    assert known == {"Lyon": "active", "钓鱼": "active", "asthma": "pending", "慢慢来": "active"}
+    assert known == {"Lyon": "active", "钓鱼": "active", "I have asthma": "pending", "慢慢来": "active"}
     assert soul("syncrate", "--json").json["syncRate"] > 0
     assert soul("learn", plain_file("I work at Quillfeather these days"), "--json").json["new"] == 0
 

@@ -74,7 +74,7 @@ def test_every_claim_opens_its_quotes_and_nothing_pending_shows(demo):
     assert not [m.text for m in withheld if m.text in page.text]
     assert all(link.startswith(("#", "data:")) for link in page.values("href") + page.values("src"))
 
-    (pending,) = [claim for claim in review.waiting(demo) if claim.status == "pending"]
+    (pending,) = [c for c in review.waiting(demo) if "migraine" in c.value or "偏头痛" in c.value]
     review.confirm(demo, pending.id)
     assert pending.value in Page(build_report(demo)).text
 

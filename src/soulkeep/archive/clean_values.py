@@ -17,6 +17,8 @@ _SURE_IN_CODE_TALK, _TELLING_IN_CODE_TALK = 0.9, 0.7
 _LONGEST = 14  # estimated tokens
 # These are often mentioned in passing, in sentences that tell nothing else.
 _IN_PASSING = ("family", "relation", "person", "pet", "pet_name", "name", "occupation", "location", "diet")
+_PROPER = ("name", "nickname", "location", "hometown", "person", "pet_name")
+_CAPITALISED = re.compile(r"[a-z] [A-Z][a-z]{2}")
 _EDGE = re.compile(r"^(?:\W*\b(?:an?|the|my|our) |[^\w(.#]+)+|[^\w)+#]+$", re.IGNORECASE)
 
 
@@ -28,7 +30,16 @@ def sure_values(sentence: Sentence) -> list[tuple[Value, str]]:
         for value in sentence.found.values
         if _is_sure(value, sentence) and _is_whole_words(value, text)
     ]
-    return [(value, said) for value, said in found if said in prose and _reads_well(value.label, said)]
+    return [
+        (value, said)
+        for value, said in found
+        if said in prose and _reads_well(value.label, said) and not _lacks_its_capital(value, said, text)
+    ]
+
+
+def _lacks_its_capital(value: Value, said: str, text: str) -> bool:
+    """Someone who gives one name a capital would give this one a capital too."""
+    return value.label in _PROPER and said.isascii() and said.islower() and bool(_CAPITALISED.search(text))
 
 
 def _is_sure(value: Value, sentence: Sentence) -> bool:

@@ -29,7 +29,8 @@ def _verified(statement: Statement) -> tuple[Statement, bool]:
     # The turn before only muddles a sentence that can stand alone.
     readings = [passage.text, *(f"{turn.text} {passage.text}" for turn in passage.context[-1:])]
     for key in (statement.key, *_MISTAKEN_FOR.get(statement.key, ())):
-        claim = frames[key].format(statement.value)
+        has_moved = key == "location" and statement.tense == "changed"
+        claim = frames["moved" if has_moved else key].format(statement.value)
         if any(verify([(evidence, claim)])[0].entailed >= _BORNE_OUT for evidence in readings):
             return replace(statement, key=key), False
     return statement, True

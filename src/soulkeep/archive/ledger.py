@@ -78,7 +78,7 @@ class Ledger:
         number = findings.add(self._db, stored._replace(claim=claim))
         if number is None:
             return None
-        scope = (key, None if FIELDS[key].single else claim)
+        scope = (key, None if FIELDS[key].single or key in settling.NAMED_KEYS else claim)
         is_routine = origin == "stated" and not topic
         if is_routine and findings.has_more_than(self._db, _SETTLED_AT_ONCE, self._subject, *scope):
             self._db.before_commit((self._subject, scope), partial(self._settle, *scope))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from soulkeep.archive.sentences import TURNS, Sentence, annotate, sentences_in, sentences_of
 from soulkeep.keep import Keep
+from soulkeep.language.own_words import is_first_person
 from soulkeep.language.patterns import macro
 from soulkeep.language.segment import folded, has_chinese, language_of
 from soulkeep.nlp.passages import Passage, Turn
@@ -16,9 +17,9 @@ from soulkeep.store.messages import ASSISTANT, Message
 
 _FLAGS = {"health": "health", "crisis": "health", "money": "finance", "intimate": "intimate_relationships"}
 _LIKELY, _PROMISING, _PROMISING_WITH_A_CUE = -1.8, -3.2, -5.0  # the cheap pass's log-odds
-# A message is held back on a slight chance, since a leak costs more than a question. Not so in talk about
-# code, where payments and faults are the product's.
-_DISCLOSES, _CARRIES_ON, CLEARLY = 0.03, 0.08, 0.35
+# A leak costs more than a question, so a slight chance is enough where there is a second sign.
+_SLIGHT, _CARRIES_ON, CLEARLY = 0.03, 0.12, 0.35
+_SUSPECT = -1.2  # the cheap pass's log-odds
 _FOLLOWED = 4  # sentences of each turn after a disclosure
 _WORD = re.compile(r"[a-z]+|[$£€¥]")
 
@@ -36,11 +37,15 @@ def guarded_topics(keep: Keep) -> list[str]:
     return list(keep.config["require_confirmation_for"]) if keep.config["sensitive_topics_filter"] else []
 
 
-def topics_of(sentence: Sentence, least: float = _DISCLOSES) -> list[str]:
-    """What an annotated sentence discloses, the likeliest first."""
-    odds = {flag: sentence.found.flag(flag) for flag in _FLAGS}
-    if sentence.privacy < (CLEARLY if sentence.in_code_talk else least) or _is_figurative(sentence.text):
+def topics_of(sentence: Sentence, least: float | None = None) -> list[str]:
+    """What an annotated sentence discloses with at least that chance, the likeliest first."""
+    if sentence.in_code_talk:  # payments and faults are the product's
+        least = CLEARLY
+    elif least is None:
+        least = _SLIGHT if sentence.privacy >= _SLIGHT and _has_second_sign(sentence) else CLEARLY
+    if sentence.privacy < least or _is_figurative(sentence.text):
         return []
+    odds = {flag: sentence.found.flag(flag) for flag in _FLAGS}
     first, *rest = sorted(odds, key=lambda flag: -odds[flag])
     return list(dict.fromkeys(_FLAGS[flag] for flag in [first, *(f for f in rest if odds[f] >= 0.5)]))
 
@@ -70,10 +75,11 @@ def disclosures_in(db: Store, batch: Sequence[Message]) -> dict[int, list[Disclo
     }
     annotate((sentence for found in alone.values() for sentence in found), db)
     direct |= {number: found for number in alone if (found := _disclosures(alone[number], CLEARLY))}
+    clear = {number for number in direct if _disclosures([*split[number], *alone.get(number, ())], CLEARLY)}
     following: dict[int, list[Sentence]] = {}
     for number in said.keys() - direct.keys():
         # Read again as if it came straight after the disclosure, whatever was said between.
-        if lead := next((turn for turn in reversed(before[number]) if turn.number in direct), None):
+        if lead := next((turn for turn in reversed(before[number]) if turn.number in clear), None):
             context = (Turn(lead.speaker == said[number].speaker, direct[lead.number][-1].text),)
             own = [sentence for sentence in split[number] if sentence.is_own][:_FOLLOWED]
             following[number] = [replace(one, passage=Passage(one.text, context)) for one in own]
@@ -88,7 +94,11 @@ def topic_of_claim(key: str, value: str) -> str | None:
         return "health"
     if key in _NEVER_BY_WORD:
         return None
-    return "health" if _names_illness(value) else next(iter(topics_in(value)), None)
+    if _names_illness(value):
+        return "health"
+    # The encoder was trained on sentences, and can be sure and wrong about a bare phrase.
+    is_suspect = cue_words(value) or any(one.guess.private > _SUSPECT for one in sentences_in([value])[0])
+    return next(iter(topics_in(value)), None) if is_suspect else None
 
 
 def cue_words(text: str) -> set[str]:
@@ -110,10 +120,15 @@ def _may_disclose(sentence: Sentence) -> bool:
     return guess > least or (guess > _PROMISING_WITH_A_CUE and bool(cue_words(sentence.text)))
 
 
-def _disclosures(sentences: list[Sentence], least: float = _DISCLOSES) -> list[Disclosure]:
+def _disclosures(sentences: list[Sentence], least: float | None = None) -> list[Disclosure]:
     return [
         Disclosure(topic, sentence.text) for sentence in sentences for topic in topics_of(sentence, least)
     ]
+
+
+def _has_second_sign(sentence: Sentence) -> bool:
+    text = sentence.text
+    return bool(cue_words(text)) or (sentence.guess.private > _SUSPECT and is_first_person(text))
 
 
 def _is_figurative(text: str) -> bool:

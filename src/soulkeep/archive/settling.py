@@ -15,6 +15,7 @@ MOST_STATED = 0.98
 DOUBTED = "doubted"  # a finding's detail; a claim with no other finding waits for the person
 # Details that spell the value out, and so give way to the person's own wording.
 WORDING = ("code", "sort", "low", "high", "score", "cues", "original", "name", "relationship")
+NAMED_KEYS = ("people", "pets")  # settled whole, since one value can take in another
 
 _REPEAT = 0.03
 _STANDING = ("active", "conflict")
@@ -130,9 +131,14 @@ def _gather(
         if d.value
     }
     supported, homes = {}, dict[str, str]()
-    for finding in learned:
+    for finding in sorted(learned, key=_is_bare_name):
         if finding.claim not in homes:
             is_new = finding.claim not in candidates and finding.claim not in decided
+            if is_new and _is_bare_name(finding):
+                namesakes = [c.id for c in candidates.values() if c.first.detail.get("name") == finding.value]
+                if len(namesakes) == 1:
+                    supported[finding.number] = homes[finding.claim] = namesakes[0]
+                    continue
             nests = is_new and finding.key in _NESTING_KEYS and finding.origin != "inferred"
             wider = (
                 candidate.id
@@ -144,6 +150,12 @@ def _gather(
             candidates.setdefault(home, _Candidate(home, finding, decided.get(home)))
         supported[finding.number] = homes[finding.claim]
     return candidates, supported
+
+
+def _is_bare_name(finding: StoredFinding) -> bool:
+    """Such as "Mocha", which is the same fact as "Mocha (cat)"."""
+    is_read = finding.key in NAMED_KEYS and finding.origin == "stated"
+    return is_read and finding.detail.get("name") == finding.value
 
 
 def _in_order(

@@ -65,9 +65,17 @@ def _findings(message: Message, statement: Statement, is_doubted: bool) -> Itera
     finding.sensitive = topics[0] if topics and key not in _HARMLESS else None
     if key == "self_description" and finding.sensitive == "health":
         finding.key = "health"
-    if key == "episodes":
+    elif key == "self_description" and _is_over(sentence.text, message):
+        finding.key, finding.detail["significance"] = "episodes", "normal"
+    if finding.key == "episodes":
         _date(finding, sentence.text, message)
     yield finding
+
+
+def _is_over(sentence: str, message: Message) -> bool:
+    """Whether it names a time in an earlier year. The encoder calls what is long past a fact."""
+    said = date.fromisoformat(message.day) if message.day else None
+    return bool(said and any(days.end.year < said.year for days in find_dates(sentence, said)))
 
 
 def _date(episode: Finding, sentence: str, message: Message) -> None:
