@@ -196,8 +196,9 @@ def test_a_packet_holds_nothing_withheld_unshared_or_forgotten(keep, add, answer
     assert "4471" in study.next_packet(keep).prompt
 
 
-def test_a_thousand_prompts_cost_at_most_forty_thousand_tokens(keep, add):
+def test_a_thousand_prompts_cost_at_most_forty_thousand_tokens_and_the_best_come_first(keep, add):
     prompts = chores(1000, 40)
+    prompts[3] = "By the way, I live in Leeds and I have two daughters."
     add(*prompts)
     estimate, shown = study.status(keep), []
     while packet := study.next_packet(keep):
@@ -205,6 +206,7 @@ def test_a_thousand_prompts_cost_at_most_forty_thousand_tokens(keep, add):
         shown.append(packet)
         study.submit(keep, packet.id, NOTHING)
     assert sum(packet.tokens for packet in shown) < estimate.tokens <= 40_000
+    assert any("Leeds" in packet.prompt for packet in shown[:5])
 
 
 def test_an_agents_study_stops_at_the_days_cap(keep, add, answer, monkeypatch):

@@ -17,6 +17,7 @@ _LONGEST, _LONGEST_CONTEXT = 210, 24  # tokens
 _NEEDS_CONTEXT = 25  # tokens; a longer message mostly explains itself
 _REPEATS = 2  # a button or a habit sends the same words hundreds of times
 _ROUND = 4 * PACKET_TOKENS
+_AFTER_A_STOP = 3  # log-odds: what follows a refusal or an interruption is often a correction
 
 
 class Excerpt(NamedTuple):
@@ -57,7 +58,8 @@ def packed(excerpts: Sequence[Excerpt], most_packets: int) -> list[list[Excerpt]
         seen[excerpt.text.casefold()] += 1
         if seen[excerpt.text.casefold()] <= _REPEATS:
             fresh.append(excerpt)
-    fresh.sort(key=lambda excerpt: not excerpt.message.follows)  # these are often corrections
+    if sum(map(_size, fresh)) > _ROUND:
+        fresh.sort(key=dict(zip(fresh, _promise(fresh), strict=True)).__getitem__, reverse=True)
     placed, total = [], 0
     for excerpt in fresh:
         total += _size(excerpt)
@@ -79,6 +81,23 @@ def _cut(excerpts: Sequence[Excerpt]) -> list[list[Excerpt]]:
             room = PACKET_TOKENS - _size(excerpt) - estimated_tokens(excerpt.heading) - 1
         packets[-1].append(excerpt)
     return packets
+
+
+def _promise(excerpts: Sequence[Excerpt]) -> list[float]:
+    """The log-odds that each holds a fact or a rule, going by its best sentence."""
+    from soulkeep.nlp.passages import Passage, Turn, units
+    from soulkeep.nlp.prefilter import guesses
+
+    passages = [
+        (at, Passage(unit, (Turn(False, excerpt.context),) if excerpt.context else ()))
+        for at, excerpt in enumerate(excerpts)
+        for unit in units(excerpt.text)
+    ]
+    best = [float("-inf")] * len(excerpts)
+    for (at, _), guess in zip(passages, guesses([passage for _, passage in passages]), strict=True):
+        bonus = _AFTER_A_STOP if excerpts[at].message.follows else 0
+        best[at] = max(best[at], max(guess.fact, guess.rule) - max(0, guess.foreign) + bonus)
+    return best
 
 
 def _size(excerpt: Excerpt) -> int:
