@@ -27,7 +27,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["soulkeep"]):
-    from soulkeep.api import forgetting, moving, relics
+    from soulkeep.api import backups, forgetting, relics
     from soulkeep.api.learn import learn, learn_messages
     from soulkeep.errors import SoulError
     from soulkeep.forge import tone_block
@@ -99,14 +99,14 @@ def archive(work, name, data):
     with Keep(work / "home") as keep:
         learn(keep, [copy_with(ARCHIVE, work / "old", name, data)])
         to_json_text([brief(keep), lessons_for(keep, "tests")]).encode()
-        moving.export_archive(keep, work / "out")
+        backups.export_archive(keep, work / "out")
 
 
 def backups(work, name, data):
     (work / name).write_bytes(data)
     with lived_in(work) as keep:
         try:
-            forgetting.restore(keep, work / name)
+            backups.restore(keep, work / name)
         finally:
             brief(keep, "tea")
 
@@ -161,8 +161,8 @@ def analysers(work, name, data):
 def backup_seeds():
     with tempfile.TemporaryDirectory() as name, lived_in(work := Path(name)) as keep:
         learn(keep, [ARCHIVE])
-        moving.export_json(keep, work / "all.json")
-        moving.back_up(keep, work / "all.soulbackup")
+        backups.export_json(keep, work / "all.json")
+        backups.back_up(keep, work / "all.soulbackup")
         packed = io.BytesIO()
         with (
             zipfile.ZipFile(work / "all.soulbackup") as old,

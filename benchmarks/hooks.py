@@ -36,7 +36,7 @@ with TemporaryDirectory() as folder:
     soul = Soul(home)
     soul.learn(HISTORY)
     for number in range(20):
-        soul.add_rule(f"Do not use tool{number}.", folder, forbid=[f"tool{number}"])
+        soul.rules.add(f"Do not use tool{number}.", folder, {"programs": [f"tool{number}"]})
     call = {"cwd": folder, "tool_name": "Bash", "tool_input": {"command": "cd web && pnpm i | tee log"}}
     forbidden = call | {"tool_input": {"command": "cd web && tool19 install"}}
     bare, _ = cpu_seconds(["-c", "pass"])

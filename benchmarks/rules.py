@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 from soulkeep.api import analysis, rules
 from soulkeep.api.learn import learn
 from soulkeep.keep import Keep
-from soulkeep.store import messages
+from soulkeep.store import evidence
 
 HISTORIES = Path(__file__).parent / "cases" / "histories"
 SHOWN = 20
@@ -38,10 +38,8 @@ def proposed(rows, instructions=None):
             shutil.copy(instructions, Path(folder, "CLAUDE.md"))
         (file := Path(folder, "history.jsonl")).write_text("".join(json.dumps(row) + "\n" for row in rows))
         learn(keep, [file])
-        found = [item.rule for item in rules.listed(keep, statuses=("proposed",))[:SHOWN]]
-        return [
-            (rule.text, [m.source_id for m in messages.by_numbers(keep.db, rule.evidence)]) for rule in found
-        ]
+        found = rules.listed(keep, statuses=("proposed",))[:SHOWN]
+        return [(rule.text, [m.source_id for m in evidence.messages_of(keep.db, rule.id)]) for rule in found]
 
 
 def read(path):

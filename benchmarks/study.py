@@ -174,7 +174,7 @@ def score(person: str, people: dict[str, dict], verbose: bool) -> Counter:
         counts.update(
             ("swapped", fate) for fate in swapped(keep, [item for item, name, _ in replayed if name], people)
         )
-        listed = [each.rule for each in rules.listed(keep, statuses=("proposed",))]
+        listed = rules.listed(keep, statuses=("proposed",))
         proposed = {rule.id: rule.text for rule in listed if rule.origin == "study"}
         for name in proposed:
             counts["proposed", all(item["true"] for item, kept, _ in replayed if kept == name)] += 1

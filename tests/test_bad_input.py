@@ -10,7 +10,7 @@ import pytest
 from homes import files_holding
 
 from soulkeep import Soul, SoulError
-from soulkeep.api import forgetting, moving
+from soulkeep.api import backups
 from soulkeep.api.learn import learn
 from soulkeep.config import Config
 from soulkeep.forge.lessons import records
@@ -146,20 +146,20 @@ def test_a_config_with_half_an_emoji_can_still_be_changed(keep):
 )
 def test_an_export_with_a_wrong_cell_replaces_nothing(keep, learned, tmp_path, table, column, value):
     learned("I live in Lyon")
-    moving.export_json(keep, path := tmp_path / "all.json")
+    backups.export_json(keep, path := tmp_path / "all.json")
     export = json.loads(path.read_text())
     export["tables"][table][0][column] = value
     path.write_text(json.dumps(export))
     with pytest.raises(SoulError, match=r"all\.json"):
-        forgetting.restore(keep, path)
+        backups.restore(keep, path)
     assert Soul(keep.home).facts()[0]["value"] == "Lyon"
 
 
 def test_a_backup_with_its_start_cut_off(keep, tmp_path):
-    path = moving.back_up(keep, tmp_path / "cut.soulbackup")
+    path = backups.back_up(keep, tmp_path / "cut.soulbackup").path
     path.write_bytes(path.read_bytes()[100:])
     with pytest.raises(SoulError, match=r"cut\.soulbackup"):
-        forgetting.restore(keep, path)
+        backups.restore(keep, path)
 
 
 def test_yaml_that_cannot_be_edited_is_refused():

@@ -45,3 +45,8 @@ def _sync(path: Path, flags: int) -> None:
 
 def is_inside(path: Path, folder: Path) -> bool:
     return path.resolve().is_relative_to(folder.resolve())
+
+
+def real_folder(folder: os.PathLike[str] | str | None) -> str | None:
+    """A project's folder as it is stored: absolute, with links resolved."""
+    return os.path.realpath(Path(folder).expanduser()) if folder else None

@@ -76,7 +76,7 @@ class Keep:
         self._restricted = for_agent
         self.warn: Callable[[str], None] = warn or (lambda text: None)
         self.page_key = page_key  # lets a server that has unlocked the store reopen it at once
-        self._passphrase = passphrase
+        self.given_passphrase = self._passphrase = passphrase
         self._ask_passphrase = ask_passphrase
         self._workspace = workspace
         self._db: Store | None = None
@@ -176,7 +176,13 @@ class Keep:
     def use_passphrase(self, passphrase: str | None, page_key: bytes | None) -> None:
         """After protection has changed."""
         self.close()
-        self._passphrase, self.page_key = passphrase, page_key
+        self.given_passphrase = self._passphrase = passphrase
+        self.page_key = page_key
+
+    def reread_settings(self) -> None:
+        """Drop what was worked out from the config, after it has changed."""
+        for name in ("language", "region", "zone", "workspace"):
+            vars(self).pop(name, None)
 
     def close(self) -> None:
         if self._db is not None:

@@ -1,13 +1,14 @@
 import pytest
 
 from soulkeep import words
-from soulkeep.api.demo import demo_keep
+from soulkeep.api.demo import make_demo
 from soulkeep.forge import passive, review
 from soulkeep.forge.proposing import propose
 from soulkeep.forge.reading.claims import claims_in
 from soulkeep.forge.reading.messages import read
 from soulkeep.forge.reading.subjects import HABITS, ORDERS
 from soulkeep.forge.reflecting import reflect
+from soulkeep.keep import Keep
 from soulkeep.store import rules
 from soulkeep.store.progress import no_report
 
@@ -180,7 +181,7 @@ def test_the_passive_pass_waits_for_ten_conversations(keep, brevity, say, soul_f
 
 @pytest.mark.parametrize("language", words.LANGUAGES)
 def test_the_demo(tmp_path, language):
-    with demo_keep(tmp_path / "demo", language) as keep:
+    with Keep(make_demo(tmp_path / "demo", language)[0]) as keep:
         found = propose(keep)
         stances = {rule.id: rule.stance for rule in rules.select(keep.db)}
         assert {stances.get(p.subject, p.subject) for p in found if p.kind != "fact"} == {

@@ -266,8 +266,8 @@ def test_what_a_file_holds_is_reported_and_not_proposed(run, tell, shop):
 
 def test_rules_through_the_public_api(keep, shop):
     soul = Soul(keep.home)
-    rule = soul.add_rule("Use pnpm.", shop, forbid="npm")
-    assert rule["check"] == {"programs": ["npm"]} and "Use pnpm." in soul.brief(project=shop)
-    with pytest.raises(SoulError, match="one of: accept"):
-        soul.decide_rule(rule["id"], "approve")
-    assert soul.decide_rule(rule["id"], "retire")["status"] == "retired" and soul.rules(shop) == []
+    rule = soul.rules.add("Use pnpm.", shop, {"programs": ["npm"]})
+    assert rule.check == {"programs": ["npm"]} and "Use pnpm." in soul.brief(project=shop)
+    with pytest.raises(SoulError, match="soul rules retire"):
+        Soul(keep.home, for_agent=True).rules.retire(rule.id)
+    assert soul.rules.retire(rule.id).status == "retired" and soul.rules.list(shop) == []

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from soulkeep.api import models
+from soulkeep.api import model as models
 from soulkeep.model import ModelError, download, local
 
 WEIGHTS = bytes(range(256)) * 1000

@@ -5,8 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from soulkeep.api import relics
-from soulkeep.api.public import Soul
+from soulkeep.api import Soul, relics
 from soulkeep.errors import SoulError
 from soulkeep.persona.relics import catalogue
 

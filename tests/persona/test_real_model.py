@@ -7,7 +7,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from soulkeep.api import models
+from soulkeep.api import model as models
 from soulkeep.model import configured_model
 from soulkeep.persona.check.terms import names_in
 from soulkeep.persona.talk import drafting

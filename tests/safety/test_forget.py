@@ -7,9 +7,9 @@ import pytest
 from homes import chatter, claim_of, facts, files_holding
 
 from soulkeep.api import relics
-from soulkeep.api.forgetting import apply_retention, forget, restore
+from soulkeep.api.backups import back_up, restore
+from soulkeep.api.forgetting import apply_retention, forget
 from soulkeep.api.learn import learn
-from soulkeep.api.moving import back_up
 from soulkeep.archive import review
 from soulkeep.intake import Options
 from soulkeep.safety.selection import Selection
@@ -35,7 +35,7 @@ def test_no_byte_is_left_and_nothing_brings_it_back(
 ):
     rows = [*chatter(400), *SECRET, *chatter(400, seed=1, start="2026-03-01")]
     source = learned(*rows, conversation="about Quillfeather")
-    inside, outside = back_up(keep), back_up(keep, tmp_path / "old.soulbackup")
+    inside, outside = back_up(keep).path, back_up(keep, tmp_path / "old.soulbackup").path
     assert inside.name in files_holding(keep.home, stored)
 
     done = soul("forget", "--matching", asked, "--yes", "--json").json
@@ -153,10 +153,10 @@ def test_retention_previews_spares_what_was_confirmed_and_holds_until_it_is_lift
 @pytest.mark.parametrize("selection", [Selection(person="Perpetua"), Selection(since=date(2026, 2, 1))])
 def test_what_only_a_backup_holds_goes_too(keep, learned, plain_file, tmp_path, selection):
     learned(*chatter(4))
-    early = back_up(keep, tmp_path / "early.soulbackup")
+    early = back_up(keep, tmp_path / "early.soulbackup").path
     late = ("user", "my cousin Perpetua likes figs", "2026-02-01T10:00:00+00:00")
     learned(late, conversation="late")
-    outside = back_up(keep, tmp_path / "late.soulbackup")
+    outside = back_up(keep, tmp_path / "late.soulbackup").path
     restore(keep, early)
     assert files_holding(keep.home, "perpetua")
 
@@ -173,7 +173,7 @@ def test_a_relic_that_bears_the_name_goes_whole(keep, soul, plain_file, tmp_path
     assert soul("doctor", "--json").json["ok"]
     shutil.copytree(FIXTURES / "relics" / "waipo", keep.home / "relics" / "waipo")
     back_up(keep)
-    outside = back_up(keep, tmp_path / "Zebedee.soulbackup")
+    outside = back_up(keep, tmp_path / "Zebedee.soulbackup").path
     assert str(keep.home / "relics" / "zebedee") in soul("forget", "--person", "zebedee", "--preview").out
 
     forget(keep, Selection(person="zebedee"))
@@ -207,7 +207,7 @@ def test_a_pasted_message_is_found_though_its_key_was_masked(keep, learned):
 def test_a_memory_that_a_relic_was_made_to_forget_does_not_come_back_with_a_backup(keep, soul, tmp_path):
     relic = FIXTURES / "relics" / "grandpa-alden"
     soul("chat", relic, "--adult", "--say", "I got a job at Quillfeather last week")
-    backup = back_up(keep, tmp_path / "old.soulbackup")
+    backup = back_up(keep, tmp_path / "old.soulbackup").path
     persona = relics.find(keep, str(relic))
     for memory in relics.memories(keep, persona)["told"]:
         relics.forget_memory(keep, persona, memory.id)

@@ -55,9 +55,9 @@ def test_a_study_through_the_command(soul, plain_file):
     taken = soul("study", "submit", packet["id"], "--json", stdin=f"```json\n{good}\n```").json
     assert [fact["value"] for fact in Soul().facts() if fact["id"] in taken["accepted"]] == ["a long walk"]
     assert soul("study", "next", "--json").json is None
-    assert Soul().model()["study_tokens"] > 500
+    assert Soul().model.status().study_tokens > 500
     with pytest.raises(SoulError, match="No packet"):
-        Soul().study_submit(packet["id"], good)
+        Soul().study.submit(packet["id"], good)
 
 
 @pytest.mark.parametrize(

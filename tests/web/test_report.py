@@ -5,8 +5,8 @@ from html.parser import HTMLParser
 import pytest
 from browser import scrolls_sideways
 
-from soulkeep import words
-from soulkeep.api.demo import demo_keep
+from soulkeep import Soul, words
+from soulkeep.api.demo import make_demo
 from soulkeep.api.learn import learn_messages
 from soulkeep.archive import review
 from soulkeep.archive.fields import FIELDS
@@ -16,6 +16,7 @@ from soulkeep.archive.subjects import THE_OWNER
 from soulkeep.config import DIMENSIONS
 from soulkeep.forge import review as forge
 from soulkeep.forge.proposing import propose
+from soulkeep.keep import Keep
 from soulkeep.safety.leftovers import WRITTEN_OUT
 from soulkeep.store import claims, messages
 from soulkeep.web.diffs import compared
@@ -44,7 +45,7 @@ class Page(HTMLParser):
 
 @pytest.fixture(params=words.LANGUAGES)
 def demo(request, tmp_path):
-    with demo_keep(tmp_path / "demo", request.param) as keep:
+    with Keep(make_demo(tmp_path / "demo", request.param)[0]) as keep:
         yield keep
 
 
@@ -59,7 +60,7 @@ def fill_every_field(keep, value, origin="imported", evidence=(), times=1):
 
 def test_every_claim_opens_its_quotes_and_nothing_pending_shows(demo):
     forge.accept(demo, (proposal := propose(demo)[0]).id)
-    html = build_report(demo)
+    html = build_report(Soul(demo.home))
     page = Page(html)
     links = {href[1:] for href in page.values("href") if href.startswith("#why-")}
     assert links == {name for name in page.values("id") if name.startswith("why-")}
@@ -76,13 +77,13 @@ def test_every_claim_opens_its_quotes_and_nothing_pending_shows(demo):
 
     (pending,) = [c for c in review.waiting(demo) if "migraine" in c.value or "偏头痛" in c.value]
     review.confirm(demo, pending.id)
-    assert pending.value in Page(build_report(demo)).text
+    assert pending.value in Page(build_report(Soul(demo.home))).text
 
 
 @pytest.mark.slow
 def test_the_shared_copy_has_habits_and_none_of_their_words(demo):
     forge.accept(demo, propose(demo)[0].id)
-    html = build_report(demo, share=True)
+    html = build_report(Soul(demo.home), share=True)
     text = Page(html).text
     assert portrait(demo).catchphrases[0].value in text
     assert "#why-" not in "".join(Page(html).values("href"))
@@ -93,15 +94,15 @@ def test_the_shared_copy_has_habits_and_none_of_their_words(demo):
 
 def test_no_field_carries_typed_text_into_the_shared_copy(keep):
     fill_every_field(keep, lambda key, turn: f"INFJ like Zebedee {key}")
-    assert "Zebedee" in build_report(keep)
-    shared = Page(build_report(keep, share=True)).text
+    assert "Zebedee" in build_report(Soul(keep.home))
+    shared = Page(build_report(Soul(keep.home), share=True)).text
     assert "zebedee" not in shared.lower()
     assert "INFJ" in shared
 
 
 def test_markup_in_any_field_is_text_and_imports_say_that_they_have_no_quotes(keep):
     fill_every_field(keep, lambda key, turn: f"{MARKUP}{key}")
-    page = Page(build_report(keep))
+    page = Page(build_report(Soul(keep.home)))
     assert "planted" not in page.values("class")
     assert f"{MARKUP}occupation" in page.text
     assert "Imported from an earlier archive, so there are no quotes." in page.text
@@ -110,14 +111,14 @@ def test_markup_in_any_field_is_text_and_imports_say_that_they_have_no_quotes(ke
 
 def test_a_fact_does_not_quote_the_sensitive_message_that_it_came_from(keep):
     learn_messages(keep, [{"speaker": "user", "text": "I live in Leeds. I have diabetes."}], conversation="c")
-    assert "diabetes" not in build_report(keep)
+    assert "diabetes" not in build_report(Soul(keep.home))
 
 
 def test_a_huge_portrait_stays_small(keep, add):
     numbers = add(*(f"{n} " + "很长的一段话，" * 80 for n in range(40)))
     fill_every_field(keep, lambda key, turn: f"{turn} {key} " + "词" * 200, "model", numbers, times=14)
     assert len(claims.active(keep.db)) > 1000
-    assert len(build_report(keep).encode()) < 3_000_000
+    assert len(build_report(Soul(keep.home)).encode()) < 3_000_000
 
 
 def test_thin_data_says_so(keep, soul, tmp_path):
@@ -166,7 +167,7 @@ def test_dates(given, en, zh):
 def test_an_episode_is_dated_no_more_exactly_than_it_was_told(keep):
     said = {"speaker": "user", "text": "I got married in 2003.", "time": "2024-05-05T10:00"}
     learn_messages(keep, [said], conversation="c")
-    assert '<p class="when">2003</p>' in build_report(keep)
+    assert '<p class="when">2003</p>' in build_report(Soul(keep.home))
 
 
 def test_a_diff_marks_only_what_changed():
@@ -177,7 +178,7 @@ def test_a_diff_marks_only_what_changed():
 @pytest.mark.slow
 def test_in_a_browser(demo, tmp_path, visit):
     file = tmp_path / "me.html"
-    file.write_text(build_report(demo), encoding="utf-8")
+    file.write_text(build_report(Soul(demo.home)), encoding="utf-8")
     page = visit(file.as_uri(), width=340, color_scheme="dark", offline=True)
     assert not scrolls_sideways(page)
     assert page.evaluate("document.fonts.load('1em Newsreader').then(found => found.length)") == 1

@@ -29,7 +29,7 @@ ORIGIN = "http://127.0.0.1:4000"
 
 @pytest.fixture
 def app(keep):
-    guard = application(Session(keep), "token", 4000)
+    guard = application(Session(keep.home), "token", 4000)
     return TestClient(guard, base_url=f"{ORIGIN}/token/", headers={"Origin": ORIGIN})
 
 

@@ -11,6 +11,7 @@ from soulkeep import rapport
 from soulkeep.api import relics
 from soulkeep.api.forgetting import apply_retention, counts_in_words
 from soulkeep.api.learn import learn
+from soulkeep.api.opening import Part, operation
 from soulkeep.errors import SoulError
 from soulkeep.forge.rules import finding
 from soulkeep.hosts import background, greeting, installer, tone
@@ -32,14 +33,14 @@ class Failure:
 
 
 @dataclass
-class Daily:
+class DailyRun:
     new_messages: int = 0
     messages: list[str] = field(default_factory=list)  # for the caller to show
     delivered: int = 0  # through `delivery_command`
     failures: list[Failure] = field(default_factory=list)
 
 
-def run_daily(keep: Keep, *, heard: bool = True) -> Daily:
+def run_daily(keep: Keep, *, heard: bool = True) -> DailyRun:
     """`heard` says that the caller's output reaches the person. If nothing does, messages keep waiting."""
     installer.use_recorded_variables(keep)
     keep.unattended = True
@@ -65,7 +66,7 @@ class _Run:
     def __init__(self, keep: Keep, *, can_speak: bool) -> None:
         self.keep = keep
         self.can_speak = can_speak
-        self.done = Daily()
+        self.done = DailyRun()
 
     def attempt(self, step: str, work: Callable[[], object]) -> bool:
         try:
@@ -110,3 +111,7 @@ class _Run:
             self.done.delivered += 1
         else:
             self.done.messages.append(text)
+
+
+class Daily(Part):
+    run = operation(run_daily)

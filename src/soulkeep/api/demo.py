@@ -17,8 +17,8 @@ class _AMonthAgo(Keep):
         return super().now() - timedelta(days=30)
 
 
-def demo_keep(folder: Path, language: str) -> Keep:
-    """A new home and workspace in an empty folder, with the history learned."""
+def make_demo(folder: Path, language: str) -> tuple[Path, Path]:
+    """Fill an empty folder with a home that has learned the history. Returns the home and its workspace."""
     if folder.exists() and any(folder.iterdir()):
         raise SoulError("demo.not_empty", path=folder)
     workspace = folder.absolute() / "workspace"
@@ -36,17 +36,14 @@ def demo_keep(folder: Path, language: str) -> Keep:
         history.write_text("".join(json.dumps(m, ensure_ascii=False) + "\n" for m in past), encoding="utf-8")
         learn(then, [history])
 
-    try:
+    with keep:
         # In two goes, so that the sync rate has a history.
         with _AMonthAgo(keep.home, workspace=workspace) as earlier:
             learn_so_far(earlier)
             note_outside_edits(earlier)
         learn_so_far(keep)
         rapport.catch_up(keep)
-    except BaseException:
-        keep.close()
-        raise
-    return keep
+    return keep.home, workspace
 
 
 def _history(language: str, now: datetime) -> Iterator[dict[str, str]]:

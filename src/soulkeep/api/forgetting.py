@@ -1,18 +1,16 @@
-"""Erasing and restoring, each followed by the analysis that brings the rest up to date."""
+"""Erasing, followed by the analysis that brings the rest up to date."""
 
-from collections.abc import Callable
-from pathlib import Path
-
-from soulkeep import rapport
 from soulkeep.api.analysis import analyse
+from soulkeep.api.opening import Part, operation
 from soulkeep.keep import Keep, as_owner
-from soulkeep.safety import forgetting, restoring, retention
+from soulkeep.safety import forgetting, retention
+from soulkeep.safety.file_edits import FileEdit
 from soulkeep.safety.forgetting import Forgotten, Plan, plan
-from soulkeep.safety.restoring import Restored
+from soulkeep.safety.people import TwoPeople
 from soulkeep.safety.retention import Retention
 from soulkeep.safety.selection import Selection
 
-__all__ = ["Selection", "apply_retention", "counts_in_words", "forget", "plan", "restore"]
+__all__ = ["FileEdit", "Forgotten", "Plan", "Retention", "Selection", "TwoPeople", "forget", "plan"]
 
 
 @as_owner
@@ -31,14 +29,14 @@ def apply_retention(keep: Keep, *, previewed: bool = False) -> Retention | None:
     return done
 
 
-@as_owner
-def restore(keep: Keep, path: Path, ask_passphrase: Callable[[], str | None] | None = None) -> Restored:
-    done = restoring.restore(keep, path, ask_passphrase)
-    analyse(keep, extract=False)
-    rapport.write_views(keep)
-    return done
-
-
 def counts_in_words(keep: Keep, found: Plan | Forgotten | Retention) -> dict[str, object]:
     counts = {name: keep.say(f"safety.{name}", count=getattr(found, name)) for name in ("messages", "claims")}
     return {**vars(found), **counts}
+
+
+class Forgetting(Part):
+    plan = operation(plan)
+    forget = operation(forget)
+    expiring = operation(retention.expiring)
+    apply_retention = operation(apply_retention)
+    text_values = operation(counts_in_words)

@@ -8,6 +8,7 @@ from pathlib import Path
 import apsw
 
 from soulkeep.api.analysis import analyse
+from soulkeep.api.opening import Part, operation
 from soulkeep.errors import SoulError
 from soulkeep.hosts import installer
 from soulkeep.keep import Keep, as_owner
@@ -15,7 +16,7 @@ from soulkeep.model import configured_model
 from soulkeep.safety.leftovers import plaintext_originals
 from soulkeep.safety.protection import is_protected
 from soulkeep.sources.parcels import find_hosts
-from soulkeep.store import progress
+from soulkeep.store import integrity, messages, progress
 from soulkeep.store.masking import UNSCRUBBED
 from soulkeep.store.progress import Report, no_report
 
@@ -28,7 +29,7 @@ class Check:
 
 
 def checks(keep: Keep) -> list[Check]:
-    """No model and no Garden is contacted."""
+    """Check the home, the store and the links to the hosts. No model and no Garden is contacted."""
     found = list(_home(keep))
     try:
         found += _store(keep)
@@ -46,11 +47,16 @@ def rebuild(keep: Keep, report: Report = no_report) -> None:
     from soulkeep.safety.forgetting import finish_scrubbing
 
     with keep.db.transaction():
-        keep.db.execute("REINDEX")
+        integrity.reindex(keep.db)
         scrub(keep.db)
         progress.restart(keep.db)
     analyse(keep, extract=keep.config["auto_extract"], report=report)
     finish_scrubbing(keep)
+
+
+def update(keep: Keep, report: Report = no_report) -> None:
+    """Finish any analysis that is behind, as after an interrupted import or a change of settings."""
+    analyse(keep, extract=False, report=report)
 
 
 def _check(keep: Keep, name: str, ok: bool, key: str, **values: object) -> Check:
@@ -66,14 +72,14 @@ def _home(keep: Keep) -> Iterator[Check]:
 
 def _store(keep: Keep) -> Iterator[Check]:
     db = keep.db
-    if db.value("PRAGMA integrity_check(1)") != "ok" or db.one("PRAGMA foreign_key_check"):
+    if not integrity.is_intact(db):
         yield _check(keep, "store", False, "damaged", path=keep.store_path)
         return
-    total, mine = db.all("SELECT count(*), coalesce(sum(mine), 0) FROM messages")[0]
-    yield _check(keep, "store", True, "store", total=total, mine=mine, format=db.value("PRAGMA user_version"))
-    if total and not mine and not db.one("SELECT 1 FROM persona_sources"):  # a Relic's chat needs no owner
+    total, mine = messages.count(db), messages.count(db, only_mine=True)
+    yield _check(keep, "store", True, "store", total=total, mine=mine, format=integrity.format_version(db))
+    if total and not mine and not integrity.has_relic_chats(db):  # a Relic's chat needs no owner
         yield _check(keep, "owner", False, "no_owner")
-    if db.value("SELECT count(*) FROM recall_entries") < total and progress.newest_message(db):
+    if integrity.searchable_messages(db) < total and progress.newest_message(db):
         yield _check(keep, "analysis", False, "behind")
     if db.get(UNSCRUBBED):
         yield _check(keep, "forgetting", False, "unscrubbed")
@@ -113,3 +119,9 @@ def _surroundings(keep: Keep) -> Iterator[Check]:
         yield _check(keep, "model", True, "model" if configured_model(keep) else "no_model")
     except SoulError as error:
         yield Check("model", False, error.text(keep.language))
+
+
+class Health(Part):
+    checks = operation(checks, adopt=False)
+    update = operation(update)
+    rebuild = operation(rebuild, adopt=False)

@@ -14,6 +14,7 @@ from soulkeep.keep import Keep, as_owner
 from soulkeep.language.secrets import mask_secrets
 from soulkeep.sources.parcels import find_hosts
 from soulkeep.store.masking import UNMASKED
+from soulkeep.store.messages import latest_texts
 from soulkeep.store.progress import Report, no_report
 
 
@@ -64,7 +65,7 @@ def learn_messages(
 @as_owner
 def learn_conversation_in_progress(keep: Keep, turns: Sequence[Mapping[str, object]]) -> int:
     """From a host that keeps no log that we read. Returns how many of the turns were new."""
-    recent = set(keep.db.column("SELECT text FROM messages ORDER BY id DESC LIMIT 2000"))
+    recent = latest_texts(keep.db, 2000)
     new = [
         {**turn, "time": keep.stamp()}
         for turn in turns

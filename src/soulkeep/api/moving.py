@@ -1,4 +1,4 @@
-"""Moving in from the systems that soulkeep replaces, and out again."""
+"""Importing the data of the systems that soulkeep replaces."""
 
 import hashlib
 from collections.abc import Callable
@@ -6,7 +6,6 @@ from pathlib import Path
 
 from soulkeep.config import DIMENSIONS
 from soulkeep.errors import SoulError
-from soulkeep.files import is_inside
 from soulkeep.keep import Keep, as_owner
 from soulkeep.safety.originals import layout
 
@@ -49,48 +48,6 @@ def adopt_folder(keep: Keep, folder: Path, ask_passphrase: AskPassphrase | None 
     if memory:
         keep.warn(keep.say("safety.adopted_soulforge", path=memory, **adopt_soulforge(keep, memory)))
     return memory is not None
-
-
-def export_archive(keep: Keep, folder: Path, passphrase: str | None = None) -> None:
-    from soulkeep.safety.leftovers import note_written_out
-    from soulkeep.safety.originals.writing import write_folder
-
-    _check_target(keep, folder)
-    write_folder(keep, folder, passphrase)
-    note_written_out(keep, folder)
-
-
-def export_json(keep: Keep, file: Path) -> None:
-    from soulkeep.safety import relic_folders
-    from soulkeep.safety.leftovers import note_written_out
-    from soulkeep.safety.whole_export import write_json
-
-    if keep.for_agent:
-        raise SoulError("safety.not_for_agents")
-    _check_target(keep, file)
-    relic_folders.snapshot_changed(keep)
-    write_json(keep, file)
-    note_written_out(keep, file)
-
-
-@as_owner
-def back_up(keep: Keep, target: Path | None = None) -> Path:
-    from soulkeep.safety import relic_folders
-    from soulkeep.safety.backups import make_backup
-    from soulkeep.safety.leftovers import note_written_out
-
-    relic_folders.snapshot_changed(keep)
-    written = make_backup(keep, target)
-    if not is_inside(written, keep.home):
-        note_written_out(keep, written)
-    return written
-
-
-def _check_target(keep: Keep, path: Path) -> None:
-    if is_inside(path, keep.home):
-        raise SoulError("safety.inside_home", path=path)
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise SoulError("safety.exists", path=path)
 
 
 def _adopt_archive(keep: Keep, folder: Path, passphrase: AskPassphrase) -> None:

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from soulkeep.api.opening import Part, operation
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.files import write_atomically
 from soulkeep.keep import Keep, as_owner
@@ -309,3 +310,11 @@ def due_messages(keep: Keep, persona: Persona) -> list[due.Message]:
     if consent.standing(keep, persona) not in consent.USABLE or not consent.is_adult(keep):
         return []
     return due.hand_out(keep, persona)
+
+
+class Relics(Part):
+    find = operation(find)
+    open = operation(summon)
+    say = operation(take_turn)
+    prepare = operation(prepare)
+    check_draft = operation(check_draft)

@@ -1,15 +1,14 @@
-"""Rules for every door: listing them, deciding on them, and seeing whether they helped."""
+"""The agent's rules: listing them, deciding on them, and seeing whether they helped."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from soulkeep.api.opening import Part, operation
 from soulkeep.errors import SoulError, UsageError
+from soulkeep.files import real_folder
 from soulkeep.forge import review
 from soulkeep.forge.rules import book, effects, offers
 from soulkeep.forge.rules.checks import is_within
-from soulkeep.forge.rules.effects import Effect
 from soulkeep.keep import Keep
 from soulkeep.store import rules
 from soulkeep.store.messages import message_id
@@ -19,83 +18,98 @@ Checks = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
-class Listed:
-    rule: Rule
-    effect: Effect
+class RuleInfo:
+    id: str
+    text: str
+    project: str | None
+    status: str  # "active", "proposed", "rejected", "retired", or "held" if an instruction file has it
+    origin: str
+    file: str | None
+    evidence: list[str]
+    check: Checks | None
+    offered_check: Checks | None  # one that the person could approve
+    said_before: int
+    said_after: int
+    stopped: int
     history: list[Event]
-    offered: Checks | None  # a check that the person could approve
-
-    def to_json(self) -> dict[str, Any]:
-        rule = self.rule
-        return {
-            **{name: getattr(rule, name) for name in ("id", "text", "project", "status", "origin", "file")},
-            "evidence": [message_id(number) for number in rule.evidence],
-            "check": rule.checks,
-            "offered_check": self.offered,
-            **vars(self.effect),
-            "history": [event._asdict() for event in self.history if event.event != "stopped"],
-        }
 
 
 def listed(
     keep: Keep, project: Path | None = None, *, statuses: tuple[str, ...] = ("active",)
-) -> list[Listed]:
+) -> list[RuleInfo]:
     """Up to date with the last learn. With a project, those that hold in it."""
     from soulkeep.forge.rules.finding import refresh
 
     with keep.db.scratch():
         refresh(keep)
     effects.take_in_stops(keep)
-    folder = folder_of(project)
+    folder = real_folder(project)
     return [
-        _listed(keep, rule)
+        _info(keep, rule)
         for rule in rules.select(keep.db)
         if rule.status in statuses and (folder is None or is_within(folder, rule.project))
     ]
 
 
-def folder_of(project: os.PathLike[str] | str | None) -> str | None:
-    return os.path.realpath(Path(project).expanduser()) if project else None
+def get(keep: Keep, item: str) -> RuleInfo:
+    return _info(keep, book.find(keep, item))
 
 
-def add(keep: Keep, text: str, project: Path | None = None, checks: Checks | None = None) -> Listed:
+def add(keep: Keep, text: str, project: Path | None = None, checks: Checks | None = None) -> RuleInfo:
     _require_owner(keep, "add")
     if project and not project.expanduser().is_dir():
         raise SoulError("rules.no_project", path=project)
-    return _listed(keep, book.add(keep, text, project, checks))
+    return _info(keep, book.add(keep, text, project, checks))
 
 
-def accept(keep: Keep, item: str, text: str | None = None) -> Listed:
+def accept(keep: Keep, item: str, text: str | None = None) -> RuleInfo:
     _require_owner(keep, f"accept {item}")
-    return _listed(keep, review.accept_rule(keep, item, text))
+    return _info(keep, review.accept_rule(keep, item, text))
 
 
-def reject(keep: Keep, item: str) -> Listed:
+def reject(keep: Keep, item: str) -> RuleInfo:
     _require_owner(keep, f"reject {item}")
-    return _listed(keep, review.drop_rule(keep, item, book.reject))
+    return _info(keep, review.drop_rule(keep, item, book.reject))
 
 
-def retire(keep: Keep, item: str) -> Listed:
+def retire(keep: Keep, item: str) -> RuleInfo:
     _require_owner(keep, f"retire {item}")
-    return _listed(keep, review.drop_rule(keep, item, book.retire))
+    return _info(keep, review.drop_rule(keep, item, book.retire))
 
 
-def enforce(keep: Keep, item: str, checks: Checks | None = None, *, off: bool = False) -> Listed:
-    """With no checks given, the one that is offered."""
+def enforce(keep: Keep, item: str, checks: Checks | None = None, *, off: bool = False) -> RuleInfo:
+    """Stop the tool calls that break the rule, with `checks` or else the check that is offered."""
     _require_owner(keep, f"enforce {item}")
     rule = book.find(keep, item)
     if off:
-        return _listed(keep, book.enforce(keep, rule.id, None) if rule.checks else rule)
+        return _info(keep, book.enforce(keep, rule.id, None) if rule.checks else rule)
     if not (checks := checks or rule.checks or offers.suggested(rule.text)):
         raise UsageError("rules.no_check", id=rule.id)
-    return _listed(keep, book.enforce(keep, rule.id, checks))
+    return _info(keep, book.enforce(keep, rule.id, checks))
 
 
-def _listed(keep: Keep, rule: Rule) -> Listed:
+def _info(keep: Keep, rule: Rule) -> RuleInfo:
     offered = None if rule.checks or rule.status in ("rejected", "retired") else offers.suggested(rule.text)
-    return Listed(rule, effects.effect_of(keep, rule), rules.events(keep.db, rule.id), offered)
+    return RuleInfo(
+        **{name: getattr(rule, name) for name in ("id", "text", "project", "status", "origin", "file")},
+        evidence=[message_id(number) for number in rule.evidence],
+        check=rule.checks,
+        offered_check=offered,
+        history=[event for event in rules.events(keep.db, rule.id) if event.event != "stopped"],
+        **vars(effects.effect_of(keep, rule)),
+    )
 
 
 def _require_owner(keep: Keep, command: str) -> None:
     if keep.for_agent:
         raise SoulError("rules.owner_decides", command=command)
+
+
+class Rules(Part):
+    list = operation(listed)
+    get = operation(get)
+    add = operation(add)
+    accept = operation(accept)
+    reject = operation(reject)
+    retire = operation(retire)
+    enforce = operation(enforce)

@@ -1,12 +1,23 @@
-"""Seeing, correcting, sharing and removing the chats that were learned."""
+"""Importing chats, and seeing, correcting, sharing and removing those that were imported."""
 
 from soulkeep.api.analysis import analyse
+from soulkeep.api.learn import learn, learn_conversation_in_progress, learn_messages
+from soulkeep.api.opening import Part, operation
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.intake import owner
+from soulkeep.intake import Options, Outcome, Pasted, list_speakers, owner
+from soulkeep.intake.turns import PERSONA_MARK
 from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
+from soulkeep.sources import Question, Unanswered
+from soulkeep.sources.spool import Spool
 from soulkeep.store import Store, chats, progress
 from soulkeep.store.chats import Source
+
+__all__ = ["PERSONA_MARK", "Options", "Outcome", "Pasted", "Question", "Source", "Spool", "Unanswered"]
+
+
+def listed(keep: Keep) -> list[Source]:
+    return chats.sources(keep.db)
 
 
 def find(keep: Keep, source_id: str) -> Source:
@@ -58,7 +69,7 @@ def remove(keep: Keep, source_id: str) -> Source:
                 keep, Target(set(chats.message_numbers(db, source.number))), for_good=False, still_count=False
             )
             _forget_unused(db, names)
-            db.execute("DELETE FROM read_files")  # so that the same file is read again
+            chats.mark_files_unread(db)
             progress.restart(db)
         finish_scrubbing(keep)
         analyse(keep, extract=False)
@@ -86,3 +97,13 @@ def _forget_unused(db: Store, names: list[str]) -> None:
     """A name that was the owner's only by this mistake is not offered again."""
     owners = [speaker for speaker in chats.speakers(db) if speaker.mine]
     owner.remember(db, (), without=[name for name in names if not owner.bearers(owners, [name])])
+
+
+class Sources(Part):
+    add = operation(learn)
+    add_messages = operation(learn_messages)
+    add_live_turns = operation(learn_conversation_in_progress)
+    speakers = operation(list_speakers)
+    list = operation(listed)
+    change = operation(change)
+    remove = operation(remove)

@@ -1,17 +1,26 @@
-"""A study by the person's agent. Whoever calls, it sees only what an agent may."""
+"""A study of the history, by the person's agent or by the configured model.
+
+Whoever calls, packets for an agent or a remote model hold only what an agent may see.
+"""
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from soulkeep.api.opening import Part, operation
 from soulkeep.archive.submitted import Submission
 from soulkeep.errors import SoulError
 from soulkeep.keep import Keep
 from soulkeep.language.segment import estimated_tokens
+from soulkeep.model import Model, configured_model, restrict_if_remote
 from soulkeep.store import spend
-from soulkeep.study import answers, packets
+from soulkeep.store.progress import Report, no_report
+from soulkeep.study import answers, packets, reading
+from soulkeep.study.answers import LONGEST_ANSWER
 from soulkeep.study.packets import Packet
+
+__all__ = ["LONGEST_ANSWER", "Packet", "Submission"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +38,7 @@ def status(keep: Keep) -> StudyStatus:
 
 
 def next_packet(keep: Keep) -> Packet | None:
-    """An agent's conversation has no end that we can see, so its run is the day."""
+    """The packet to read, or None when all are read. For an agent, the cap on a run applies to the day."""
     with _as_agent(keep):
         packet = packets.next_packet(keep)
     cap = int(keep.config["model.runTokens"])
@@ -48,6 +57,32 @@ def submit(keep: Keep, packet_id: str, answer: object) -> Submission:
     return outcome
 
 
+def estimate(keep: Keep, most_tokens: int | None = None) -> StudyStatus:
+    """What `run` would take."""
+    with _with_model(keep, most_tokens) as (_, cap):
+        left = packets.estimate(keep)
+    return StudyStatus(left.packets, left.tokens, _used_today(keep), cap)
+
+
+def run(keep: Keep, most_tokens: int | None = None, report: Report = no_report) -> reading.Reading:
+    """Have the configured model read the packets, until they or the tokens run out."""
+    with _with_model(keep, most_tokens) as (model, _):
+        return reading.read(keep, model, report)
+
+
+@contextmanager
+def _with_model(keep: Keep, most_tokens: int | None) -> Iterator[tuple[Model, int]]:
+    cap = most_tokens or int(keep.config["model.runTokens"])
+    if (model := configured_model(keep, cap=cap)) is None:
+        raise SoulError("study.no_model")
+    was_restricted = keep.db.for_agent
+    restrict_if_remote(keep)
+    try:
+        yield model, cap
+    finally:
+        keep.restrict(was_restricted)
+
+
 def _used_today(keep: Keep) -> int:
     return spend.used(keep.db, "study", day=keep.now().date().isoformat())
 
@@ -60,3 +95,11 @@ def _as_agent(keep: Keep) -> Iterator[None]:
         yield
     finally:
         keep.restrict(was_restricted)
+
+
+class Study(Part):
+    status = operation(status)
+    next_packet = operation(next_packet)
+    submit = operation(submit)
+    estimate = operation(estimate)
+    run = operation(run)

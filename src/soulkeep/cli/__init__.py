@@ -8,7 +8,8 @@ from pathlib import Path
 import click
 
 from soulkeep import words
-from soulkeep.cli.help import help_language, translated, write_overview
+from soulkeep.api.settings import default_language
+from soulkeep.cli.help import translated, write_overview
 
 _COMMANDS = Path(__file__).with_name("commands")
 
@@ -24,7 +25,7 @@ class _Commands(click.Group):
         for name in (cmd_name, f"{cmd_name}_"):
             if name.isidentifier() and name[0] != "_" and (_COMMANDS / f"{name}.py").is_file():
                 command: click.Command = import_module(f"soulkeep.cli.commands.{name}").command
-                return translated(command, cmd_name, help_language())
+                return translated(command, cmd_name, default_language())
         return None
 
     def resolve_command(
@@ -34,11 +35,13 @@ class _Commands(click.Group):
             return super().resolve_command(ctx, args)
         except click.NoSuchCommand:
             if ours := words.entry("en", "help.other_names").get(args[0]):
-                raise click.UsageError(words.say(help_language(), "help.is_called", name=ours), ctx) from None
+                raise click.UsageError(
+                    words.say(default_language(), "help.is_called", name=ours), ctx
+                ) from None
             raise click.NoSuchCommand(args[0], possibilities=self.list_commands(ctx), ctx=ctx) from None
 
     def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        language = help_language()
+        language = default_language()
         page = translated(self, "soul", language)
         page.format_usage(ctx, formatter)
         page.format_help_text(ctx, formatter)

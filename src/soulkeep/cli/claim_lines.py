@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from soulkeep import words
-from soulkeep.archive.portrait import in_order, label, wording
+from soulkeep.api.portrait import Claim, in_order, label, wording
 from soulkeep.cli.door import Door
 from soulkeep.language.printable import display_width, one_line, padded
-from soulkeep.store.claims import Claim
 
 
 def described(door: Door, claim: Claim) -> str:

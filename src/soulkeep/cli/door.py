@@ -3,20 +3,22 @@
 import functools
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from soulkeep import words
+from soulkeep.api import Soul, to_json_text
+from soulkeep.api.settings import locale_language
 from soulkeep.cli import prompts
+from soulkeep.cli.progress_bar import ProgressBar
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.jsonable import to_json_text
-from soulkeep.keep import Keep, language_of_locale, locale_name
 from soulkeep.language.printable import one_line, printable
-from soulkeep.store import progress
-from soulkeep.store.messages import Message
+
+if TYPE_CHECKING:
+    from soulkeep.api.history import Message
 
 
 class Door:
@@ -26,45 +28,49 @@ class Door:
         self.as_json = as_json
         self.for_agent = for_agent
         self.access_key = access_key
-        self.adopts = True  # a soul-archive that lies in the home is taken in before the command runs
-        self.asks_passphrase = True
         self._stack = stack
-        self._keep: Keep | None = None
+        self._soul: Soul | None = None
 
     @property
-    def keep(self) -> Keep:
-        if self._keep is None:
+    def soul(self) -> Soul:
+        """It is held open until the command ends."""
+        if self._soul is None:
             if self.access_key:
                 self.warn(words.say(self.language, "core.access_key_warning"))
-            self.use(
-                Keep(
-                    passphrase=self.access_key,
-                    ask_passphrase=self.ask_passphrase,
-                    for_agent=self.for_agent,
-                    warn=self.warn,
-                )
+            soul = Soul(
+                passphrase=self.access_key,
+                ask_passphrase=self.ask_passphrase,
+                for_agent=self.for_agent,
+                warn=self.warn,
             )
-            assert self._keep is not None
-            if self.adopts and (self._keep.home / "identity").is_dir():
-                from soulkeep.api.moving import adopt_home
+            self._soul = self._stack.enter_context(soul)
+        return self._soul
 
-                adopt_home(self._keep)
-        return self._keep
+    @property
+    def keep(self) -> Any:  # for the Relic commands, until they move onto `soul`
+        with self.soul._opener.opened() as keep:
+            return keep
 
-    def use(self, keep: Keep) -> None:
-        """Work on `keep` in place of the user's home."""
-        self._keep = self._stack.enter_context(keep)
+    @contextmanager
+    def using(self, soul: Soul) -> Iterator[None]:
+        """Work on another home than the user's, inside the block."""
+        before, self._soul = self._soul, soul
+        try:
+            with soul:
+                yield
+        finally:
+            self._soul = before
 
     @property
     def language(self) -> str:
-        return self._keep.language if self._keep else language_of_locale(locale_name())
+        return self._soul.language if self._soul else locale_language()
 
     @property
     def can_ask(self) -> bool:
         return sys.stdin.isatty() and sys.stderr.isatty() and not self.for_agent
 
     def say(self, key: str, /, **values: object) -> str:
-        return self.keep.say(key, **values)
+        return self.soul.say(key, **values)
 
     def print(self, text: str = "", **style: Any) -> None:
         """A line for a person, with control characters removed. Takes `click.style` options."""
@@ -107,6 +113,15 @@ class Door:
             return prompts.chosen(question, choices, self.language, default)
         return prompts.typed(question, default=default, hidden=hidden)
 
+    @contextmanager
+    def progress(self, label: Callable[[str], str] | str) -> Iterator[ProgressBar]:
+        """A progress bar for the block. `label` is a text's key, or gives the text for each step."""
+        bar = ProgressBar(label if callable(label) else lambda step: self.say(label))
+        try:
+            yield bar
+        finally:
+            bar.clear()
+
     def text_argument(self, text: str, if_empty: str) -> str:
         """The text, or standard input for `-`. `if_empty` is the key of the error."""
         text = sys.stdin.read() if text == "-" else text
@@ -115,11 +130,10 @@ class Door:
         return text
 
     def why_no_messages(self) -> str:
-        with self.keep.as_owner():
-            is_hidden = self.for_agent and progress.newest_message(self.keep.db)
+        is_hidden = self.for_agent and not self.soul.history.is_empty()
         return self.say("core.all_private" if is_hidden else "core.no_messages")
 
-    def quote(self, message: Message, limit: int = 300) -> str:
+    def quote(self, message: "Message", limit: int = 300) -> str:
         """A message on one line, with its id, time and speaker."""
         when = f"{message.day} {message.hour:02}:{(message.time or '')[14:16]}  " if message.day else ""
         who = self.say("core.you") if message.mine else one_line(message.speaker, 30)
@@ -132,9 +146,9 @@ class Door:
             raise SoulError("core.needs_flag", flag=flag, question=question)
 
     def ask_passphrase(self, prompt: str = "core.passphrase_prompt") -> str | None:
-        if not (self.can_ask and self.asks_passphrase):
+        if not self.can_ask:
             return None
-        question = words.say(language_of_locale(locale_name()), prompt)
+        question = words.say(locale_language(), prompt)
         return self.ask(question, flag="SOUL_PASSWORD", hidden=True)
 
 

@@ -2,17 +2,10 @@
 
 from collections.abc import Iterator
 
-from soulkeep import rapport
-from soulkeep.archive import changelog, review
-from soulkeep.archive.portrait import Portrait, label, portrait, wording
-from soulkeep.archive.rhythm import Rhythm, rhythm
+from soulkeep.api.portrait import Claim, FactsByKey, Rhythm, label, wording
 from soulkeep.cli.claim_lines import described
 from soulkeep.cli.door import Door
-from soulkeep.keep import Keep
 from soulkeep.language.printable import display_width, one_line, padded
-from soulkeep.model.setup import chosen
-from soulkeep.store.claims import Claim
-from soulkeep.store.study import has_unread
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_FIELDS = 8
@@ -20,30 +13,28 @@ _MOST_NEWS = 6
 _LINE = 72
 
 
-def latest_run(keep: Keep) -> int:
-    """A mark from before an import, by which `show` tells what the import changed."""
-    return int(keep.db.value("SELECT count(*) FROM changelog"))
-
-
 def show(door: Door, *, since: int = 0, next_steps: bool = True) -> None:
-    keep = door.keep
-    times = rhythm(keep.db)
+    """`since` is the changelog's length before the import. What came after it is listed as news."""
+    soul = door.soul
+    times = soul.portrait.activity()
     if not times.messages:
         return
     door.print()
     door.print(_headline(door, times), bold=True)
     door.print()
-    rows = list(_rows(door, portrait(keep), times))
+    rows = list(_rows(door, soul.portrait.by_key(), times))
     width = max(display_width(name) for name, _ in rows)
     for name, text in rows:
         door.print(f"  {padded(name, width)}  {text}")
-    if since and (runs := latest_run(keep) - since):
-        _show_news(door, [claim for entry in changelog.entries(keep, runs) for claim in entry.claims])
+    if since and (runs := soul.portrait.changelog_length() - since):
+        _show_news(door, [claim for entry in soul.portrait.changelog(runs) for claim in entry.claims])
     door.print()
-    if waiting := len(review.waiting(keep)):
+    if waiting := len(soul.portrait.waiting()):
         door.print(door.say("portrait.waiting", count=waiting), fg="yellow")
-    if next_steps and has_unread(keep.db):
-        door.print(door.say("study.offer" if chosen(keep)[0] == "none" else "study.offer_with_model"))
+    if next_steps and soul.history.has_unstudied():
+        door.print(
+            door.say("study.offer" if soul.model.status().kind == "none" else "study.offer_with_model")
+        )
     if next_steps:
         door.print(door.say("portrait.next"))
 
@@ -57,12 +48,12 @@ def _headline(door: Door, times: Rhythm) -> str:
     )
 
 
-def _rows(door: Door, found: Portrait, times: Rhythm) -> Iterator[tuple[str, str]]:
+def _rows(door: Door, found: FactsByKey, times: Rhythm) -> Iterator[tuple[str, str]]:
     def heading(name: str) -> str:
         return door.say(f"portrait.headings.{name}")
 
     not_yet = door.say("portrait.not_yet")
-    status = rapport.status(door.keep)
+    status = door.soul.rapport.status()
     rate = door.say("portrait.rate", percent=status.percent, level=status.level_name)
     yield (
         heading("rate"),

@@ -1,24 +1,13 @@
 """Help in the person's language: the grouped overview, and each command's own page."""
 
-import json
 from copy import copy
 from typing import TypeVar
 
 import click
 
 from soulkeep import words
-from soulkeep.keep import default_home, language_of_locale, locale_name
 
 AnyCommand = TypeVar("AnyCommand", bound=click.Command)
-
-
-def help_language() -> str:
-    """As a `Keep` would choose, but asking for help must neither make a home nor fail on a broken one."""
-    try:
-        chosen = json.loads((default_home() / "config.json").read_bytes())["language"]
-    except (OSError, ValueError, LookupError, TypeError, RecursionError):
-        chosen = None
-    return language_of_locale(str(chosen or locale_name()))
 
 
 def write_overview(formatter: click.HelpFormatter, language: str) -> None:

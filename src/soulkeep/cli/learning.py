@@ -1,22 +1,21 @@
-"""The terminal's side of an import: its questions and its account of what was read."""
+"""The questions that an import asks on a terminal, and its summary."""
 
 from collections.abc import Iterator
 
+import click
+
 from soulkeep import words
+from soulkeep.api.sources import Outcome, Question
 from soulkeep.cli.door import Door
 from soulkeep.cli.prompts import meant
-from soulkeep.intake import Outcome
 from soulkeep.language.printable import one_line, printable
-from soulkeep.sources import Question
 
 _SENDERS_SHOWN = 8
 _PROBLEMS_SHOWN = 20
 
 
 def ask(door: Door, question: Question) -> str | None:
-    """An `Asker` once `door` is bound."""
-    import click
-
+    """Put a reader's question to the person. None if there is no terminal."""
     if not door.can_ask:
         return None
     prompt = door.say(f"learn.ask.{question.topic}", path=question.path, example=question.example)

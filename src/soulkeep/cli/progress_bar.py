@@ -9,7 +9,7 @@ _SECONDS_BETWEEN_DRAWS = 0.1
 
 
 class ProgressBar:
-    """A `Report`. It stays out of sight for quick work, and when standard error is no terminal."""
+    """Called with each step's progress. It is hidden for quick work, and if there is no terminal."""
 
     def __init__(self, label: Callable[[str], str]) -> None:
         self._label = label

@@ -1,1 +1,1 @@
-"""The MCP server: a thin door onto the same functions as the command line."""
+"""The MCP server: `Soul`'s abilities as tools for an agent."""

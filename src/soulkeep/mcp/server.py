@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,27 +13,12 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
-from soulkeep import rapport, words
-from soulkeep.api import relics, rules, study
-from soulkeep.api.explain import explain
-from soulkeep.api.learn import learn, learn_conversation_in_progress
-from soulkeep.api.moving import adopt_home
-from soulkeep.archive.submitted import OPEN_KEYS, submit
+from soulkeep import words
+from soulkeep.api import Soul, jsonable
+from soulkeep.api.portrait import open_keys
+from soulkeep.api.search import Scope
+from soulkeep.api.sources import PERSONA_MARK
 from soulkeep.errors import SoulError
-from soulkeep.forge.editing import proposals
-from soulkeep.forge.lessons import records
-from soulkeep.forge.lessons.overview import lessons_for
-from soulkeep.forge.proposing import propose
-from soulkeep.forge.review import accept, accept_rule, drop_rule, reject
-from soulkeep.forge.rules import book
-from soulkeep.hosts import installer
-from soulkeep.hosts.brief import brief as write_brief
-from soulkeep.hosts.brief import chats_of
-from soulkeep.intake.turns import PERSONA_MARK
-from soulkeep.jsonable import jsonable
-from soulkeep.keep import Keep
-from soulkeep.mcp.excerpts import within_budget
-from soulkeep.recall.messages import Filters, search_messages
 
 Result = dict[str, Any]
 Tokens = Annotated[int, Field(ge=50, le=8000, description="The most that the answer may take.")]
@@ -44,7 +28,7 @@ Project = Annotated[
 
 
 class SubmittedClaim(BaseModel):
-    key: str = Field(description=f"One of: {', '.join(OPEN_KEYS)}")
+    key: str = Field(description=f"One of: {', '.join(open_keys())}")
     value: str
     quote: str = Field(description="Copied exactly from one message of the user's.")
     confidence: float = 0.7
@@ -59,26 +43,21 @@ class Decision(BaseModel):
     accept: bool
 
 
-@dataclass
 class _Home:
     """The store is opened for each call, since an open one would block `soul protect` and `soul restore`."""
 
-    passphrase: str | None
-    page_key: bytes | None = None
+    def __init__(self, passphrase: str | None) -> None:
+        self._agent = Soul(passphrase=passphrase, for_agent=True)
+        self._owner = Soul(passphrase=passphrase)
 
     @contextmanager
-    def opened(self) -> Iterator[Keep]:
-        language = "en"
-        try:
-            with Keep(passphrase=self.passphrase, page_key=self.page_key, for_agent=True) as keep:
-                installer.use_recorded_variables(keep)
-                language = keep.language
-                adopt_home(keep)
-                yield keep
-                self.page_key = keep.page_key
-        except SoulError as error:
-            self.page_key = None
-            raise ToolError(error.text(language)) from None
+    def opened(self, *, as_owner: bool = False) -> Iterator[Soul]:
+        with self._owner if as_owner else self._agent as soul:
+            try:
+                soul.hosts.use_recorded_variables()
+                yield soul
+            except SoulError as error:
+                raise ToolError(error.text(soul.language)) from None
 
 
 def build_server(passphrase: str | None = None) -> MCPServer:
@@ -109,8 +88,8 @@ Tool = Callable[..., Callable[[Callable[..., Result]], object]]
 def _add_reading(tool: Tool, home: _Home) -> None:
     @tool(read_only=True)
     def brief(topic: str = "", tokens: Tokens = 500, project: Project = None) -> Result:
-        with home.opened() as keep:
-            return {"brief": write_brief(keep, topic, tokens, rules.folder_of(project or ".")).text}
+        with home.opened() as soul:
+            return {"brief": soul.brief(topic, tokens, project or ".")}
 
     @tool(read_only=True)
     def recall(
@@ -120,55 +99,52 @@ def _add_reading(tool: Tool, home: _Home) -> None:
         speaker: Annotated[str | None, Field(description='"user", "assistant" or a name.')] = None,
         project: Annotated[str | None, Field(description="Only what was said in this folder.")] = None,
     ) -> Result:
-        with home.opened() as keep:
+        with home.opened() as soul:
             is_owner = (speaker or "").lower() in ("user", "me")
-            chats = chats_of(keep, folder) if (folder := rules.folder_of(project)) else None
-            filters = Filters(None if is_owner else speaker, is_owner or None, chats)
+            scope = Scope(None if is_owner else speaker, is_owner, project=project)
             return {
-                "messages": within_budget(
-                    query, jsonable(search_messages(keep, query, count, filters)), tokens
-                )
+                "messages": soul.search.excerpts(query, soul.search.messages(query, count, scope), tokens)
             }
 
     @tool(read_only=True)
     def why(id: str) -> Result:
-        with home.opened() as keep:
-            return {"evidence": [_shortened(found) for found in jsonable(explain(keep, id).evidence[:20])]}
+        with home.opened() as soul:
+            return {"evidence": [_shortened(found) for found in soul.why(id)[:20]]}
 
     @tool(read_only=True)
     def sync_status() -> Result:
-        with home.opened() as keep:
-            status = rapport.status(keep).to_json()
+        with home.opened() as soul:
+            status = soul.syncrate()
             # A received Signal is a stranger's text, and is left out.
             return {name: status[name] for name in ("syncRate", "level", "personalityType")} | {
-                "tone": rapport.tone_guidance(keep)
+                "tone": soul.rapport.tone()
             }
 
     @tool(read_only=True)
     def lessons(task: str, project: Project = None) -> Result:
-        with home.opened() as keep:
-            return {"lessons": jsonable(lessons_for(keep, task, project=rules.folder_of(project or ".")))}
+        with home.opened() as soul:
+            return {"lessons": jsonable(soul.lessons.for_task(task, project=project or "."))}
 
 
 def _add_learning(tool: Tool, home: _Home) -> None:
     @tool(read_only=False)
     def extract(conversation: list[Turn] | None = None) -> Result:
-        with home.opened() as keep:
-            new = learn(keep).new + learn_conversation_in_progress(
-                keep, [turn.model_dump() for turn in conversation or []]
+        with home.opened() as soul:
+            new = soul.sources.add().new + soul.sources.add_live_turns(
+                [turn.model_dump() for turn in conversation or []]
             )
             return {
                 "new_messages": new,
-                "brief": write_brief(keep, project=rules.folder_of(".")).text,
-                "study": jsonable(study.status(keep)),
+                "brief": soul.brief(project="."),
+                "study": jsonable(soul.study.status()),
             }
 
     @tool(read_only=False)
     def submit_claims(claims: list[SubmittedClaim]) -> Result:
-        with home.opened() as keep:
-            learn(keep, extract=keep.config["auto_extract"])  # the quote may be from a moment ago
-            result: Result = jsonable(submit(keep, [claim.model_dump() for claim in claims]))
-            return result
+        with home.opened() as soul:
+            # The quote may be from a moment ago.
+            soul.sources.add(extract=soul.settings.get("auto_extract"))
+            return soul.submit_claims(claim.model_dump() for claim in claims)
 
     @tool(read_only=False)
     def reflect(
@@ -178,10 +154,10 @@ def _add_learning(tool: Tool, home: _Home) -> None:
         went_wrong: list[str] | None = None,
         lesson: str | None = None,
     ) -> Result:
-        with home.opened() as keep:
+        with home.opened() as soul:
             return dict(
-                records.submit_reflection(
-                    keep, task, outcome, went_well=went_well or (), went_wrong=went_wrong or (), lesson=lesson
+                soul.lessons.add_reflection(
+                    task, outcome, went_well=went_well or (), went_wrong=went_wrong or (), lesson=lesson
                 )
             )
 
@@ -189,80 +165,76 @@ def _add_learning(tool: Tool, home: _Home) -> None:
 def _add_study(tool: Tool, home: _Home) -> None:
     @tool(read_only=False)
     def study_next() -> Result:
-        with home.opened() as keep:
-            return {"packet": jsonable(study.next_packet(keep))}
+        with home.opened() as soul:
+            return {"packet": jsonable(soul.study.next_packet())}
 
     @tool(read_only=False)
     def study_submit(id: str, answer: dict[str, Any] | str) -> Result:
-        with home.opened() as keep:
-            result: Result = jsonable(study.submit(keep, id, answer))
+        with home.opened() as soul:
+            result: Result = jsonable(soul.study.submit(id, answer))
             return result
 
 
 def _add_forge(tool: Tool, home: _Home) -> None:
     @tool(read_only=False)
     def list_proposals() -> Result:
-        with home.opened() as keep:
-            return {"proposals": jsonable(propose(keep))}
+        with home.opened() as soul:
+            return {"proposals": jsonable(soul.forge.propose())}
 
     @tool(read_only=False)
     def list_rules(project: Project = None) -> Result:
-        with home.opened() as keep:
+        with home.opened() as soul:
             return {
-                "rules": jsonable(
-                    rules.listed(keep, Path(project or "."), statuses=("active", "proposed"))[:30]
-                )
+                "rules": jsonable(soul.rules.list(Path(project or "."), statuses=("active", "proposed"))[:30])
             }
 
-    def put_to_the_person(id: str, context: Context) -> Elicit[Decision] | None:
-        with home.opened() as keep:
-            proposal = next((found for found in proposals.waiting(keep) if found.id == id), None)
-            rule = None if proposal else book.find(keep, id)
+    def ask_the_person(id: str, context: Context) -> Elicit[Decision] | None:
+        with home.opened() as soul:
+            proposal = next((found for found in soul.forge.waiting() if found.id == id), None)
+            rule = None if proposal else soul.rules.get(id)
             if not (context.client_capabilities and context.client_capabilities.elicitation):
                 return None
             if proposal is None:
-                return Elicit(keep.say("rules.ask", text=rule and rule.text), Decision)
+                return Elicit(soul.say("rules.ask", text=rule and rule.text), Decision)
             key = "hosts.ask_replace" if proposal.current else "hosts.ask_add"
-            return Elicit(keep.say(key, **proposal.to_json()), Decision)
+            return Elicit(soul.say(key, **jsonable(proposal)), Decision)
 
     @tool(read_only=False)
     def ask_about_proposal(
-        id: str, answer: Annotated[ElicitationResult[Decision], Resolve(put_to_the_person)]
+        id: str, answer: Annotated[ElicitationResult[Decision], Resolve(ask_the_person)]
     ) -> Result:
-        with home.opened() as keep:
-            is_edit = any(found.id == id for found in proposals.waiting(keep))
+        with home.opened() as soul:
+            is_edit = any(found.id == id for found in soul.forge.waiting())
         if not isinstance(answer, AcceptedElicitation) or answer.data is None:
             return {
                 "status": "open",
                 "command_for_the_user": shlex.join(["soul", "forge" if is_edit else "rules", "accept", id]),
             }
-        with home.opened() as keep:
-            if is_edit:
-                return {"status": (accept if answer.data.accept else reject)(keep, id).status}
-            rule = accept_rule(keep, id) if answer.data.accept else drop_rule(keep, id, book.reject)
-            return {"status": rule.status}
+        with home.opened(as_owner=True) as soul:  # it was the person who answered
+            part = soul.forge if is_edit else soul.rules
+            return {"status": (part.accept(id) if answer.data.accept else part.reject(id)).status}
 
 
 def _add_personas(tool: Tool, home: _Home) -> None:
     @tool(read_only=False)
     def persona_say(said: str, relic: str | None = None) -> Result:
-        with home.opened() as keep:
+        with home.opened() as soul:
             return {
-                **jsonable(relics.take_turn(keep, relics.summon(keep, relic, said=said), said)),
+                **soul.chat(said, relic),
                 "mark": PERSONA_MARK,
             }
 
     @tool(read_only=True)
     def persona_prepare(said: str, relic: str | None = None) -> Result:
-        with home.opened() as keep:
-            result: Result = jsonable(relics.prepare(keep, relics.summon(keep, relic, said=said), said))
+        with home.opened() as soul:
+            result: Result = jsonable(soul.relics.prepare(soul.relics.open(relic, said=said), said))
             return result
 
     @tool(read_only=False)
     def persona_check(said: str, draft: str, relic: str | None = None) -> Result:
-        with home.opened() as keep:
+        with home.opened() as soul:
             return {
-                **jsonable(relics.check_draft(keep, relics.summon(keep, relic, said=said), said, draft)),
+                **jsonable(soul.relics.check_draft(soul.relics.open(relic, said=said), said, draft)),
                 "mark": PERSONA_MARK,
             }
 

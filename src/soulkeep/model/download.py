@@ -28,6 +28,10 @@ class Offer(NamedTuple):
     size: int
     sha256: str
 
+    @property
+    def gigabytes(self) -> float:
+        return self.size / GIGABYTE
+
 
 # Best first.
 OFFERS = (

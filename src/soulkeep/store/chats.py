@@ -234,3 +234,8 @@ def lines(db: Store, chat: int, start: int, end: int, limit: int = -1) -> list[t
 
 def projects(db: Store) -> dict[int, str | None]:
     return dict(db.all("SELECT id, project FROM chats"))
+
+
+def mark_files_unread(db: Store) -> None:
+    """The next import reads every file again, changed or not."""
+    db.execute("DELETE FROM read_files")

@@ -130,3 +130,10 @@ def withdraw_proposals(db: Store, key: str) -> None:
     stale = "SELECT id FROM proposals WHERE kind = 'fact' AND status = 'open' AND subject GLOB ?1 || ' *'"
     db.execute(f"DELETE FROM evidence WHERE item IN ({stale})", (key,))
     db.execute(f"DELETE FROM proposals WHERE id IN ({stale})", (key,))
+
+
+def past_identity(db: Store) -> list[Claim]:
+    """The owner's identity facts that no longer hold, less the sensitive ones."""
+    return select(
+        db, "subject = ? AND status = 'past' AND dimension = 'identity' AND sensitive IS NULL", (OWNER,)
+    )

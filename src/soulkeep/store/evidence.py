@@ -37,3 +37,12 @@ def numbers_of(db: Store, item: str) -> list[int]:
 def messages_of(db: Store, item: str, *, limit: int = -1) -> list[Message]:
     where = "m.id IN (SELECT message_id FROM evidence WHERE item = ?)"
     return list(messages.select(db, where, (item,), limit=limit))
+
+
+def is_known(db: Store, item: str) -> bool:
+    """Whether any table has a row with this printed id."""
+    tables = db.column(
+        """SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c
+           WHERE t.type = 'table' AND c.name = 'id' AND c.type = 'TEXT'"""
+    )
+    return any(db.value(f'SELECT 1 FROM "{table}" WHERE id = ?', (item,)) for table in tables)

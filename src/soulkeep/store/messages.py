@@ -102,3 +102,23 @@ def fingerprints(db: Store, numbers: Collection[int] | None = None) -> set[bytes
 
 def with_fingerprints(db: Store, wanted: Collection[bytes]) -> set[int]:
     return {number for number, mark in db.execute("SELECT id, fingerprint FROM messages") if mark in wanted}
+
+
+def listed(db: Store, *, only_mine: bool = False, last: int | None = None) -> Iterator[Message]:
+    """In time order. With `last`, only the newest."""
+    where = "m.mine" if only_mine else "1"
+    if last is None:
+        return select(db, where)
+    return reversed(list(select(db, where, order="m.instant DESC, m.id DESC", limit=last)))
+
+
+def count(db: Store, *, only_mine: bool = False) -> int:
+    return int(db.value("SELECT count(*) FROM messages" + " WHERE mine" * only_mine))
+
+
+def latest_texts(db: Store, limit: int) -> set[str]:
+    return set(db.column("SELECT text FROM messages ORDER BY id DESC LIMIT ?", (limit,)))
+
+
+def withheld_numbers(db: Store) -> set[int]:
+    return set(db.column("SELECT id FROM messages WHERE withheld"))

@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from soulkeep import words
-from soulkeep.archive.portrait import label, wording
+from soulkeep.api.portrait import label, wording
 from soulkeep.language.printable import display_width, one_line, printable
 
 STATIC = Path(__file__).with_name("static")

@@ -1,4 +1,4 @@
-"""The portrait as one HTML file that asks for nothing else."""
+"""The portrait as one HTML file that loads nothing from elsewhere."""
 
 import base64
 import hashlib
@@ -7,15 +7,12 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from soulkeep.errors import SoulError
-from soulkeep.files import is_inside, write_atomically
-from soulkeep.keep import Keep
-from soulkeep.safety.leftovers import note_written_out
+from soulkeep.api import Soul
 from soulkeep.web.portrait.book import Book
 from soulkeep.web.rendering import STATIC, render
 
 
-def build_report(keep: Keep, *, share: bool = False) -> str:
+def build_report(soul: Soul, *, share: bool = False) -> str:
     style = re.sub(r"url\(([\w-]+\.woff2)\)", _embedded_font, _static("portrait.css"))
     script = _static("portrait.js")
     policy = (
@@ -24,8 +21,8 @@ def build_report(keep: Keep, *, share: bool = False) -> str:
     )
     return render(
         "report.html",
-        keep.language,
-        book=Book(keep, share=share),
+        soul.language,
+        book=Book(soul, share=share),
         live=False,
         style=Markup(style),
         script=Markup(script),
@@ -34,19 +31,10 @@ def build_report(keep: Keep, *, share: bool = False) -> str:
     )
 
 
-def write_report(keep: Keep, path: Path, *, share: bool = False) -> int:
+def write_report(soul: Soul, path: Path, *, share: bool = False) -> int:
     """Returns the size in bytes."""
-    if is_inside(path, keep.home):
-        raise SoulError("web.inside_home", path=path, home=keep.home)
-    if path.is_dir():
-        raise SoulError("web.is_folder", path=path)
-    content = build_report(keep, share=share).encode()
-    try:
-        write_atomically(path, content)
-    except OSError as error:
-        raise SoulError("core.file_error", path=path, reason=error.strerror) from None
-    if not share:
-        note_written_out(keep, path)
+    content = build_report(soul, share=share).encode()
+    soul.backups.save_report(path, content, quotes=not share)
     return len(content)
 
 

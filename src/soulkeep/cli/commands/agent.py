@@ -6,7 +6,8 @@ from soulkeep.cli.door import Door, project_option, with_door
 from soulkeep.language.printable import one_line
 
 if TYPE_CHECKING:
-    from soulkeep.forge.lessons.overview import Lesson
+    from soulkeep.api.lessons import Lesson
+
 
 _outcome = click.option(
     "--outcome", type=click.Choice(["success", "partial", "failure"]), default="success", show_default=True
@@ -32,9 +33,8 @@ def status_command(door: Door) -> None:
 @with_door
 def patterns_command(door: Door) -> None:
     """List the pattern library, the surest first."""
-    from soulkeep.forge.lessons.patterns import library
 
-    found = library(door.keep)
+    found = door.soul.lessons.library()
     door.show(
         found,
         lambda: [_pattern_line(door, pattern) for pattern in found] or [door.say("forge_agent.no_patterns")],
@@ -48,9 +48,8 @@ def patterns_command(door: Door) -> None:
 @with_door
 def lessons_command(door: Door, task: str, count: int, project: str) -> None:
     """Show the approved rules, and the agent's own lessons on a task."""
-    from soulkeep.forge.lessons.overview import lessons_for
 
-    found = lessons_for(door.keep, task, count, project)
+    found = door.soul.lessons.for_task(task, count, project)
     door.show(
         found,
         lambda: [_lesson_line(door, lesson) for lesson in found] or [door.say("forge_agent.no_lessons")],
@@ -66,9 +65,8 @@ def lessons_command(door: Door, task: str, count: int, project: str) -> None:
 @with_door
 def reflect_command(door: Door, **given: Any) -> None:
     """Record the agent's look back at a finished task."""
-    from soulkeep.forge.lessons.records import submit_reflection
 
-    _show_saved(door, submit_reflection(door.keep, **given))
+    _show_saved(door, door.soul.lessons.add_reflection(**given))
 
 
 @command.command("critique")
@@ -80,9 +78,8 @@ def reflect_command(door: Door, **given: Any) -> None:
 @with_door
 def critique_command(door: Door, **given: Any) -> None:
     """Record the agent's account of being corrected."""
-    from soulkeep.forge.lessons.records import submit_critique
 
-    _show_saved(door, submit_critique(door.keep, **given))
+    _show_saved(door, door.soul.lessons.add_critique(**given))
 
 
 @command.command("episode")
@@ -94,9 +91,8 @@ def critique_command(door: Door, **given: Any) -> None:
 @with_door
 def episode_command(door: Door, **given: Any) -> None:
     """Record a piece of work."""
-    from soulkeep.forge.lessons.records import submit_episode
 
-    _show_saved(door, submit_episode(door.keep, **given))
+    _show_saved(door, door.soul.lessons.add_episode(**given))
 
 
 @command.command("applied")
@@ -105,9 +101,8 @@ def episode_command(door: Door, **given: Any) -> None:
 @with_door
 def applied_command(door: Door, item: str, helped: bool) -> None:
     """Record that a pattern was used."""
-    from soulkeep.forge.lessons.patterns import rate
 
-    pattern = rate(door.keep, item, helped=helped)
+    pattern = door.soul.lessons.rate_pattern(item, helped=helped)
     door.show(pattern, _pattern_line(door, pattern))
 
 
@@ -115,16 +110,14 @@ def applied_command(door: Door, item: str, helped: bool) -> None:
 @with_door
 def tidy_command(door: Door) -> None:
     """Merge duplicate patterns, and prune those that keep failing."""
-    from soulkeep.forge.lessons.patterns import organise
 
-    counts = organise(door.keep)
+    counts = door.soul.lessons.tidy()
     door.show(counts, door.say("forge_agent.organised", **counts))
 
 
 def _show_status(door: Door) -> None:
-    from soulkeep.forge.lessons.overview import status
 
-    found = status(door.keep)
+    found = door.soul.lessons.status()
     keys = ["status"] if found["enabled"] else ["status", "off"]
     door.show(found, lambda: [door.say(f"forge_agent.{key}", **found) for key in keys])
 
@@ -138,7 +131,7 @@ def _lesson_line(door: Door, lesson: "Lesson") -> str:
 
 
 def _pattern_line(door: Door, pattern: dict[str, Any]) -> str:
-    from soulkeep.forge.lessons.patterns import applications_of, confidence_of
+    from soulkeep.api.lessons import applications_of, confidence_of
 
     return door.say(
         "forge_agent.pattern",

@@ -13,8 +13,6 @@ def command(door: Door, path: Path | None) -> None:
 
     With no PATH it goes in the home's backups folder, where forgetting and protection reach it.
     """
-    from soulkeep.api.moving import back_up
 
-    written = back_up(door.keep, path and path.expanduser())
-    data = {"path": written.absolute(), "encrypted": door.keep.db.page_key is not None}
-    door.show(data, door.say("safety.backed_up", path=written))
+    written = door.soul.backups.create(path and path.expanduser())
+    door.show(written, door.say("safety.backed_up", path=written.path))

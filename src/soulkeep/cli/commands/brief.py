@@ -10,7 +10,6 @@ from soulkeep.cli.door import Door, project_option, with_door
 @with_door
 def command(door: Door, topic: str, tokens: int, project: str) -> None:
     """A short account of you for an agent, with what bears on TOPIC. Nothing unconfirmed is in it."""
-    from soulkeep.hosts.brief import brief
 
-    found = brief(door.keep, topic, tokens, project)
+    found = door.soul.portrait.brief(topic, tokens, project)
     door.show(found, found.text)

@@ -3,6 +3,7 @@ from datetime import datetime
 
 import click
 
+from soulkeep.api.portrait import in_order
 from soulkeep.cli.door import Door, with_door
 from soulkeep.language.printable import one_line
 
@@ -14,11 +15,9 @@ _SHOWN = 8
 @with_door
 def command(door: Door, last: int) -> None:
     """Show what each run changed in the portrait."""
-    from soulkeep.archive.changelog import entries
-    from soulkeep.archive.portrait import in_order
     from soulkeep.cli.claim_lines import described
 
-    found = entries(door.keep, last)
+    found = door.soul.portrait.changelog(last)
 
     def lines() -> Iterator[str]:
         for entry in found:
@@ -43,6 +42,6 @@ def command(door: Door, last: int) -> None:
 def _local(door: Door, stamp: str) -> str:
     try:
         moment = datetime.fromisoformat(stamp)
-        return f"{moment.astimezone(door.keep.zone) if moment.tzinfo else moment:%Y-%m-%d %H:%M}"
+        return f"{moment.astimezone(door.soul.zone) if moment.tzinfo else moment:%Y-%m-%d %H:%M}"
     except (ValueError, OverflowError):  # an adopted archive may hold anything
         return one_line(stamp, 40)

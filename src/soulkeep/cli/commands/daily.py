@@ -15,9 +15,8 @@ def command(door: Door, background: bool) -> None:
 
     It prints nothing when there is nothing to say.
     """
-    from soulkeep.api.daily import run_daily
 
-    done = run_daily(door.keep, heard=not background)
+    done = door.soul.daily.run(heard=not background)
     door.show(done, lambda: ["\n\n".join(done.messages)] if done.messages else [])
     for failure in done.failures:
         door.warn(f"{failure.step}: {failure.reason}")

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from soulkeep.api import Soul
 from soulkeep.cli.commands.ui import no_browser_option, run_app
 from soulkeep.cli.door import Door, with_door
 
@@ -23,53 +24,44 @@ def command(door: Door, language: str | None, kept: Path | None, ui: bool, no_br
     """See soulkeep work on an invented history. Your own data is never touched."""
     from tempfile import TemporaryDirectory
 
-    from soulkeep import rapport
-    from soulkeep.api.demo import demo_keep
-    from soulkeep.forge.proposing import propose
-    from soulkeep.store import claims
+    from soulkeep.api.demo import make_demo
 
     with TemporaryDirectory(prefix="soul-demo-") as throwaway:
-        with demo_keep(kept or Path(throwaway), language or door.language) as keep:
-            door.use(keep)
+        home, workspace = make_demo(kept or Path(throwaway), language or door.language)
+        soul = Soul(home, workspace=workspace)
+        with door.using(soul):
             if ui:
-                propose(keep)
-                run_app(door, browse=not no_browser, workspace=True)
-                return
-            if door.as_json:
-                door.print_json({"syncrate": rapport.status(keep), "facts": claims.active(keep.db)})
-                return
-            _tour(door)
-        door.print()
-        door.print(
-            door.say("demo.kept", home=shlex.quote(str(keep.home))) if kept else door.say("demo.closing")
-        )
+                soul.forge.propose()
+            elif door.as_json:
+                door.print_json({"syncrate": soul.rapport.status(), "facts": soul.portrait.facts()})
+            else:
+                _tour(door)
+                door.print()
+                door.print(door.say("demo.kept" if kept else "demo.closing", home=shlex.quote(str(home))))
+        if ui:
+            run_app(door, browse=not no_browser, home=home, workspace=workspace)
 
 
 def _tour(door: Door) -> None:
-    from soulkeep.archive.portrait import portrait
     from soulkeep.cli import first_portrait
     from soulkeep.cli.commands.forge import show_proposal
-    from soulkeep.forge.proposing import propose
-    from soulkeep.recall.messages import search_messages
-    from soulkeep.store import evidence
 
     def heading(key: str, **values: str) -> None:
         door.print()
         door.print(door.say(f"demo.{key}", **values), bold=True)
 
-    keep = door.keep
     door.print(door.say("demo.opening"))
     first_portrait.show(door, next_steps=False)
-    for claim in portrait(keep)["location"]:
+    for claim in door.soul.portrait.by_key()["location"]:
         heading("evidence", id=claim.id)
-        for message in evidence.messages_of(keep.db, claim.id):
+        for message in door.soul.history.quotes(claim.id):
             door.print(f"  {door.quote(message)}")
     heading("forge")
-    for proposal in propose(keep):
+    for proposal in door.soul.forge.propose():
         if proposal.kind != "fact":
             show_proposal(door, proposal, short_path=True)
     query = door.say("demo.query")
     heading("recall", query=query)
-    for hit in search_messages(keep, query, 2):
+    for hit in door.soul.search.messages(query, 2):
         if hit.relevant:
             door.print(f"  {door.quote(hit.message)}")

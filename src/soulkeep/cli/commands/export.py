@@ -17,17 +17,17 @@ def command(door: Door, path: Path, encrypt: bool) -> None:
     A PATH ending in .json gets everything, in a form that `soul restore` loads back. Any other PATH becomes
     a folder in soul-archive's layout.
     """
-    from soulkeep.api.moving import export_archive, export_json
     from soulkeep.cli.passphrases import new_passphrase
 
     path = path.expanduser()
     if path.suffix.lower() == ".json":
         if encrypt:
             raise UsageError("safety.json_is_plain")
-        export_json(door.keep, path)
+        written = door.soul.backups.export_json(path)
     else:
         given = door.access_key or os.environ.get("SOUL_PASSWORD")
-        export_archive(door.keep, path, (given or new_passphrase(door, "SOUL_PASSWORD")) if encrypt else None)
-    door.show({"path": path.absolute(), "encrypted": encrypt}, door.say("safety.exported", path=path))
+        passphrase = (given or new_passphrase(door, "SOUL_PASSWORD")) if encrypt else None
+        written = door.soul.backups.export_archive(path, passphrase)
+    door.show(written, door.say("safety.exported", path=path))
     if not encrypt:
         door.warn(door.say("safety.export_is_plain"))

@@ -1,10 +1,9 @@
 import click
 
+from soulkeep.api.portrait import Claim
+from soulkeep.api.settings import DIMENSIONS
 from soulkeep.cli.door import Door, with_door
-from soulkeep.config import DIMENSIONS
 from soulkeep.errors import SoulError
-from soulkeep.store import claims
-from soulkeep.store.claims import Claim
 
 
 @click.group("facts", invoke_without_command=True)
@@ -15,11 +14,9 @@ def command(door: Door, everything: bool, dimension: str | None) -> None:
     """List what is known about you. Add, correct or reject a fact."""
     if click.get_current_context().invoked_subcommand:
         return
-    from soulkeep.archive.portrait import in_order
     from soulkeep.cli.claim_lines import table
 
-    held = claims.of_owner(door.keep.db, everything=everything)
-    found = in_order([claim for claim in held if dimension in (None, claim.dimension)])
+    found = door.soul.portrait.facts(everything=everything, dimension=dimension)
     closing = door.say("archive.why_hint" if found else "archive.no_facts")
     door.show(found, lambda: [*table(door, found), *([""] if found else []), closing])
 
@@ -30,9 +27,8 @@ def command(door: Door, everything: bool, dimension: str | None) -> None:
 @with_door
 def add(door: Door, key: str, value: str) -> None:
     """Enter a fact, as in `soul facts add hometown Cork`. `soul facts keys` lists the keys."""
-    from soulkeep.archive import review
 
-    _show(door, "added", review.add(door.keep, key, value))
+    _show(door, "added", door.soul.portrait.add(key, value))
 
 
 @command.command()
@@ -41,9 +37,8 @@ def add(door: Door, key: str, value: str) -> None:
 @with_door
 def correct(door: Door, claim_id: str, value: str) -> None:
     """Replace a wrong fact with the right value."""
-    from soulkeep.archive import review
 
-    _show(door, "added", review.correct(door.keep, claim_id, value))
+    _show(door, "added", door.soul.portrait.decide(claim_id, "correct", value).after)
 
 
 @command.command()
@@ -51,9 +46,8 @@ def correct(door: Door, claim_id: str, value: str) -> None:
 @with_door
 def reject(door: Door, claim_id: str) -> None:
     """Strike a fact out, so that it is never learned again. `soul forget` erases its messages too."""
-    from soulkeep.archive import review
 
-    _show(door, "rejected", review.reject(door.keep, claim_id))
+    _show(door, "rejected", door.soul.portrait.decide(claim_id, "reject").after)
 
 
 @command.command()
@@ -63,9 +57,8 @@ def reject(door: Door, claim_id: str) -> None:
 @with_door
 def submit(door: Door, key: str, value: str, quote: str) -> None:
     """For an agent: add a claim, which is kept only if its quote is in one of the user's messages."""
-    from soulkeep.archive import submitted
 
-    outcome = submitted.submit(door.keep, [{"key": key, "value": value, "quote": quote}])
+    outcome = door.soul.portrait.submit([{"key": key, "value": value, "quote": quote}])
     if outcome.refused:
         raise SoulError("archive.not_kept", reason=outcome.refused[0].reason)
     door.show(outcome, door.say("archive.added", id=outcome.accepted[0], claim=""))
@@ -75,13 +68,9 @@ def submit(door: Door, key: str, value: str, quote: str) -> None:
 @with_door
 def keys(door: Door) -> None:
     """List the fields that a fact can go in."""
-    from soulkeep.archive.fields import FIELDS
-    from soulkeep.archive.portrait import label
 
-    rows = [
-        {"key": key, "label": label(key, door.language), **field._asdict()} for key, field in FIELDS.items()
-    ]
-    door.show(rows, lambda: (f"{row['key']:28}{row['dimension']:20}{row['label']}" for row in rows))
+    rows = door.soul.portrait.fields()
+    door.show(rows, lambda: (f"{row.key:28}{row.dimension:20}{row.label}" for row in rows))
 
 
 def _show(door: Door, outcome: str, claim: Claim) -> None:

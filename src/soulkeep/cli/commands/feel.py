@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, cast
 
 import click
 
+from soulkeep.api import to_json_text
 from soulkeep.cli.door import Door, with_door
 from soulkeep.errors import SoulError
-from soulkeep.jsonable import to_json_text
 
 if TYPE_CHECKING:
-    from soulkeep.language.feelings import Feeling
+    from soulkeep.api.rapport import Feeling
 
 
 @click.command("feel")
@@ -24,16 +24,12 @@ def command(door: Door, text: str) -> None:
 
     With - for TEXT, read one JSON string a line and print one JSON object a line. Nothing is stored.
     """
-    from soulkeep.rapport.readings import read_texts
-    from soulkeep.rapport.second_opinion import Referee
 
-    referee = Referee.of(door.keep)
     if text != "-":
-        [feeling] = read_texts(door.keep, [text], referee)
+        [[feeling]] = door.soul.rapport.feel_batches([[text]])
         door.show(feeling, _described(door, feeling))
         return
-    for texts in _batches():
-        feelings = read_texts(door.keep, texts, referee)
+    for feelings in door.soul.rapport.feel_batches(_batches()):
         printed = {feeling: to_json_text(feeling) + "\n" for feeling in set(feelings)}
         click.echo("".join(printed[feeling] for feeling in feelings), nl=False)
 
@@ -75,12 +71,12 @@ def _batches() -> Iterator[list[str]]:
 
 def _arrived_lines() -> Iterator[list[str]]:
     """Whatever has arrived, so a file goes through in batches and a program that waits gets its answer."""
-    from soulkeep.sources.decoding import guess
+    from soulkeep.api.rapport import encoding_of
 
     decoder, unfinished = None, ""
     while chunk := cast(BufferedReader, sys.stdin.buffer).read1(1 << 20):
         if decoder is None:
-            decoder = codecs.getincrementaldecoder(guess(chunk).encoding)(errors="replace")
+            decoder = codecs.getincrementaldecoder(encoding_of(chunk))(errors="replace")
         *lines, unfinished = re.split("\r\n?|\n", unfinished + decoder.decode(chunk))
         yield lines
     yield [unfinished]

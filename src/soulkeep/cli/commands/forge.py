@@ -8,9 +8,8 @@ import click
 from soulkeep.cli.door import Door, with_door
 
 if TYPE_CHECKING:
-    from soulkeep.forge.editing.proposals import Proposal
-    from soulkeep.forge.reflecting import Reflection
-    from soulkeep.forge.timeline import Entry
+    from soulkeep.api.forge import Entry, Proposal, Reflection
+
 
 _file_option = click.option("--file", type=click.Path(path_type=Path), help="Another file, such as USER.md.")
 
@@ -20,22 +19,19 @@ _file_option = click.option("--file", type=click.Path(path_type=Path), help="Ano
 def command(door: Door) -> None:
     """Turn what you keep telling your agent into edits to its SOUL.md."""
     if click.get_current_context().invoked_subcommand is None:
-        from soulkeep.forge.editing.proposals import waiting
-        from soulkeep.forge.passive import last_pass
-
-        count, noticed = len(waiting(door.keep)), last_pass(door.keep)
+        status = door.soul.forge.status()
+        noticed = status.last_pass
         lines = [door.say("forge.shown.last_pass", day=noticed["time"][:10], **noticed)] if noticed else []
-        lines.append(door.say("forge.shown.status", waiting=count))
-        door.show({"waiting": count, "last_pass": noticed or None}, lambda: lines)
+        lines.append(door.say("forge.shown.status", waiting=status.waiting))
+        door.show(status, lambda: lines)
 
 
 @command.command("reflect")
 @with_door
 def reflect_command(door: Door) -> None:
     """Show your patterns, and the lines of SOUL.md that they contradict."""
-    from soulkeep.forge.reflecting import reflect
 
-    found = reflect(door.keep)
+    found = door.soul.forge.reflect()
     door.show(found, lambda: _reflection_lines(door, found))
 
 
@@ -43,9 +39,8 @@ def reflect_command(door: Door) -> None:
 @with_door
 def propose_command(door: Door) -> None:
     """List proposed edits. Nothing is written."""
-    from soulkeep.forge.proposing import propose
 
-    found = propose(door.keep)
+    found = door.soul.forge.propose()
     if door.as_json:
         door.print_json(found)
         return
@@ -59,21 +54,19 @@ def propose_command(door: Door) -> None:
 @with_door
 def review_command(door: Door) -> None:
     """Accept, reject or edit each proposal in turn."""
-    from soulkeep.forge import review
-    from soulkeep.forge.proposing import propose
 
-    found, decided, flag = propose(door.keep), [], "soul forge accept ID"
+    found, decided, flag = door.soul.forge.propose(), [], "soul forge accept ID"
     for proposal in found:
         show_proposal(door, proposal)
         answer = door.ask(door.say("forge.shown.question"), flag=flag, choices=tuple("aresq"), default="s")
         if answer == "q":
             break
         if answer == "r":
-            decided.append(review.reject(door.keep, proposal.id))
+            decided.append(door.soul.forge.reject(proposal.id))
         elif answer != "s":
             question = door.say("forge.shown.new_text")
             text = door.ask(question, flag=flag, default=proposal.proposed) if answer == "e" else None
-            decided.append(review.accept(door.keep, proposal.id, text))
+            decided.append(door.soul.forge.accept(proposal.id, text))
             door.print(door.say("forge.shown.accepted", path=proposal.file))
         door.print()
     door.show(decided, lambda: [] if found else [door.say("forge.shown.no_proposals")])
@@ -85,9 +78,8 @@ def review_command(door: Door) -> None:
 @with_door
 def accept_command(door: Door, item: str, text: str | None) -> None:
     """Write one proposal to its file."""
-    from soulkeep.forge.review import accept
 
-    proposal = accept(door.keep, item, text)
+    proposal = door.soul.forge.accept(item, text)
     door.show(proposal, door.say("forge.shown.accepted", path=proposal.file))
 
 
@@ -96,18 +88,16 @@ def accept_command(door: Door, item: str, text: str | None) -> None:
 @with_door
 def reject_command(door: Door, item: str) -> None:
     """Turn a proposal down."""
-    from soulkeep.forge.review import reject
 
-    door.show(reject(door.keep, item), door.say("forge.shown.rejected"))
+    door.show(door.soul.forge.reject(item), door.say("forge.shown.rejected"))
 
 
 @command.command("undo")
 @with_door
 def undo_command(door: Door) -> None:
     """Take back the latest accept or restore."""
-    from soulkeep.forge.review import undo
 
-    version = undo(door.keep)
+    version = door.soul.forge.undo()
     door.show(version, door.say("forge.shown.undone", path=version.file))
 
 
@@ -117,9 +107,8 @@ def undo_command(door: Door) -> None:
 @with_door
 def restore_command(door: Door, when: tuple[str, ...], file: Path | None) -> None:
     """Go back to a version (v3, baseline) or a date (2026-03-01, last week)."""
-    from soulkeep.forge.review import restore
 
-    version = restore(door.keep, " ".join(when), file)
+    version = door.soul.forge.restore(" ".join(when), file)
     door.show(version, door.say("forge.shown.restored", path=version.file))
 
 
@@ -129,9 +118,8 @@ def restore_command(door: Door, when: tuple[str, ...], file: Path | None) -> Non
 @with_door
 def diff_command(door: Door, when: tuple[str, ...], file: Path | None) -> None:
     """Show what has changed since a version or date; by default, since the baseline."""
-    from soulkeep.forge.timeline import diff
 
-    text = diff(door.keep, " ".join(when), file)
+    text = door.soul.forge.diff(" ".join(when), file)
     door.show({"diff": text}, text or door.say("forge.shown.no_difference"))
 
 
@@ -140,9 +128,8 @@ def diff_command(door: Door, when: tuple[str, ...], file: Path | None) -> None:
 @with_door
 def timeline_command(door: Door, file: Path | None) -> None:
     """List every version, and whether each change helped."""
-    from soulkeep.forge.timeline import timeline
 
-    entries = timeline(door.keep, file)
+    entries = door.soul.forge.timeline(file)
     door.show(entries, lambda: _timeline_lines(door, entries))
 
 
@@ -169,7 +156,7 @@ def _timeline_lines(door: Door, entries: "list[Entry]") -> Iterator[str]:
     if not entries:
         yield door.say("forge.shown.no_versions")
     for entry in entries:
-        when = datetime.fromisoformat(entry.time).astimezone(door.keep.zone)
+        when = datetime.fromisoformat(entry.time).astimezone(door.soul.zone)
         undone = f" ({door.say('forge.shown.taken_back')})" if entry.undone else ""
         cause = door.say(f"forge.causes.{entry.cause}")
         yield f"{entry.version}  {when:%Y-%m-%d %H:%M}  {Path(entry.file).name}  {cause}{undone}"

@@ -2,19 +2,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from soulkeep.api.forgetting import FileEdit, Forgotten, Plan, Selection, TwoPeople
 from soulkeep.cli.door import Door, with_door
 from soulkeep.errors import UsageError
 from soulkeep.language.printable import one_line
-
-if TYPE_CHECKING:
-    from soulkeep.safety.file_edits import FileEdit
-    from soulkeep.safety.forgetting import Forgotten, Plan
-    from soulkeep.safety.retention import Retention
-    from soulkeep.safety.selection import Selection
 
 _PLACES_SHOWN = 12
 
@@ -61,7 +55,6 @@ def command(
 
     Give ids, or conditions. Several conditions must all hold.
     """
-    from soulkeep.api.forgetting import Selection, forget
 
     selection = Selection(ids, matching, person, source, _day(door, since, 0), _day(door, until, 1))
     if expired:
@@ -81,16 +74,14 @@ def command(
         selection, found = _planned(door, agreed)
         _print_plan(door, found)
     door.confirm(door.say("safety.sure"), answered=yes)
-    done = forget(door.keep, selection, found)
+    done = door.soul.forgetting.forget(selection, found)
     door.show(done, lambda: _closing_lines(door, done))
 
 
-def _planned(door: Door, selection: "Selection") -> tuple["Selection", "Plan"]:
-    from soulkeep.api.forgetting import plan
-    from soulkeep.safety.people import TwoPeople
+def _planned(door: Door, selection: Selection) -> tuple[Selection, Plan]:
 
     try:
-        return selection, plan(door.keep, selection)
+        return selection, door.soul.forgetting.plan(selection)
     except TwoPeople as error:
         if not door.can_ask:
             raise
@@ -98,7 +89,7 @@ def _planned(door: Door, selection: "Selection") -> tuple["Selection", "Plan"]:
         return _planned(door, replace(selection, speakers=tuple(meant)))
 
 
-def _with_offers(door: Door, selection: "Selection", found: "Plan") -> "Selection":
+def _with_offers(door: Door, selection: Selection, found: Plan) -> Selection:
     doubtful = bool(found.doubtful) and door.agrees(door.say("safety.take_doubtful"), flag="--doubtful")
     also: list[Path] = []
     for offer in found.offers:
@@ -111,45 +102,34 @@ def _with_offers(door: Door, selection: "Selection", found: "Plan") -> "Selectio
 
 
 def _day(door: Door, text: str | None, end: int) -> date | None:
-    from soulkeep.language.dates import read_days
 
     if text is None:
         return None
-    if days := read_days(text, door.keep.now().date()):
+    if days := door.soul.days_in(text):
         return days[end]
     raise UsageError("safety.bad_day", value=text)
 
 
 def _expire(door: Door, *, only_preview: bool, yes: bool) -> None:
-    from soulkeep.api.forgetting import apply_retention
-    from soulkeep.safety.retention import expiring
 
-    found = expiring(door.keep)
+    found = door.soul.forgetting.expiring()
     if found and not only_preview:
-        door.confirm(
-            f"{door.say('safety.will_forget', **_counted(door, found))} {door.say('safety.sure')}",
-            answered=yes,
-        )
-        found = apply_retention(door.keep, previewed=True)
+        amount = door.say("safety.will_forget", **door.soul.forgetting.text_values(found))
+        door.confirm(f"{amount} {door.say('safety.sure')}", answered=yes)
+        found = door.soul.forgetting.apply_retention(previewed=True)
     key = "no_retention" if not found else "retention_done" if found.erased else "will_forget"
     door.show(
         found or {"messages": 0, "claims": 0},
-        door.say(f"safety.{key}", **(_counted(door, found) if found else {})),
+        door.say(f"safety.{key}", **(door.soul.forgetting.text_values(found) if found else {})),
     )
 
 
-def _counted(door: Door, found: "Plan | Forgotten | Retention") -> dict[str, object]:
-    from soulkeep.api.forgetting import counts_in_words
-
-    return counts_in_words(door.keep, found)
-
-
-def _print_plan(door: Door, found: "Plan") -> None:
+def _print_plan(door: Door, found: Plan) -> None:
     for line in _plan_lines(door, found):
         door.print(line)
 
 
-def _plan_lines(door: Door, found: "Plan") -> Iterator[str]:
+def _plan_lines(door: Door, found: Plan) -> Iterator[str]:
     from soulkeep.cli.claim_lines import described
 
     def part(key: str, lines: list[str]) -> list[str]:
@@ -166,18 +146,19 @@ def _plan_lines(door: Door, found: "Plan") -> Iterator[str]:
     yield from part("doubtful", [door.quote(message, 120) for message in found.doubtful])
     yield from part("offers", [line for offer in found.offers for line in _file_lines(door, "offers", offer)])
     yield door.say(
-        "safety.nothing_matches" if found.is_empty else "safety.will_forget", **_counted(door, found)
+        "safety.nothing_matches" if found.is_empty else "safety.will_forget",
+        **door.soul.forgetting.text_values(found),
     )
 
 
-def _file_lines(door: Door, group: str, edit: "FileEdit") -> Iterator[str]:
+def _file_lines(door: Door, group: str, edit: FileEdit) -> Iterator[str]:
     yield door.say(f"safety.{group}.{edit.kind}", path=edit.path)
     yield from (f"  {one_line(text, 120)}" for text in edit.texts)
 
 
-def _closing_lines(door: Door, done: "Forgotten") -> Iterator[str]:
+def _closing_lines(door: Door, done: Forgotten) -> Iterator[str]:
     key = "forgot" if done.messages or done.claims else "forgot_none"
-    yield door.say(f"safety.{key}", **_counted(door, done))
+    yield door.say(f"safety.{key}", **door.soul.forgetting.text_values(done))
     yield from (
         door.say("safety.deleted", path=path) for path in (*done.deleted_originals, *done.deleted_relics)
     )

@@ -1,13 +1,14 @@
 from collections.abc import Callable
+from dataclasses import replace
 from ipaddress import ip_network
 
 import click
 
 from soulkeep import words
+from soulkeep.api import to_json_text
+from soulkeep.api.settings import default_home
 from soulkeep.cli.door import Door, with_door
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.jsonable import to_json_text
-from soulkeep.keep import default_home
 
 
 def with_database(function: Callable[..., None]) -> Callable[..., None]:
@@ -30,27 +31,21 @@ def command() -> None:
 @with_door
 def join_command(door: Door, url: str, yes: bool) -> None:
     """Show what your agent would send to the Garden at URL, and join it."""
-    from soulkeep import rapport
-    from soulkeep.rapport import signals
-    from soulkeep.rapport.signals.membership import checked_address
 
-    address = checked_address(url)
-    rapport.status(door.keep)  # adopts soulsync's rate and style, which the examples show
-    examples = signals.examples(door.keep)
-    shown = "\n".join(f"  {to_json_text(example)}" for example in examples)
-    door.print(door.say("signals.what_is_sent", address=address, examples=shown))
+    offer = door.soul.garden.preview(url)
+    shown = "\n".join(f"  {to_json_text(example)}" for example in offer.examples)
+    door.print(door.say("signals.what_is_sent", address=offer.url, examples=shown))
     door.confirm(door.say("signals.join_question"), answered=yes)
-    signals.join(door.keep, address)
-    door.show({"joined": True, "url": address, "examples": examples}, door.say("signals.joined"))
+    door.soul.garden.join(url)
+    door.show(replace(offer, joined=True), door.say("signals.joined"))
 
 
 @command.command("leave")
 @with_door
 def leave_command(door: Door) -> None:
     """Stop sending and receiving Signals."""
-    from soulkeep.rapport import signals
 
-    signals.leave(door.keep)
+    door.soul.garden.leave()
     door.show({"joined": False, "url": None}, door.say("signals.left"))
 
 

@@ -10,12 +10,10 @@ from soulkeep.cli.door import Door, with_door
 @click.argument("payload", nargs=-1)
 @with_door
 def command(door: Door, moment: str, payload: tuple[str, ...]) -> None:
-    """What an earlier install has a host call. It never fails the host."""
-    from soulkeep.hosts import background, hook
+    """The hook that release 1.0 installed. It never fails, so that the host goes on."""
 
-    door.adopts = False
     with suppress(Exception):
         if payload:  # Codex's `notify` comes with every turn
-            background.catch_up_if_missed(str(door.keep.home))
-        elif text := hook.run(moment, "claude-code", None, {}):
+            door.soul.hooks.catch_up()
+        elif text := door.soul.hooks.run(moment):
             door.print(text)

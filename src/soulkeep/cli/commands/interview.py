@@ -1,22 +1,6 @@
-import re
-
 import click
 
-from soulkeep import words
 from soulkeep.cli.door import Door, with_door
-
-_LISTS = (
-    "hobbies",
-    "languages",
-    "food_preferences",
-    "food_dislikes",
-    "music_taste",
-    "book_taste",
-    "traits",
-    "values",
-)
-# Elsewhere "and" may be part of one answer, as in "fish and chips".
-_SINGLE_WORDS = ("languages", "traits", "values")
 
 
 @click.command("interview")
@@ -26,10 +10,8 @@ _SINGLE_WORDS = ("languages", "traits", "values")
 @with_door
 def command(door: Door, most: int) -> None:
     """Answer a few questions about what the portrait lacks. With no terminal, list them."""
-    from soulkeep.archive import review
-    from soulkeep.archive.interview import gaps
 
-    wanted = gaps(door.keep)[:most]
+    wanted = door.soul.portrait.questions()[:most]
     if not wanted:
         door.show([], door.say("archive.interview.nothing"))
     elif door.as_json or not door.can_ask:
@@ -45,12 +27,5 @@ def command(door: Door, most: int) -> None:
         added = 0
         for key, question in wanted:
             answer = door.ask(question, flag="soul facts add", default="")
-            for value in filter(str.strip, _values(key, answer)):
-                review.add(door.keep, key, value)
-                added += 1
+            added += len(door.soul.portrait.answer(key, answer))
         door.print(door.say("archive.interview.closing", count=added))
-
-
-def _values(key: str, answer: str) -> list[str]:
-    joints = words.in_all_languages("archive.interview.joints") if key in _SINGLE_WORDS else []
-    return re.split("|".join(["[,，、]", *joints]), answer) if key in _LISTS else [answer]

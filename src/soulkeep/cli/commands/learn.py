@@ -68,12 +68,8 @@ def command(
     PATH is a chat export, a zip, a folder, or - for standard input. With none, the history of the agents
     on this machine is read: OpenClaw, Claude Code, Codex, Gemini CLI and Hermes.
     """
-    from soulkeep.api.learn import learn
+    from soulkeep.api.sources import Options, Pasted, Question, Spool
     from soulkeep.cli import first_portrait, learning
-    from soulkeep.cli.progress_bar import ProgressBar
-    from soulkeep.intake import Options, Pasted
-    from soulkeep.sources import Question
-    from soulkeep.sources.spool import Spool
 
     options = Options(
         me, not_me, date_order, scripted, all_mine, _encoding(encoding), _columns(columns), speakers
@@ -85,18 +81,15 @@ def command(
     ]
     if text is not None:
         inputs.append(Pasted(text.encode(), "--text"))
-    bar = ProgressBar(partial(learning.step_label, door))
 
     def ask(question: Question) -> str | None:
         bar.clear()
         return learning.ask(door, question)
 
     other = partial(door.ask_passphrase, "safety.its_passphrase") if door.can_ask else None
-    latest_run = first_portrait.latest_run(door.keep)
-    try:
-        outcome = learn(door.keep, inputs, options, asker=ask, ask_passphrase=other, report=bar)
-    finally:
-        bar.clear()
+    latest_run = door.soul.portrait.changelog_length()
+    with door.progress(partial(learning.step_label, door)) as bar:
+        outcome = door.soul.sources.add(inputs, options, asker=ask, ask_passphrase=other, report=bar)
     door.show(outcome, lambda: learning.summary(door, outcome))
     if not inputs and not outcome.hosts:
         door.warn(door.say("learn.no_hosts"))

@@ -1,5 +1,6 @@
 import click
 
+from soulkeep.api import Soul
 from soulkeep.cli.door import Door, with_door
 
 
@@ -7,11 +8,8 @@ from soulkeep.cli.door import Door, with_door
 @with_door
 def command(door: Door) -> None:
     """Serve soulkeep's tools to an agent over standard input and output."""
-    from soulkeep.hosts import background
-    from soulkeep.keep import Keep
     from soulkeep.mcp.server import build_server
 
     # A host starts this with each conversation, which is the moment to catch up on a missed night.
-    with Keep() as keep:
-        background.catch_up_if_missed(str(keep.home))
+    Soul().hooks.catch_up()
     build_server(door.access_key).run()

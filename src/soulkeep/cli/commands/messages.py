@@ -3,9 +3,9 @@ from collections.abc import Iterable
 
 import click
 
+from soulkeep.api import to_json_text
+from soulkeep.api.history import Message
 from soulkeep.cli.door import Door, with_door
-from soulkeep.jsonable import to_json_text
-from soulkeep.store import messages
 
 
 @click.command("messages")
@@ -14,15 +14,7 @@ from soulkeep.store import messages
 @with_door
 def command(door: Door, mine: bool, last: int | None) -> None:
     """List the messages that have been learned, in time order."""
-    where, parameters = "m.mine OR NOT ?", (mine,)
-    found: Iterable[messages.Message]
-    if last:
-        newest = messages.select(
-            door.keep.db, where, parameters, order="m.instant DESC, m.id DESC", limit=last
-        )
-        found = reversed(list(newest))
-    else:
-        found = messages.select(door.keep.db, where, parameters)
+    found = door.soul.history.messages(mine=mine, last=last)
     if door.as_json:
         _stream_json(found)
         return
@@ -33,7 +25,7 @@ def command(door: Door, mine: bool, last: int | None) -> None:
         door.print(door.why_no_messages())
 
 
-def _stream_json(found: Iterable[messages.Message]) -> None:
+def _stream_json(found: Iterable[Message]) -> None:
     sys.stdout.write("[")
     for position, message in enumerate(found):
         sys.stdout.write((",\n" if position else "") + to_json_text(message))

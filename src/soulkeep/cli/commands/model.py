@@ -7,7 +7,7 @@ import click
 from soulkeep.cli.door import Door, with_door
 
 if TYPE_CHECKING:
-    from soulkeep.api.models import ModelStatus
+    from soulkeep.api.model import ModelStatus
 
 
 @click.group("model", invoke_without_command=True)
@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 def command(door: Door) -> None:
     """Show which language model is in use, the tokens that it has used, and their caps."""
     if not click.get_current_context().invoked_subcommand:
-        from soulkeep.api import models
-
-        status = models.status(door.keep)
+        status = door.soul.model.status()
         door.show(status, lambda: _lines(door, status))
 
 
@@ -27,20 +25,13 @@ def command(door: Door) -> None:
 @with_door
 def setup(door: Door, file: str | None, yes: bool) -> None:
     """Set up a model that runs on this computer."""
-    from soulkeep.api import models
-    from soulkeep.cli.progress_bar import ProgressBar
-    from soulkeep.model import download
-    from soulkeep.model.local import GIGABYTE
 
     if file is None:
-        offer = download.suitable()
-        door.print(door.say("model.offer", **offer._asdict(), gigabytes=offer.size / GIGABYTE))
+        offer = door.soul.model.offer()
+        door.print(door.say("model.offer", **offer._asdict(), gigabytes=offer.gigabytes))
         door.confirm(door.say("model.ask_download"), answered=yes)
-    bar = ProgressBar(lambda step: door.say("model.downloading"))
-    try:
-        status = models.set_up(door.keep, None if file is None else Path(file).expanduser(), bar)
-    finally:
-        bar.clear()
+    with door.progress("model.downloading") as bar:
+        status = door.soul.model.set_up(None if file is None else Path(file).expanduser(), bar)
     if status.kind != "local":
         door.warn(door.say("model.outranked"))
     door.show(status, lambda: [*_lines(door, status), door.say("model.ready")])

@@ -12,8 +12,8 @@ from soulkeep.errors import UsageError
 from soulkeep.language.printable import one_line
 
 if TYPE_CHECKING:
-    from soulkeep.recall.messages import Hit
-    from soulkeep.recall.texts import ClaimHit
+    from soulkeep.api.search import ClaimHit, Hit
+
 
 NEAREST_SHOWN = 3
 
@@ -51,11 +51,8 @@ def command(
     rerank: bool | None,
 ) -> None:
     """Find what was said about QUERY. With `-`, read one query a line from standard input."""
-    from soulkeep.hosts.brief import chats_of
-    from soulkeep.recall.messages import Filters, check_filters, search_messages
-    from soulkeep.recall.texts import search_claims
+    from soulkeep.api.search import Scope
 
-    keep = door.keep
     given = {
         "speaker": speaker,
         "mine": mine,
@@ -67,22 +64,24 @@ def command(
     }
     if claims and any(given.values()):
         raise UsageError("recall.claims_alone", flags=", ".join(f"--{name}" for name in given if given[name]))
-    filters = Filters(
-        speaker=speaker,
-        mine=mine or None,
-        source=source,
-        chats=chats_of(keep, project) if project else None,
+    scope = Scope(
+        speaker,
+        mine,
+        source,
+        project,
         since=_days(door, "--since", since)[0] if since else None,
         until=_days(door, "--until", until)[1] if until else None,
     )
-    check_filters(keep, filters)
+    door.soul.search.check(scope)
     for text in _lines() if query == "-" else [query]:
         if query == "-" and not door.as_json:
             door.print(f"> {one_line(text, 200)}", bold=True)
         if claims:
-            _show_claims(door, search_claims(keep, text, count))
+            _show_claims(door, door.soul.search.facts(text, count))
         else:
-            _show_messages(door, search_messages(keep, text, count, filters, context=context, rerank=rerank))
+            _show_messages(
+                door, door.soul.search.messages(text, count, scope, context=context, rerank=rerank)
+            )
 
 
 def _lines() -> Iterator[str]:
@@ -91,9 +90,8 @@ def _lines() -> Iterator[str]:
 
 
 def _days(door: Door, flag: str, text: str) -> tuple[date, date]:
-    from soulkeep.language.dates import read_days
 
-    if days := read_days(text, door.keep.now().date()):
+    if days := door.soul.days_in(text):
         return days
     raise UsageError("recall.bad_date", flag=flag, text=one_line(text, 60))
 
@@ -104,7 +102,7 @@ def _show_messages(door: Door, hits: list[Hit]) -> None:
         return
     if not any(hit.relevant for hit in hits):
         hits = [hit for hit in hits if hit.relevance >= 0.1][:NEAREST_SHOWN]
-        learned = door.keep.db.one("SELECT 1 FROM messages")
+        learned = door.soul.history.count()
         door.print(
             door.say("recall.nearest" if hits else "recall.nothing") if learned else door.why_no_messages()
         )

@@ -24,7 +24,7 @@ def command(door: Door, target: Path, share: bool, opens: bool) -> None:
     from soulkeep.web.report import write_report
 
     path = target.expanduser().absolute()
-    size = write_report(door.keep, path, share=share)
+    size = write_report(door.soul, path, share=share)
     door.show(
         {"path": path, "bytes": size, "share": share},
         door.say("web.written", path=path, kilobytes=size // 1000),

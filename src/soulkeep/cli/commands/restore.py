@@ -13,13 +13,10 @@ from soulkeep.cli.door import Door, with_door
 @with_door
 def command(door: Door, path: Path, yes: bool) -> None:
     """Replace the store with a backup or a JSON export. What you have forgotten since stays forgotten."""
-    from soulkeep.api.forgetting import restore
 
-    door.adopts = False
-    keep = door.keep
-    door.confirm(door.say("safety.replace", path=path), answered=yes or not keep.store_path.exists())
-    done = restore(
-        keep,
+    is_new = not door.soul.settings.paths().store.exists()
+    door.confirm(door.say("safety.replace", path=path), answered=yes or is_new)
+    done = door.soul.backups.restore(
         path.expanduser(),
         partial(door.ask_passphrase, "safety.its_passphrase") if door.can_ask else None,
     )

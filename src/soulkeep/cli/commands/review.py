@@ -2,11 +2,11 @@ from collections.abc import Iterator
 
 import click
 
+from soulkeep.api.portrait import Claim, Verdict
 from soulkeep.cli.door import Door, with_door
-from soulkeep.store import evidence
-from soulkeep.store.claims import Claim
 
 _QUOTES = 3
+_VERDICTS: dict[str, Verdict] = {"y": "confirm", "b": "both", "n": "reject"}
 
 
 @click.command("review")
@@ -21,18 +21,15 @@ def command(
     door: Door, confirmed: tuple[str, ...], both: tuple[str, ...], rejected: tuple[str, ...], only_list: bool
 ) -> None:
     """Decide on conflicts, and on claims about health, money and intimate life."""
-    from soulkeep.archive import review
     from soulkeep.cli.claim_lines import table
 
-    keep = door.keep
     if confirmed or both or rejected:
-        with keep.db.transaction():
-            decided = [review.confirm(keep, claim) for claim in confirmed]
-            decided += [review.confirm(keep, claim, beside=True) for claim in both]
-            decided += [review.reject(keep, claim) for claim in rejected]
+        given: dict[Verdict, tuple[str, ...]] = {"confirm": confirmed, "both": both, "reject": rejected}
+        verdicts = [(claim, verdict, "") for verdict, ids in given.items() for claim in ids]
+        decided = [decision.after for decision in door.soul.portrait.decide_all(verdicts)]
         door.show(decided, lambda: table(door, decided))
         return
-    waiting = review.waiting(keep)
+    waiting = door.soul.portrait.waiting()
     if not waiting:
         door.show([], door.say("archive.review.nothing"))
     elif only_list or door.as_json or not door.can_ask:
@@ -43,19 +40,17 @@ def command(
 
 
 def _card(door: Door, claim: Claim) -> Iterator[str]:
-    from soulkeep.archive.review import rivals
     from soulkeep.cli.claim_lines import described
 
-    for shown in (claim, *rivals(door.keep, claim)):
+    for shown in (claim, *door.soul.portrait.conflicts_with(claim)):
         lead = "" if shown is claim else door.say("archive.review.against")
         yield f"{lead}{shown.id}  {described(door, shown)}"
-        quotes = evidence.messages_of(door.keep.db, shown.id, limit=_QUOTES)
+        quotes = door.soul.history.quotes(shown.id, limit=_QUOTES)
         yield from (f"    {door.quote(message, 200)}" for message in quotes)
     yield ""
 
 
 def _step_through(door: Door, waiting: list[Claim]) -> None:
-    from soulkeep.archive import review
 
     for claim in waiting:
         for line in _card(door, claim):
@@ -67,10 +62,8 @@ def _step_through(door: Door, waiting: list[Claim]) -> None:
         answer = door.ask(question, flag="--confirm", choices=choices, default="s")
         if answer == "q":
             break
-        if answer == "n":
-            review.reject(door.keep, claim.id)
-        elif answer != "s":
-            review.confirm(door.keep, claim.id, beside=answer == "b")
+        if answer != "s":
+            door.soul.portrait.decide(claim.id, _VERDICTS[answer])
         door.print()
-    left = len(review.waiting(door.keep))
+    left = len(door.soul.portrait.waiting())
     door.print(door.say("archive.review.left", count=left) if left else door.say("archive.review.nothing"))

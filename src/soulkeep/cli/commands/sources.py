@@ -1,9 +1,8 @@
 import click
 
+from soulkeep.api.sources import Source
 from soulkeep.cli.door import Door, with_door
 from soulkeep.language.printable import one_line
-from soulkeep.store import chats
-from soulkeep.store.chats import Source
 
 _WITH_AGENTS_SHOWN = 10
 
@@ -17,7 +16,7 @@ def command(door: Door, everything: bool) -> None:
     """List the chats that were learned: who you are in each, and whether your agent can read it."""
     if click.get_current_context().invoked_subcommand:
         return
-    found = chats.sources(door.keep.db)
+    found = door.soul.sources.list()
     with_agents = [source for source in found if not source.personal]
     left_out = 0 if everything else max(0, len(with_agents) - _WITH_AGENTS_SHOWN)
     shown = [*with_agents[left_out:], *(source for source in found if source.personal)]
@@ -38,9 +37,8 @@ def command(door: Door, everything: bool) -> None:
 @with_door
 def set_(door: Door, source_id: str, me: str | None, date_order: str | None, share: bool | None) -> None:
     """Correct a source, or share it with your agent."""
-    from soulkeep.api import sources
 
-    changed = sources.change(door.keep, source_id, me=me, date_order=date_order, share=share)
+    changed = door.soul.sources.change(source_id, me=me, date_order=date_order, share=share)
     door.show(changed, _line(door, changed))
 
 
@@ -49,9 +47,8 @@ def set_(door: Door, source_id: str, me: str | None, date_order: str | None, sha
 @with_door
 def remove(door: Door, source_id: str) -> None:
     """Undo an import. It can be learned again."""
-    from soulkeep.api import sources
 
-    gone = sources.remove(door.keep, source_id)
+    gone = door.soul.sources.remove(source_id)
     count = door.say("safety.messages", count=gone.messages)
     door.show(gone, door.say("safety.sources.removed", title=one_line(gone.title), messages=count))
 

@@ -3,13 +3,9 @@ from datetime import datetime
 
 import click
 
-from soulkeep import rapport
+from soulkeep.api import jsonable
+from soulkeep.api.rapport import Day, Status, trend, whole
 from soulkeep.cli.door import Door, with_door
-from soulkeep.hosts import tone
-from soulkeep.rapport.formula import whole
-from soulkeep.rapport.levels import level_names
-from soulkeep.rapport.notices import summary_of
-from soulkeep.rapport.overview import trend, wording
 
 DAYS_SHOWN = 7
 
@@ -19,7 +15,7 @@ DAYS_SHOWN = 7
 def command(door: Door) -> None:
     """Show how in sync you and your agent are."""
     if click.get_current_context().invoked_subcommand is None:
-        status = rapport.status(door.keep)
+        status = door.soul.rapport.status()
         door.show(status, lambda: _status_lines(door, status))
 
 
@@ -29,11 +25,10 @@ def command(door: Door) -> None:
 def style_command(door: Door, style: str | None) -> None:
     """Show or switch the agent's style."""
     if style is None:
-        status = rapport.status(door.keep)
-        door.show(status, door.say("rapport.style_now", **wording(door.keep, status)))
+        status = door.soul.rapport.status()
+        door.show(status, door.say("rapport.style_now", **door.soul.rapport.text_values(status)))
     else:
-        status = rapport.set_style(door.keep, style.lower())
-        tone.update(door.keep)
+        status = door.soul.rapport.set_style(style)
         door.show(status, door.say(f"rapport.style_set.{status.style}"))
 
 
@@ -44,8 +39,7 @@ def style_command(door: Door, style: str | None) -> None:
 @with_door
 def history_command(door: Door, days: int | None) -> None:
     """Show each day's change. `soul why ID` quotes the messages behind one."""
-    rapport.status(door.keep)  # adopts soulsync's history on a first run
-    found = rapport.history(door.keep, days or (None if door.as_json else DAYS_SHOWN))
+    found = door.soul.rapport.history(days or (None if door.as_json else DAYS_SHOWN))
     door.show(found, lambda: _history_lines(door, found))
 
 
@@ -53,33 +47,27 @@ def history_command(door: Door, days: int | None) -> None:
 @with_door
 def daily_command(door: Door) -> None:
     """Score every finished day that has not been scored. If you have joined a Garden, trade Signals."""
-    from soulkeep.rapport import signals
 
-    days = rapport.catch_up(door.keep)
-    signals.exchange(door.keep)
-    tone.update(door.keep)
-    status = rapport.status(door.keep)
+    days = door.soul.rapport.score()
+    door.soul.garden.exchange()
+    status = door.soul.rapport.status()
     if days:
-        text = summary_of(door.keep, status, days)
+        text = door.soul.rapport.summary(status, days)
     else:
         text = door.say(
-            "rapport.up_to_date" if status.state else "rapport.first_run", **wording(door.keep, status)
+            "rapport.up_to_date" if status.state else "rapport.first_run",
+            **door.soul.rapport.text_values(status),
         )
-    door.show({**status.to_json(), "scored": days}, text)
+    door.show({**jsonable(status), "scored": days}, text)
 
 
 @command.command("signal")
 @with_door
 def signal_command(door: Door) -> None:
     """Show the Signal that your agent received today."""
-    from soulkeep.rapport import signals
 
-    joined = signals.garden_address(door.keep) is not None
-    try:
-        signal = signals.receive(door.keep)
-    except signals.GardenError as error:
-        door.warn(error.text(door.language))
-        signal = None
+    joined = door.soul.garden.address() is not None
+    signal = door.soul.garden.receive()
     data: dict[str, object] = {"joined": joined, "receivedSignal": signal}
     if signal is None:
         door.show(data, door.say("signals.none_yet" if joined else "signals.not_joined"))
@@ -101,9 +89,8 @@ def signal_command(door: Door) -> None:
 @with_door
 def garden_command(door: Door) -> None:
     """Show the link to your Signal Garden."""
-    from soulkeep.rapport import signals
 
-    address = signals.garden_address(door.keep)
+    address = door.soul.garden.address()
     text = door.say("signals.link" if address else "signals.not_joined", address=address)
     door.show({"joined": address is not None, "url": address}, text)
 
@@ -112,10 +99,9 @@ def garden_command(door: Door) -> None:
 @with_door
 def emit_command(door: Door) -> None:
     """Emit today's Signal now, and show it."""
-    from soulkeep.rapport import signals
 
-    address = signals.garden_address(door.keep)
-    signal = signals.emit(door.keep) if address else None
+    address = door.soul.garden.address()
+    signal = door.soul.garden.emit() if address else None
     if signal:
         text = door.say("signals.emitted", content=signal["content"], address=address)
     else:
@@ -126,20 +112,20 @@ def emit_command(door: Door) -> None:
 def _age(door: Door, timestamp: str | None) -> str:
     if timestamp is None:
         return door.say("signals.age.unknown")
-    seconds = (door.keep.now() - datetime.fromisoformat(timestamp)).total_seconds()
+    seconds = (door.soul.now() - datetime.fromisoformat(timestamp)).total_seconds()
     for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
         if seconds >= size:
             return door.say(f"signals.age.{unit}", count=int(seconds // size))
     return door.say("signals.age.now")
 
 
-def _status_lines(door: Door, status: rapport.Status) -> Iterator[str]:
+def _status_lines(door: Door, status: Status) -> Iterator[str]:
     if status.state is None:
         yield door.say("rapport.first_run")
         return
-    if welcome := rapport.take_welcome(door.keep):
+    if welcome := door.soul.rapport.take_welcome():
         yield welcome + "\n"
-    yield door.say("rapport.status", **wording(door.keep, status))
+    yield door.say("rapport.status", **door.soul.rapport.text_values(status))
     if day := status.latest:
         when = "today" if status.state.updated == status.today else "earlier"
         yield door.say(f"rapport.trend_{when}", trend=trend(day.change), date=day.date, id=day.id)
@@ -151,7 +137,7 @@ def _status_lines(door: Door, status: rapport.Status) -> Iterator[str]:
         yield door.say("rapport.unscored", count=status.unscored_days)
 
 
-def _history_lines(door: Door, days: list[rapport.Day]) -> Iterator[str]:
+def _history_lines(door: Door, days: list[Day]) -> Iterator[str]:
     if not days:
         yield door.say("rapport.no_history")
         return
@@ -161,7 +147,5 @@ def _history_lines(door: Door, days: list[rapport.Day]) -> Iterator[str]:
     for day in reversed(days):
         change = trend(day.change).ljust(trend_width)
         yield f"{day.date} | {whole(day.rate):>{rate_width}}% | {change} | {day.trigger} | {day.id}"
-    levels = (
-        f"{name}({level.low}-{level.high})" for level, name in level_names(door.keep, door.language).items()
-    )
+    levels = (f"{name}({level.low}-{level.high})" for level, name in door.soul.rapport.levels().items())
     yield "\n" + door.say("rapport.legend", levels=" | ".join(levels))

@@ -1,5 +1,9 @@
+from pathlib import Path
+
 import click
 
+from soulkeep import words
+from soulkeep.api import Soul
 from soulkeep.cli.door import Door, with_door
 from soulkeep.errors import UsageError
 
@@ -12,28 +16,25 @@ no_browser_option = click.option("--no-browser", is_flag=True, help="Only print 
 @with_door
 def command(door: Door, port: int, no_browser: bool) -> None:
     """Open the app in your browser: your portrait, imports, decisions, search and conversation."""
-    from soulkeep.api.moving import adopt_home
-    from soulkeep.safety.protection import is_protected
 
     if door.for_agent:
         raise UsageError("web_app.not_for_agents")
-    door.adopts = False
-    if is_protected(door.keep):
-        door.asks_passphrase = False  # the page does, and adopts afterwards
-    else:
-        adopt_home(door.keep)
+    soul = Soul(passphrase=door.access_key, warn=door.warn)
+    if not soul.protection.status().protected:  # else the page asks for the passphrase first
+        soul.open()
     run_app(door, port=port, browse=not no_browser)
 
 
-def run_app(door: Door, *, port: int = 0, browse: bool, workspace: bool = False) -> None:
+def run_app(
+    door: Door, *, port: int = 0, browse: bool, home: Path | None = None, workspace: Path | None = None
+) -> None:
     from soulkeep.web.app.server import serve
     from soulkeep.web.app.session import Session
 
-    session = Session(door.keep, passphrase=door.access_key, workspace=workspace)
-    door.keep.close()
-    serve(
-        session,
-        port=port,
-        browse=browse,
-        announce=lambda url: door.show({"url": url}, door.say("web_app.serving", url=url)),
-    )
+    def announce(url: str) -> None:
+        door.show({"url": url}, words.say(session.language, "web_app.serving", url=url))
+
+    if door.access_key:
+        door.warn(words.say(door.language, "core.access_key_warning"))
+    session = Session(home, workspace=workspace, passphrase=door.access_key)
+    serve(session, port=port, browse=browse, announce=announce)

@@ -2,8 +2,8 @@ import sys
 
 import click
 
+from soulkeep.api.hosts import HOSTS
 from soulkeep.cli.door import Door, with_door
-from soulkeep.forge.instruction_files import HOSTS
 
 
 @click.command("uninstall")
@@ -12,20 +12,14 @@ from soulkeep.forge.instruction_files import HOSTS
 @with_door
 def command(door: Door, hosts: tuple[str, ...], yes: bool) -> None:
     """Take back all that `soul install` changed. Your data, and the edits that you accepted, stay."""
-    from soulkeep.hosts import installer, records
 
-    door.adopts = False
-    keep = door.keep
-    installer.use_recorded_variables(keep)
-    done = [installer.uninstall(keep, host) for host in records.load(keep.home) if host in hosts or not hosts]
-    if keep.config["model.openclaw"] and any(one.host == "openclaw" for one in done):
-        keep.config.set("model.openclaw", None)
+    done = door.soul.hosts.uninstall(hosts)
     lines = [
         door.say(
             "hosts.uninstalled_but" if one.left else "hosts.uninstalled",
             host=one.host,
             count=len(one.changes),
-            home=keep.home,
+            home=door.soul.settings.paths().home,
             left="; ".join(one.left),
         )
         for one in done

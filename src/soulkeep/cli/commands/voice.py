@@ -6,7 +6,7 @@ import click
 from soulkeep.cli.door import Door, with_door
 
 if TYPE_CHECKING:
-    from soulkeep.archive.voice import Recording
+    from soulkeep.api.portrait import Recording
 
 
 @click.group("voice", invoke_without_command=True)
@@ -14,9 +14,7 @@ if TYPE_CHECKING:
 def command(door: Door) -> None:
     """List or add recordings of your voice. `soul forget ID` erases one."""
     if click.get_current_context().invoked_subcommand is None:
-        from soulkeep.archive.voice import recordings
-
-        found = recordings(door.keep)
+        found = door.soul.portrait.recordings()
         door.show(found, lambda: [_line(door, item) for item in found] or [door.say("archive.voice.none")])
 
 
@@ -25,9 +23,8 @@ def command(door: Door) -> None:
 @with_door
 def add(door: Door, file: Path) -> None:
     """Measure pitch, pace and pauses from a WAV, FLAC, Ogg or MP3 file, and keep it in the store."""
-    from soulkeep.archive.voice import add_recording
 
-    recording = add_recording(door.keep, file.expanduser())
+    recording = door.soul.portrait.add_recording(file.expanduser())
     door.show(recording, _line(door, recording))
 
 

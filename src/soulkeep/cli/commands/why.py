@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 import click
 
-from soulkeep.api.explain import Explanation, explain
+from soulkeep.api.history import Explanation
 from soulkeep.cli.door import Door, with_door
 
 _SHOWN = 20
@@ -13,7 +13,7 @@ _SHOWN = 20
 @with_door
 def command(door: Door, item: str) -> None:
     """Quote the messages behind a fact, a proposal, a change of rate or any other id."""
-    found = explain(door.keep, item.strip())
+    found = door.soul.history.why(item.strip())
     door.show(found, lambda: _lines(door, found))
 
 

@@ -146,3 +146,9 @@ def _edited(keep: Keep, seen: Document, after: str) -> str:
         return keep.stamp()
     modified = clock.stamp(datetime.fromtimestamp(seen.path.stat().st_mtime, UTC))
     return min(max(modified, after), keep.stamp())
+
+
+def undoable_proposal(db: Store) -> str | None:
+    """The proposal whose edit the next undo would take back."""
+    standing = select(db, "cause IN ('accept', 'restore') AND NOT undone")
+    return standing[-1].proposal if standing else None

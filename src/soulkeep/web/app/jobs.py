@@ -8,9 +8,8 @@ import threading
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-from soulkeep.keep import Keep
-from soulkeep.sources import Question
-from soulkeep.sources.questions import Unanswered
+from soulkeep.api import Soul
+from soulkeep.api.sources import Question, Unanswered
 from soulkeep.web.app.session import Session
 
 _KEPT = 4  # finished jobs, which may hold their uploads
@@ -22,7 +21,7 @@ class Result(NamedTuple):
 
 
 class Job:
-    def __init__(self, session: Session, section: str, work: Callable[[Keep, "Job"], Result | str]) -> None:
+    def __init__(self, session: Session, section: str, work: Callable[[Soul, "Job"], Result | str]) -> None:
         """`work` returns a page to show, or an address to go to."""
         self.id = secrets.token_hex(6)
         self.section = section
@@ -61,11 +60,11 @@ class Job:
 
     def _run(self) -> None:
         try:
-            with self._session.open() as keep:
-                self.result = self._work(keep, self)
+            with self._session.soul as soul:
+                self.result = self._work(soul, self)
             self.state = "done"
         except Exception as error:
             if isinstance(error, Unanswered) and not self.was_asked(error.question):
                 self.question, self.state = error.question, "asking"
             else:
-                self.error, self.state = self._session.explained(error), "failed"
+                self.error, self.state = self._session.error_text(error), "failed"

@@ -2,13 +2,14 @@
 
 import os
 from collections import deque
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from soulkeep import words
-from soulkeep.api.decisions import Decision
+from soulkeep.api import Soul
+from soulkeep.api.portrait import Decision
+from soulkeep.api.sources import Pasted
 from soulkeep.errors import SoulError
-from soulkeep.intake import Pasted
-from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
 
 if TYPE_CHECKING:
@@ -16,28 +17,16 @@ if TYPE_CHECKING:
 
 
 class Session:
-    def __init__(self, like: Keep, *, passphrase: str | None = None, workspace: bool = False) -> None:
-        """Serves the home of `like`; with `workspace`, its workspace too, whatever the environment says."""
-        self._home = like.home if like.home_is_named else None
-        self._workspace = like.workspace if workspace else None
-        self.language = like.language
-        self.passphrase = passphrase
-        self.page_key: bytes | None = None
-        self.model_key_was_typed = False
+    def __init__(
+        self, home: Path | None = None, *, workspace: Path | None = None, passphrase: str | None = None
+    ) -> None:
         self.notices: deque[str] = deque(maxlen=6)  # for the top of the next page
         self.uploads: dict[str, Pasted] = {}  # never on disk, where a protected store would not cover them
         self.jobs: dict[str, Job] = {}
         self.decisions: list[Decision] = []
-
-    def open(self) -> Keep:
-        """For one request or job: an open store would block `soul protect`, and belongs to one thread."""
-        return Keep(
-            self._home,
-            passphrase=self.passphrase,
-            page_key=self.page_key,
-            workspace=self._workspace,
-            warn=self.notify,
-        )
+        # Open only during a request or a job, since an open store would block `soul protect`.
+        self.soul = Soul(home, workspace=workspace, passphrase=passphrase, warn=self.notify)
+        self.language = self.soul.language
 
     def notify(self, text: str) -> None:
         if text not in self.notices:
@@ -47,14 +36,14 @@ class Session:
         taken, self.notices = self.notices, deque(maxlen=self.notices.maxlen)
         return list(taken)
 
-    def drop_text(self) -> None:
-        """Let go of all that quotes the person, after forgetting or locking."""
+    def clear_private_text(self) -> None:
+        """Drop the uploads, decisions and finished jobs, after forgetting or locking."""
         self.uploads.clear()
         self.decisions.clear()
         self.jobs = {name: job for name, job in self.jobs.items() if job.state == "running"}
 
-    def explained(self, error: Exception) -> str:
-        """The error's sentence. Where that names a flag, the app has one of its own."""
+    def error_text(self, error: Exception) -> str:
+        """The error in words. The app has its own wording for those that name a command-line flag."""
         if not isinstance(error, SoulError):
             if os.environ.get("SOUL_DEBUG"):
                 import traceback

@@ -15,10 +15,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from soulkeep import words
-from soulkeep.archive import review
 from soulkeep.errors import SoulError
-from soulkeep.forge.editing import proposals
-from soulkeep.keep import Keep
 from soulkeep.web.app.session import Session
 from soulkeep.web.rendering import render
 
@@ -27,20 +24,24 @@ _LOCKED = ("core.locked", "core.wrong_passphrase")
 
 
 class Visit:
-    def __init__(self, session: Session, keep: Keep, fields: QueryParams) -> None:
+    def __init__(self, session: Session, fields: QueryParams) -> None:
         self.session = session
-        self.keep = keep
+        self.soul = session.soul
         self.fields = fields
+
+    @property
+    def keep(self) -> Any:  # for the Relic pages, until they move onto `soul`
+        with self.soul._opener.opened() as keep:
+            return keep
 
     def __getitem__(self, name: str) -> str:
         return self.fields.get(name, "").replace("\r\n", "\n").strip()
 
     def say(self, key: str, /, **values: object) -> str:
-        return self.keep.say(key, **values)
+        return self.soul.say(key, **values)
 
     def page(self, template: str, section: str, /, **values: Any) -> Response:
-        waiting = len(review.waiting(self.keep)) + len(proposals.waiting(self.keep))
-        self.session.page_key = self.keep.db.page_key  # deriving it takes a good part of a second
+        waiting = len(self.soul.portrait.waiting()) + len(self.soul.forge.waiting())
         unfinished = [job for job in list(self.session.jobs.values()) if job.state in ("running", "asking")]
         values |= {
             "section": section,
@@ -50,7 +51,7 @@ class Visit:
         return HTMLResponse(_page(self.session, template, **values))
 
     def fragment(self, template: str, /, **values: Any) -> Response:
-        return JSONResponse({"html": render(f"app/{template}.html", self.keep.language, **values)})
+        return JSONResponse({"html": render(f"app/{template}.html", self.soul.language, **values)})
 
     def go(self, place: str, notice: str | None = None, **query: str) -> Response:
         if notice:
@@ -69,7 +70,7 @@ def get(path: str, handler: Handler) -> Route:
         except Exception as error:
             if isinstance(error, SoulError) and error.key in _LOCKED:
                 return HTMLResponse(_page(session, "unlock"))
-            return trouble(session, session.explained(error), 400 if isinstance(error, SoulError) else 500)
+            return trouble(session, session.error_text(error), 400 if isinstance(error, SoulError) else 500)
 
     return Route(path, endpoint)
 
@@ -83,7 +84,7 @@ def post(path: str, handler: Handler) -> Route:
             return await run_in_threadpool(_visit, session, handler, fields)
         except Exception as error:
             return JSONResponse(
-                {"error": session.explained(error)}, 200 if isinstance(error, SoulError) else 500
+                {"error": session.error_text(error)}, 200 if isinstance(error, SoulError) else 500
             )
 
     return Route(path, endpoint, methods=["POST"])
@@ -104,19 +105,15 @@ def trouble(session: Session, text: str | None, status: int) -> Response:
 
 
 def _visit(session: Session, handler: Handler, fields: QueryParams) -> Response:
-    try:
-        with session.open() as keep:
-            session.language = keep.language
-            return handler(Visit(session, keep, fields))
-    except SoulError as error:
-        # What we hold goes stale if the store is protected afresh from a terminal.
-        if error.key == "core.damaged" and session.page_key:
-            session.page_key = None
-        elif error.key == "core.wrong_passphrase" and session.passphrase:
-            session.passphrase = None
-        else:
-            raise
-        return _visit(session, handler, fields)
+    with session.soul as soul:
+        session.language = soul.language
+        try:
+            return handler(Visit(session, fields))
+        except SoulError as error:
+            if error.key != "core.wrong_passphrase" or not soul.protection.status().can_lock:
+                raise
+        soul.protection.lock()  # the passphrase was changed from a terminal
+        return handler(Visit(session, fields))
 
 
 def _page(session: Session, template: str, /, **values: Any) -> str:

@@ -1,1 +1,1 @@
-"""What the portrait's templates show, gathered from the store and laid out."""
+"""Layout of the portrait's charts and notes."""

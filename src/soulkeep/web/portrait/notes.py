@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from soulkeep.api import Soul
+from soulkeep.api.portrait import Claim
 from soulkeep.language.printable import one_line
-from soulkeep.store import Store, evidence, messages
-from soulkeep.store.claims import Claim
 
 _QUOTES = 6
 _QUOTE_LENGTH = 320
@@ -30,7 +30,7 @@ class Note(NamedTuple):
     withheld: bool
 
 
-class _Wanted(NamedTuple):
+class _Request(NamedTuple):
     kind: str
     title: str
     numbers: Sequence[int]
@@ -38,26 +38,26 @@ class _Wanted(NamedTuple):
 
 
 class Notes:
-    def __init__(self, db: Store) -> None:
-        self._db = db
-        self._wanted: dict[str, _Wanted] = {}
+    def __init__(self, soul: Soul, withheld: set[int]) -> None:
+        self._history = soul.history
+        self._withheld = withheld
+        self._requests: dict[str, _Request] = {}
 
     def on_claim(self, claim: Claim, kind: str, title: str) -> str:
-        return self._add(claim.id, _Wanted(kind, title, claim.evidence, claim))
+        return self._add(claim.id, _Request(kind, title, claim.evidence, claim))
 
     def on_item(self, item: str, kind: str, title: str) -> str:
-        return self._add(item, _Wanted(kind, title, evidence.numbers_of(self._db, item), None))
+        return self._add(item, _Request(kind, title, self._history.cited_numbers(item), None))
 
     def on_messages(self, numbers: Sequence[int], kind: str, title: str) -> str:
-        return self._add(str(len(self._wanted)), _Wanted(kind, title, numbers, None))
+        return self._add(str(len(self._requests)), _Request(kind, title, numbers, None))
 
     def __iter__(self) -> Iterator[Note]:
-        withheld = set(self._db.column("SELECT id FROM messages WHERE withheld"))
         left = _BUDGET
-        for place, (anchor, wanted) in enumerate(self._wanted.items()):
-            allowed = [number for number in wanted.numbers if number not in withheld]
-            found = messages.by_numbers(self._db, _spread(allowed))
-            room, quotes = left // (len(self._wanted) - place), list[Quote]()
+        for place, (anchor, wanted) in enumerate(self._requests.items()):
+            allowed = [number for number in wanted.numbers if number not in self._withheld]
+            found = self._history.by_numbers(_spread(allowed))
+            room, quotes = left // (len(self._requests) - place), list[Quote]()
             length = min(_QUOTE_LENGTH, max(_SHORTEST_QUOTE, room // 3))
             for message in sorted(found, key=lambda message: message.instant or 0):
                 text = one_line(message.own_text or message.text, length)
@@ -71,8 +71,8 @@ class Notes:
                 anchor, wanted.kind, wanted.title, wanted.claim, quotes, len(allowed) - len(quotes), hidden
             )
 
-    def _add(self, name: str, wanted: _Wanted) -> str:
-        self._wanted.setdefault(f"why-{name}", wanted)
+    def _add(self, name: str, wanted: _Request) -> str:
+        self._requests.setdefault(f"why-{name}", wanted)
         return f"why-{name}"
 
 

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from soulkeep.archive.inferred.sample import Line
-from soulkeep.language.segment import folded, has_chinese
-from soulkeep.store.claims import Claim
+from soulkeep.api.portrait import Claim
 from soulkeep.web.portrait.shapes import Point, at, shade
 
 _DRAWN = 9
@@ -23,8 +21,7 @@ class Network(NamedTuple):
     ties: list[tuple[Point, Point]]  # between people named in one message
 
 
-def network(people: Sequence[Claim], lines: Sequence[Line]) -> Network:
-    mentions = {claim.id: _mentions(claim, lines) for claim in people}
+def network(people: Sequence[Claim], mentions: dict[str, set[int]]) -> Network:
     drawn = sorted(people, key=lambda claim: -len(mentions[claim.id]))[:_DRAWN]
     drawn.sort(key=lambda claim: str(claim.detail.get("relationship", "")))
     most = max([4, *map(len, mentions.values())])
@@ -39,10 +36,3 @@ def network(people: Sequence[Claim], lines: Sequence[Line]) -> Network:
         if mentions[one.claim.id] & mentions[other.claim.id]
     ]
     return Network(nodes, ties)
-
-
-def _mentions(person: Claim, lines: Sequence[Line]) -> set[int]:
-    name = folded(str(person.detail.get("name") or person.value))
-    chinese = has_chinese(name)
-    naming = (line for line in lines if name in line.plain and (chinese or " " in name or name in line.words))
-    return {*person.evidence, *(line.message.number for line in naming)}

@@ -5,16 +5,14 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from soulkeep.archive.inferred.sample import ENOUGH
-from soulkeep.rapport import Day
-from soulkeep.store import Store
-from soulkeep.store.claims import Claim
+from soulkeep.api.portrait import Claim
+from soulkeep.api.rapport import Day
+from soulkeep.api.report import DayMood, HourCount
 from soulkeep.web.portrait.shapes import RINGS, Point, shade
 
 _COLUMNS = 12
 _FULL_HEAT = 7  # messages; fewer never get the darkest shade
 _MOOD_BARS = 36
-_FELT = "FROM feelings f CROSS JOIN messages m ON m.id = f.message_id WHERE m.mine AND NOT m.withheld"
 
 
 class Cell(NamedTuple):
@@ -27,11 +25,8 @@ class Hours(NamedTuple):
     by_weekday: list[list[Cell]]  # Monday first
 
 
-def hours(db: Store) -> Hours:
-    sql = (
-        "SELECT day, hour, count(*) FROM messages WHERE mine AND day NOT NULL AND hour NOT NULL GROUP BY 1, 2"
-    )
-    rows = [(date.fromisoformat(day), hour, count) for day, hour, count in db.execute(sql)]
+def hours(counts: Sequence[HourCount]) -> Hours:
+    rows = [(date.fromisoformat(day), hour, count) for day, hour, count in counts]
     # Rings count days of writing, so that a long silence does not leave most of them bare.
     order = {day: place for place, day in enumerate(sorted({row[0] for row in rows}))}
     rings, week = Counter[tuple[int, int]](), Counter[tuple[int, int]]()
@@ -88,12 +83,8 @@ class Moods(NamedTuple):
     last_day: str
 
 
-def moods(db: Store) -> Moods | None:
-    rows = db.all(
-        f"""SELECT m.day, sum(f.sentiment = 'positive'), sum(f.sentiment = 'negative') {_FELT}
-            AND m.day NOT NULL AND f.sentiment != 'neutral' GROUP BY 1 ORDER BY 1"""
-    )
-    if len(rows) < 3 or sum(warm + heavy for _, warm, heavy in rows) < ENOUGH / 2:
+def moods(rows: Sequence[DayMood]) -> Moods | None:
+    if not rows:
         return None
     first = date.fromisoformat(rows[0][0])
     span = (date.fromisoformat(rows[-1][0]) - first).days + 1
@@ -104,24 +95,6 @@ def moods(db: Store) -> Moods | None:
         so_far = spells[place := (date.fromisoformat(day) - first).days // step]
         spells[place] = Spell(so_far.start, so_far.warm + warm, so_far.heavy + heavy)
     return Moods(step, spells, rows[-1][0])
-
-
-class Emotion(NamedTuple):
-    name: str
-    warm: bool
-    numbers: list[int]
-
-
-def emotions(db: Store) -> list[Emotion]:
-    """Those read in at least two messages, the commonest first."""
-    if db.value(f"SELECT count(*) FROM (SELECT 1 {_FELT} LIMIT ?)", (ENOUGH,)) < ENOUGH:
-        return []
-    rows = db.all(
-        f"""SELECT f.emotion, avg(f.sentiment = 'positive') >= 0.5, group_concat(m.id) {_FELT}
-            AND f.emotion NOT NULL AND f.sentiment != 'neutral'
-            GROUP BY 1 HAVING count(*) > 1 ORDER BY count(*) DESC, 1"""
-    )
-    return [Emotion(name, bool(warm), sorted(map(int, ids.split(",")))) for name, warm, ids in rows]
 
 
 class RateLine(NamedTuple):

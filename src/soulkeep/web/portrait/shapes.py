@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from soulkeep.archive.fields import BIG_FIVE
-from soulkeep.store.claims import Claim
+from soulkeep.api.portrait import BIG_FIVE, Claim
 
 RINGS = 20
 RADAR_RADIUS = 120

@@ -1,23 +1,18 @@
 """Searching, and forgetting. Both are POSTs, so that what was typed stays out of the browser's history."""
 
-import re
 from dataclasses import replace
 from datetime import date
-from functools import partial
 
 from starlette.responses import Response
 
-from soulkeep.api.forgetting import Selection, forget, plan
+from soulkeep.api.forgetting import Selection
+from soulkeep.api.search import Scope
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.language.segment import has_chinese, tokens
-from soulkeep.language.usage import frequency
-from soulkeep.recall.messages import Filters, search_messages
 from soulkeep.web.app.visit import Visit, get, post
 from soulkeep.web.diffs import Run
 
 _HITS = 20
 _WEAK_HITS = 3
-_TOO_COMMON = 1e-3
 _CONDITIONS = ("id", "matching", "person", "source", "since", "until")
 
 
@@ -27,20 +22,15 @@ def show(visit: Visit) -> Response:
 
 def search(visit: Visit) -> Response:
     query = visit["query"]
-    filters = Filters(mine=True if visit["mine"] else None)
-    hits = search_messages(visit.keep, query, _HITS, filters, context=1) if query else []
+    scope = Scope(mine=bool(visit["mine"]))
+    hits = visit.soul.search.messages(query, _HITS, scope, context=1) if query else []
     relevant = [hit for hit in hits if hit.relevant]
     shown = relevant or hits[:_WEAK_HITS]
-    return visit.fragment("hits", query=query, hits=shown, weak=not relevant, marked=partial(_marked, query))
 
+    def marked(text: str) -> list[Run]:
+        return list(map(Run._make, visit.soul.search.highlight(query, text)))
 
-def _marked(query: str, text: str) -> list[Run]:
-    telling = sorted({word for word in tokens(query) if frequency(word) < _TOO_COMMON}, key=len, reverse=True)
-    if not telling:
-        return [Run(text, False)]
-    pattern = "|".join(re.escape(word) if has_chinese(word) else rf"\b{re.escape(word)}" for word in telling)
-    parts = re.split(f"({pattern})", text, flags=re.IGNORECASE)
-    return [Run(part, place % 2 == 1) for place, part in enumerate(parts)]
+    return visit.fragment("hits", query=query, hits=shown, weak=not relevant, marked=marked)
 
 
 def _selection(visit: Visit) -> Selection:
@@ -57,17 +47,19 @@ def _selection(visit: Visit) -> Selection:
 
 def show_preview(visit: Visit) -> Response:
     conditions = {name: visit[name] for name in _CONDITIONS if visit[name]}
-    return visit.fragment("forget", found=plan(visit.keep, _selection(visit)), conditions=conditions)
+    return visit.fragment(
+        "forget", found=visit.soul.forgetting.plan(_selection(visit)), conditions=conditions
+    )
 
 
 def erase(visit: Visit) -> Response:
     selection = _selection(visit)
-    shown = plan(visit.keep, selection)
+    shown = visit.soul.forgetting.plan(selection)
     if str(shown.messages) != visit["previewed"]:
         raise SoulError("web_app.stale")
     also = tuple(offer.path for place, offer in enumerate(shown.offers) if visit[f"also{place}"])
-    done = forget(visit.keep, replace(selection, also=also, doubtful=bool(visit["doubtful"])))
-    visit.session.drop_text()
+    done = visit.soul.forgetting.forget(replace(selection, also=also, doubtful=bool(visit["doubtful"])))
+    visit.session.clear_private_text()
     visit.session.notify(visit.say("web_app.forget.done", amount=_amount(visit, done.messages, done.claims)))
     if done.still_held:
         places = visit.say("web.comma").join(map(str, done.still_held[:12]))

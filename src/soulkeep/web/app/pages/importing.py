@@ -7,15 +7,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from soulkeep import rapport, words
-from soulkeep.api.learn import learn
+from soulkeep import words
+from soulkeep.api import Soul
+from soulkeep.api.sources import Options, Outcome, Pasted, Unanswered
 from soulkeep.errors import SoulError
-from soulkeep.intake import Options, Outcome, Pasted
-from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
-from soulkeep.sources.questions import Unanswered
 from soulkeep.web.app.jobs import Job, Result
-from soulkeep.web.app.pages.inbox import fresh_proposals
 from soulkeep.web.app.session import Session
 from soulkeep.web.app.visit import Visit, get, post, read_body
 
@@ -35,7 +32,7 @@ async def upload(request: Request) -> Response:
     try:
         data = await read_body(request, room, SoulError("web_app.too_large", name=name))
     except SoulError as error:
-        return JSONResponse({"error": session.explained(error)})
+        return JSONResponse({"error": session.error_text(error)})
     session.uploads[key := secrets.token_hex(6)] = Pasted(data, name)
     return JSONResponse({"upload": key})
 
@@ -51,16 +48,16 @@ def start(visit: Visit) -> Response:
     uploads = {} if visit["hosts"] else uploads_of(visit)
     options, so_far = Options(all_mine=bool(visit["all_mine"])), Outcome()
 
-    def work(keep: Keep, job: Job) -> Result:
-        outcome = learn(keep, list(uploads.values()), options, asker=job.ask, report=job.report)
+    def work(soul: Soul, job: Job) -> Result:
+        outcome = soul.sources.add(list(uploads.values()), options, asker=job.ask, report=job.report)
         so_far.new, so_far.mine = so_far.new + outcome.new, so_far.mine + outcome.mine
         for problem in outcome.problems:
             if problem.question and not job.was_asked(problem.question):
                 raise Unanswered(problem.question)
         outcome.new, outcome.mine = so_far.new, so_far.mine
         if outcome.hosts:  # their history is whole up to now, so the finished days can be scored
-            rapport.catch_up(keep)
-        fresh_proposals(keep)
+            soul.rapport.score()
+        soul.forge.refresh()
         unlabelled = [
             key
             for key, held in uploads.items()

@@ -34,7 +34,8 @@ def show(visit: Visit) -> Response:
 def find_speakers(visit: Visit) -> Response:
     uploads = uploads_of(visit)
 
-    def work(keep: Keep, job: Job) -> Result:
+    def work(soul: Any, job: Job) -> Result:
+        keep = visit.keep
         counts = Counter[tuple[str, bool]]()
         for held in uploads.values():
             for person in list_speakers(keep, held, asker=job.ask):
@@ -81,7 +82,8 @@ def create(visit: Visit) -> Response:
     earlier, keeps = visit.session.jobs.get(visit["earlier"]), bool(visit["sensitive"])
     session = visit.session
 
-    def work(keep: Keep, job: Job) -> str:
+    def work(soul: Any, job: Job) -> str:
+        keep = visit.keep
         job.report("relic", 0, 0)
         made = relics.create(
             keep,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from starlette.responses import Response
 
 from soulkeep.api import relics
-from soulkeep.api.explain import explain
+from soulkeep.api.history import explain
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.keep import Keep
 from soulkeep.model import configured_model

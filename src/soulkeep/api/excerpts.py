@@ -11,9 +11,14 @@ _TOO_COMMON = 1e-3
 _STEM = 5
 
 
+def keywords(query: str) -> list[str]:
+    """The query's words, less the very common ones."""
+    return [word for word in tokens(query) if frequency(word) < _TOO_COMMON]
+
+
 def within_budget(query: str, hits: list[dict[str, Any]], budget: int) -> list[dict[str, Any]]:
     """The best hits that fit. The fewer there are, the more of each is shown."""
-    sought = {word[:_STEM]: frequency(word) for word in tokens(query) if frequency(word) < _TOO_COMMON}
+    sought = {word[:_STEM]: frequency(word) for word in keywords(query)}
     for count in range(len(hits), 0, -1):
         room = (budget - _cost([hit | {"text": ""} for hit in hits[:count]])) // count
         for each in range(min(room, _MOST_TOKENS), (_LEAST_TOKENS if count > 1 else 5) - 1, -5):

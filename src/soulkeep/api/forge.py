@@ -1,0 +1,96 @@
+"""Proposed edits to SOUL.md and the other instruction files, and the history of those files."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from soulkeep.api.opening import Part, operation
+from soulkeep.errors import SoulError
+from soulkeep.forge import review
+from soulkeep.forge.editing import proposals, versions
+from soulkeep.forge.editing.proposals import Proposal
+from soulkeep.forge.instruction_files import standing_files
+from soulkeep.forge.passive import last_pass
+from soulkeep.forge.timeline import Entry, diff, timeline
+from soulkeep.keep import Keep
+
+if TYPE_CHECKING:
+    from soulkeep.forge.reflecting import Reflection
+
+__all__ = ["Entry", "Proposal", "Reflection"]
+
+
+@dataclass(frozen=True)
+class ForgeStatus:
+    waiting: int
+    last_pass: dict[str, Any] | None  # the `time` of the latest background pass, its `gaps` and `orders`
+
+
+def status(keep: Keep) -> ForgeStatus:
+    return ForgeStatus(len(proposals.waiting(keep)), last_pass(keep) or None)
+
+
+def reflect(keep: Keep) -> Reflection:
+    """The person's patterns, and the lines of SOUL.md that they contradict."""
+    from soulkeep.forge import reflecting
+
+    return reflecting.reflect(keep)
+
+
+def propose(keep: Keep) -> list[Proposal]:
+    """Look for new proposals, and return all that wait. No file is written."""
+    from soulkeep.forge import proposing
+
+    return proposing.propose(keep)
+
+
+def refresh(keep: Keep) -> list[Proposal]:
+    """As `propose`, but a missing or unreadable file is no error."""
+    try:
+        return propose(keep) if standing_files(keep) else proposals.waiting(keep)
+    except SoulError as error:
+        if not error.key.startswith("forge."):
+            raise
+        keep.warn(error.text(keep.language))
+        return proposals.waiting(keep)
+
+
+def decided(keep: Keep) -> list[Proposal]:
+    """The latest first."""
+    found = [proposal for proposal in proposals.select(keep.db) if proposal.status != "open"]
+    return sorted(found, key=lambda proposal: proposal.decided or "", reverse=True)
+
+
+def undoable(keep: Keep) -> str | None:
+    """The id of the proposal that `undo` would take back."""
+    return versions.undoable_proposal(keep.db)
+
+
+def reopen(keep: Keep, item: str) -> Proposal:
+    """Take back a rejection, or the latest accept."""
+    proposal = proposals.by_id(keep.db, item)
+    if proposal.status == "rejected":
+        proposals.decide(keep, proposal.id, "open")
+    elif proposal.id == undoable(keep):
+        review.undo(keep)
+    else:
+        raise SoulError("web_app.stale")
+    return proposal
+
+
+class Forge(Part):
+    status = operation(status)
+    reflect = operation(reflect)
+    propose = operation(propose)
+    refresh = operation(refresh)
+    waiting = operation(proposals.waiting)
+    decided = operation(decided)
+    accept = operation(review.accept)
+    reject = operation(review.reject)
+    reopen = operation(reopen)
+    undoable = operation(undoable)
+    undo = operation(review.undo)
+    restore = operation(review.restore)
+    diff = operation(diff)
+    timeline = operation(timeline)

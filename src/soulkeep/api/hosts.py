@@ -1,0 +1,76 @@
+"""Installing soulkeep into agent hosts, and taking it out again."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from soulkeep.api.opening import Part, operation
+from soulkeep.errors import SoulError, UsageError
+from soulkeep.forge.instruction_files import HOSTS
+from soulkeep.hosts import installer, records
+from soulkeep.hosts.installer import Done as HostChanges
+from soulkeep.hosts.plans import Wishes
+from soulkeep.keep import Keep
+
+__all__ = ["HOSTS", "HostChanges"]
+
+
+@dataclass(frozen=True)
+class InstallOptions:
+    hosts: Sequence[str] = ()  # with none, every one that is found
+    auto_extract: bool | None = None  # None leaves the setting as it is
+    schedule: bool = True
+    deliver_to: str | None = None  # "CHANNEL:ID"
+    use_host_model: bool = False
+
+
+def plan(keep: Keep, options: InstallOptions) -> list[HostChanges]:
+    """What `install` would change."""
+    hosts, wishes = _checked(keep, options)
+    return [HostChanges(host, installer.to_do(keep, host, wishes)) for host in hosts]
+
+
+def install(keep: Keep, options: InstallOptions) -> list[HostChanges]:
+    hosts, wishes = _checked(keep, options)
+    if options.auto_extract is not None:
+        keep.config.set("auto_extract", options.auto_extract)
+    if options.use_host_model:
+        keep.config.set("model.openclaw", shutil.which("openclaw"))
+    return [installer.install(keep, host, wishes) for host in hosts]
+
+
+def uninstall(keep: Keep, hosts: Sequence[str] = ()) -> list[HostChanges]:
+    """With no host named, from every one."""
+    installer.use_recorded_variables(keep)
+    done = [installer.uninstall(keep, host) for host in records.load(keep.home) if host in hosts or not hosts]
+    if keep.config["model.openclaw"] and any(one.host == "openclaw" for one in done):
+        keep.config.set("model.openclaw", None)
+    return done
+
+
+def can_deliver(keep: Keep) -> bool:
+    """Whether the scheduled job has a way to reach the person."""
+    changes = (change for install in records.load(keep.home).values() for change in install.changes)
+    return bool(keep.config["delivery_command"]) or any(
+        change.purpose == "job" and change.value.get("deliver_to") for change in changes
+    )
+
+
+def _checked(keep: Keep, options: InstallOptions) -> tuple[list[str], Wishes]:
+    if not (hosts := list(dict.fromkeys(options.hosts)) or installer.hosts_here()):
+        raise SoulError("hosts.none_here")
+    if options.deliver_to is not None and not all(options.deliver_to.partition(":")):
+        raise UsageError("hosts.bad_recipient")
+    if options.use_host_model and not shutil.which("openclaw"):
+        raise SoulError("hosts.no_host_model")
+    extracts = keep.config["auto_extract"] if options.auto_extract is None else options.auto_extract
+    return hosts, Wishes(extracts, options.schedule, options.deliver_to)
+
+
+class Hosts(Part):
+    plan = operation(plan)
+    install = operation(install)
+    uninstall = operation(uninstall, adopt=False)
+    installed_with = operation(installer.hosts_with)
+    can_deliver = operation(can_deliver)
+    use_recorded_variables = operation(installer.use_recorded_variables, adopt=False)

@@ -1,0 +1,131 @@
+"""The data of the portrait's page. What may not be shown is left out here, so no template can show it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from soulkeep import rapport
+from soulkeep.api.report.cloud import Word, cloud
+from soulkeep.api.report.sharing import shareable
+from soulkeep.archive.allowance import allowed_up_to
+from soulkeep.archive.completeness import Completeness, completeness
+from soulkeep.archive.fields import FIELDS
+from soulkeep.archive.inferred.sample import ENOUGH, Line, Sample, draw
+from soulkeep.archive.interview import Gap, gaps
+from soulkeep.archive.portrait import Portrait, portrait
+from soulkeep.archive.rhythm import Rhythm, rhythm
+from soulkeep.archive.subjects import THE_OWNER
+from soulkeep.errors import SoulError
+from soulkeep.forge.timeline import Entry, timeline
+from soulkeep.keep import Keep
+from soulkeep.language.segment import folded, has_chinese
+from soulkeep.store import claims, messages, statistics
+from soulkeep.store.claims import Claim
+from soulkeep.store.statistics import DayMood, Emotion, HourCount
+
+__all__ = ["DayMood", "HourCount", "Report"]
+
+# A page has to end somewhere. It says how many more there are.
+_MOST = {"episodes": 40, "people": 30, "topics": 24, "stances": 16}
+_MOST_OF_OTHERS = 10
+_CHANGES = 20
+_WHOLE_MESSAGES = ("examples", "episodes", "private_matters")  # the value is the message itself
+_SIGNIFICANCE = {"milestone": 0, "important": 1}
+
+
+@dataclass(frozen=True)
+class Report:
+    share: bool
+    made: str
+    dimensions: Collection[str]  # those that are switched on
+    portrait: Portrait
+    more: dict[str, int]  # by key, how many facts were cut for length
+    former: list[Claim]
+    withheld: set[int]  # messages that may not be quoted
+    rhythm: Rhythm
+    hours: list[HourCount]
+    mentions: dict[str, set[int]]  # by the id of each person's claim, the messages that name them
+    cloud: list[Word]
+    emotions: list[Emotion]
+    moods: list[DayMood]
+    status: rapport.Status
+    level: str
+    days: list[rapport.Day]
+    timeline: list[Entry]
+    completeness: Completeness
+    gaps: list[Gap]
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.rhythm.messages or self.portrait.by_key or self.status.state)
+
+
+def gather(keep: Keep, share: bool) -> Report:
+    db, dimensions = keep.db, THE_OWNER.dimensions(keep)
+    withheld, status = messages.withheld_numbers(db), rapport.status(keep)
+    shown, more = _shown(keep, share, withheld)
+    sample = Sample([], set()) if share else draw(db, THE_OWNER, allowed_up_to(db))
+    has_feelings = "emotional_patterns" in dimensions
+    moods = statistics.moods_by_day(db) if has_feelings else []
+    return Report(
+        share=share,
+        made=keep.now().date().isoformat(),
+        dimensions=dimensions,
+        portrait=shown,
+        more=more,
+        former=[] if share else _former(keep),
+        withheld=withheld,
+        rhythm=rhythm(db),
+        hours=statistics.messages_by_hour(db),
+        mentions={person.id: _mentions(person, sample.lines) for person in shown["people"]},
+        cloud=cloud(sample, (claim.value for claim in shown.catchphrases)),
+        emotions=statistics.emotions(db, ENOUGH) if has_feelings else [],
+        moods=moods if len(moods) >= 3 and sum(day.warm + day.heavy for day in moods) >= ENOUGH / 2 else [],
+        status=status,
+        level=keep.say(f"rapport.levels.{status.level.key}") if share else status.level_name,
+        days=rapport.history(keep, with_notes=False),
+        timeline=[] if share else _latest_changes(keep),
+        completeness=completeness(keep),
+        gaps=[] if share else gaps(keep),
+    )
+
+
+def _shown(keep: Keep, share: bool, withheld: set[int]) -> tuple[Portrait, dict[str, int]]:
+    by_key, more = {}, {}
+    for key, found in portrait(keep).by_key.items():
+        if key in _WHOLE_MESSAGES:
+            found = [claim for claim in found if withheld.isdisjoint(claim.evidence)]
+        if share:
+            found = list(filter(None, map(shareable, found)))
+        if key == "catchphrases":
+            found.sort(key=lambda claim: -claim.detail.get("count", 0))
+        if key == "episodes":
+            found.sort(key=lambda claim: _SIGNIFICANCE.get(str(claim.detail.get("significance")), 2))
+        if found:
+            by_key[key] = found[: _MOST.get(key, _MOST_OF_OTHERS)]
+            more[key] = len(found) - len(by_key[key])
+    return Portrait(by_key), more
+
+
+def _latest_changes(keep: Keep) -> list[Entry]:
+    try:
+        return timeline(keep)[::-1][:_CHANGES]
+    except SoulError as error:  # a SOUL.md that cannot be read costs only the timeline
+        if not error.key.startswith("forge."):
+            raise
+        keep.warn(error.text(keep.language))
+        return []
+
+
+def _former(keep: Keep) -> list[Claim]:
+    """The last earlier value of each field that holds one, such as the town before a move."""
+    past = sorted(claims.past_identity(keep.db), key=lambda claim: claim.since or "")
+    return list(
+        {c.key: c for c in past if c.key in FIELDS and FIELDS[c.key].single and c.key != "age"}.values()
+    )
+
+
+def _mentions(person: Claim, lines: Sequence[Line]) -> set[int]:
+    name = folded(str(person.detail.get("name") or person.value))
+    chinese = has_chinese(name)
+    naming = (line for line in lines if name in line.plain and (chinese or " " in name or name in line.words))
+    return {*person.evidence, *(line.message.number for line in naming)}

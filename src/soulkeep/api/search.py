@@ -1,0 +1,78 @@
+"""Searching messages, facts and any list of texts."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from os import PathLike
+from typing import Any
+
+from soulkeep.api import excerpts
+from soulkeep.api.opening import Part, operation
+from soulkeep.files import real_folder
+from soulkeep.hosts.brief import chats_of
+from soulkeep.jsonable import jsonable
+from soulkeep.keep import Keep
+from soulkeep.language.segment import has_chinese
+from soulkeep.recall.messages import Filters, Hit, check_filters, search_messages
+from soulkeep.recall.texts import ClaimHit, rank_texts, search_claims
+
+__all__ = ["ClaimHit", "Hit", "Scope", "Search"]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which messages to search. Every condition that is given must hold."""
+
+    speaker: str | None = None
+    mine: bool = False
+    source: str | None = None  # a format, such as "whatsapp"
+    project: str | PathLike[str] | None = None
+    since: date | None = None
+    until: date | None = None
+
+
+def check(keep: Keep, scope: Scope) -> None:
+    """Raise if the scope names a speaker or a source that does not exist."""
+    check_filters(keep, _filters(keep, scope))
+
+
+def messages(
+    keep: Keep,
+    query: str,
+    count: int = 10,
+    scope: Scope | None = None,
+    *,
+    context: int = 0,
+    rerank: bool | None = None,
+) -> list[Hit]:
+    """Best first, each with `context` turns on either side."""
+    filters = _filters(keep, scope or Scope())
+    return search_messages(keep, query, count, filters, context=context, rerank=rerank)
+
+
+def as_excerpts(query: str, hits: Sequence[Hit], tokens: int) -> list[dict[str, Any]]:
+    """The best hits as JSON, cut to the parts that answer so that they fit in `tokens`."""
+    return excerpts.within_budget(query, jsonable(hits), tokens)
+
+
+def highlight(query: str, text: str) -> list[tuple[str, bool]]:
+    """The text in pieces, each with whether it is one of the query's keywords."""
+    words = sorted(set(excerpts.keywords(query)), key=len, reverse=True)
+    pattern = "|".join(re.escape(word) if has_chinese(word) else rf"\b{re.escape(word)}" for word in words)
+    parts = re.split(f"({pattern})", text, flags=re.IGNORECASE) if words else [text]
+    return [(part, place % 2 == 1) for place, part in enumerate(parts)]
+
+
+def _filters(keep: Keep, scope: Scope) -> Filters:
+    chats = chats_of(keep, folder) if (folder := real_folder(scope.project)) else None
+    return Filters(scope.speaker, scope.mine or None, chats, scope.source, scope.since, scope.until)
+
+
+class Search(Part):
+    messages = operation(messages)
+    facts = operation(search_claims)
+    check = operation(check)
+    texts = staticmethod(rank_texts)
+    excerpts = staticmethod(as_excerpts)
+    highlight = staticmethod(highlight)

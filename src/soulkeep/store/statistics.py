@@ -1,0 +1,54 @@
+"""Counts for the portrait's charts."""
+
+from typing import NamedTuple
+
+from soulkeep.store.database import Store
+
+_FEELINGS = "FROM feelings f CROSS JOIN messages m ON m.id = f.message_id WHERE m.mine AND NOT m.withheld"
+
+
+class HourCount(NamedTuple):
+    day: str
+    hour: int
+    messages: int
+
+
+class DayMood(NamedTuple):
+    day: str
+    warm: int
+    heavy: int
+
+
+class Emotion(NamedTuple):
+    name: str
+    warm: bool
+    numbers: list[int]
+
+
+def messages_by_hour(db: Store) -> list[HourCount]:
+    sql = (
+        "SELECT day, hour, count(*) FROM messages WHERE mine AND day NOT NULL AND hour NOT NULL GROUP BY 1, 2"
+    )
+    return list(map(HourCount._make, db.execute(sql)))
+
+
+def moods_by_day(db: Store) -> list[DayMood]:
+    sql = f"""SELECT m.day, sum(f.sentiment = 'positive'), sum(f.sentiment = 'negative') {_FEELINGS}
+              AND m.day NOT NULL AND f.sentiment != 'neutral' GROUP BY 1 ORDER BY 1"""
+    return list(map(DayMood._make, db.execute(sql)))
+
+
+def emotions(db: Store, least_messages: int) -> list[Emotion]:
+    """Those found in two messages or more, the commonest first. None if too few messages were classified."""
+    if db.value(f"SELECT count(*) FROM (SELECT 1 {_FEELINGS} LIMIT ?)", (least_messages,)) < least_messages:
+        return []
+    rows = db.execute(
+        f"""SELECT f.emotion, avg(f.sentiment = 'positive') >= 0.5, group_concat(m.id) {_FEELINGS}
+            AND f.emotion NOT NULL AND f.sentiment != 'neutral'
+            GROUP BY 1 HAVING count(*) > 1 ORDER BY count(*) DESC, 1"""
+    )
+    return [Emotion(name, bool(warm), sorted(map(int, ids.split(",")))) for name, warm, ids in rows]
+
+
+def changelog_length(db: Store) -> int:
+    return int(db.value("SELECT count(*) FROM changelog"))
