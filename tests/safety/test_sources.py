@@ -19,6 +19,14 @@ def source(run):
     return lambda: run("sources", "--json").json[-1]
 
 
+def test_naming_the_owner_that_a_file_marks_changes_nothing(run, tmp_path, listed):
+    (file := tmp_path / "chat.jsonl").write_text(
+        '{"speaker": "Bo", "text": "hello"}\n{"speaker": "user", "text": "hello Bo"}\n'
+    )
+    run("learn", file, "--me", "user")
+    assert listed("mine") == [False, True]
+
+
 def test_the_owner_is_kept_by_chat(run, whatsapp, listed):
     run("learn", first := whatsapp("a.txt", *chat("Sam", "Alex")), "--me", "Sam")
     run("learn", whatsapp("b.txt", *chat("Alex", "Bo", day="15/03/2024")), "--me", "Alex")

@@ -125,10 +125,9 @@ def _give(
     chat: StagedChat, unknown: list[Person], chosen: list[Person], other_names: list[str] | None
 ) -> None:
     """With `other_names`, the choice is stored."""
-    owners = [person for person in unknown if person in chosen]
-    chat.owners |= {person.number for person in owners}
-    if other_names is not None:
-        chat.me = [*other_names, *(person.id or person.name for person in owners)]
+    chat.owners |= {person.number for person in unknown if person in chosen}
+    if other_names is not None:  # the file may itself mark a chosen one as the owner
+        chat.me = [*other_names, *(p.id or p.name for p in chosen if p.number in chat.owners)]
 
 
 def _are_alike(first: str, second: str) -> bool:
