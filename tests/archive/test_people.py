@@ -84,6 +84,14 @@ def test_a_move_told_in_passing_is_borne_out(keep, learned):
     assert facts(keep, "location") == {"Bristol": "past", "Bath": "active"}
 
 
+@pytest.mark.parametrize(
+    "text", ["my goose is stuck again, wont go up or down", "Come to me right now, Tariq", "My break is over"]
+)
+def test_chatter_gives_no_fact(keep, learned, text):
+    learned(text)
+    assert facts(keep, origin="stated") == {}
+
+
 def test_a_common_word_beside_a_place_name_is_no_place(keep, learned):
     learned("I grew up in Leicester and our whole roof was moss")
     assert facts(keep, "location") == {}

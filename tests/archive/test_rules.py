@@ -163,7 +163,8 @@ def test_disclosures(text, topics):
 
 def test_an_episode_is_dated_by_when_it_happened(keep, learned):
     learned(
-        said("I visited the botanic garden last Tuesday", "2026-03-20"), said("我昨天去了九溪", "2026-03-20")
+        said("I visited the botanic garden last Tuesday", "2026-03-20"),
+        said("昨天我们去了九溪，姐姐笑得直不起腰", "2026-03-20"),
     )
     assert claim_of(keep, "I visited the botanic garden last Tuesday").since == "2026-03-17"
-    assert claim_of(keep, "我昨天去了九溪").since == "2026-03-19"
+    assert claim_of(keep, "昨天我们去了九溪，姐姐笑得直不起腰").since == "2026-03-19"

@@ -12,11 +12,14 @@ from soulkeep.nlp.annotation import Value
 from soulkeep.nlp.passages import encodable
 
 _SURE, _SURE_IN_PASSING, _VERY_SURE, _SURE_OF_LABEL = 0.78, 0.86, 0.96, 0.4
-_TELLING = 0.4  # the chance that the sentence tells anything of its speaker
+TELLING = 0.4  # the chance that the sentence tells anything of its speaker
 _SURE_IN_CODE_TALK, _TELLING_IN_CODE_TALK = 0.9, 0.7
 _LONGEST = 14  # estimated tokens
 # These are often mentioned in passing, in sentences that tell nothing else.
-_IN_PASSING = ("family", "relation", "person", "pet", "pet_name", "name", "occupation", "location", "diet")
+_IN_PASSING = ("family", "relation", "person", "pet", "pet_name", "diet", "occupation", "location")
+# Below these log-odds of the cheap pass, a value is most often a word that the encoder does not know.
+_DOUBTFUL = -0.5
+_BEYOND_THE_GUESS = ("family", "relation", "person", "name", "nickname", "skills", "diet", "occupation")
 _PROPER = ("name", "nickname", "location", "hometown", "person", "pet_name")
 _CAPITALISED = re.compile(r"[a-z] [A-Z][a-z]{2}")
 _EDGE = re.compile(r"^(?:\W*\b(?:an?|the|my|our) |[^\w(.#]+)+|[^\w)+#]+$", re.IGNORECASE)
@@ -43,14 +46,22 @@ def _lacks_its_capital(value: Value, said: str, text: str) -> bool:
 
 
 def _is_sure(value: Value, sentence: Sentence) -> bool:
+    if value.label == "name" and sentence.found.worth < TELLING:  # most often the person spoken to
+        return False
+    if sentence.guess.fact < _DOUBTFUL and not (value.label in _BEYOND_THE_GUESS or _is_an_answer(sentence)):
+        return False
     if not sentence.in_code_talk:
         least = _SURE_IN_PASSING if value.label in _IN_PASSING else _VERY_SURE
-        least = _SURE if sentence.worth >= _TELLING else least
+        least = _SURE if sentence.worth >= TELLING else least
     elif sentence.worth >= _TELLING_IN_CODE_TALK or value.label in ("family", "occupation"):
         least = _SURE_IN_CODE_TALK
     else:
         return False
     return value.odds >= least and value.label_odds >= _SURE_OF_LABEL
+
+
+def _is_an_answer(sentence: Sentence) -> bool:
+    return any(turn.text.endswith(("?", "？")) and not turn.is_own for turn in sentence.passage.context)
 
 
 def _is_whole_words(value: Value, text: str) -> bool:

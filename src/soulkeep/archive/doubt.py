@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+from soulkeep.archive.clean_values import TELLING
 from soulkeep.archive.statements import Statement
 from soulkeep.language.segment import has_chinese
 from soulkeep.nlp.labels import CLAIM_FRAMES
 from soulkeep.nlp.runtime import on_all_cores
 
-_BORNE_OUT = 0.5
+_BORNE_OUT, _SURE = 0.5, 0.9
 # The encoder can take one of these for another, so the verifier is asked about the others too.
 _MISTAKEN_FOR = {"location": ("company", "hometown"), "hometown": ("location",)}
 
@@ -22,6 +23,10 @@ def _verified(statement: Statement) -> tuple[Statement, bool]:
         return statement, True  # many tools are named after animals
     if statement.key not in CLAIM_FRAMES["en"] or statement.tense == "past":
         return statement, False
+    is_in_passing = statement.sentence.worth < TELLING
+    if statement.tense == "now" and (statement.odds < _SURE or is_in_passing):
+        # Shared words sway the verifier, so it cannot make up for an unsure encoder.
+        return statement, True
     from soulkeep.nlp.verifier import verify
 
     passage = statement.sentence.passage

@@ -41,8 +41,9 @@ _KIND_KEYS = {
 _NAMES = {"person": ("people", ("family", "relation")), "pet_name": ("pets", ("pet",))}
 _ABOUT = ("person", "pet", "milestone", "event")  # kinds that "In your own words" cannot stand for
 _TELLING = 4  # one word of usual weight counts 1
-_PROMISING = -2.2  # the cheap pass's log-odds
-_SURE, _SURE_WITH_A_VALUE, _SURE_IN_CODE_TALK, _SURE_OF_KIND = 0.68, 0.22, 0.85, 0.6
+_PROMISING, _LASTING, _LASTING_IF_SHORT = -2.2, -1.0, 0.5  # the cheap pass's log-odds
+_SHORT = 11  # estimated tokens
+_SURE, _SURE_WITH_A_VALUE, _SURE_IN_CODE_TALK, _SURE_OF_KIND = 0.68, 0.45, 0.85, 0.6
 _PASTED_LENGTH = 500
 
 
@@ -132,7 +133,7 @@ def _whole(sentence: Sentence, values: list[Statement]) -> Iterator[Statement]:
     # Where they speak of something of their own, and no clean value can be had, the sentence stands for it.
     stands_in = not values and any(value.odds > 0.6 for value in found.values) and is_first_person(text)
     least = _SURE_IN_CODE_TALK if sentence.in_code_talk else _SURE_WITH_A_VALUE if stands_in else _SURE
-    if sentence.worth < least or text.endswith(("?", "？")):
+    if sentence.worth < least or text.endswith(("?", "？")) or _is_chatter(sentence):
         return
     # A field's name is a claim too, so an unsure one gives way to "In your own words".
     kind = found.kind if found.kind_odds >= _SURE_OF_KIND * found.worth or found.kind in _ABOUT else "fact"
@@ -157,6 +158,12 @@ def _whole(sentence: Sentence, values: list[Statement]) -> Iterator[Statement]:
         also_in,
         detail,
     )
+
+
+def _is_chatter(sentence: Sentence) -> bool:
+    """The encoder is as sure of "my break is over" as of "I can't swim". The cheap pass is not."""
+    is_short = estimated_tokens(sentence.text) < _SHORT
+    return sentence.guess.fact < (_LASTING_IF_SHORT if is_short else _LASTING) and sentence.privacy < 0.9
 
 
 def _says_more(text: str, values: list[Statement]) -> bool:
