@@ -5,15 +5,17 @@ from itertools import accumulate
 
 from soulkeep.archive.ages import years_in
 from soulkeep.archive.sentences import Sentence
-from soulkeep.language.own_words import without_names_of_things
+from soulkeep.language.own_words import is_first_person, without_names_of_things
 from soulkeep.language.patterns import word_list
 from soulkeep.language.segment import estimated_tokens, folded, has_chinese, language_of
 from soulkeep.nlp.annotation import Value
+from soulkeep.nlp.labels import TASTE_FRAMES
 from soulkeep.nlp.passages import encodable
 
 _SURE, _SURE_IN_PASSING, _VERY_SURE, _SURE_OF_LABEL = 0.78, 0.86, 0.96, 0.4
 TELLING = 0.4  # the chance that the sentence tells anything of its speaker
 _SURE_IN_CODE_TALK, _TELLING_IN_CODE_TALK = 0.9, 0.7
+_CERTAIN, _BORNE_OUT, _PET_BORNE_OUT = 0.98, 0.9, 0.7
 _LONGEST = 14  # estimated tokens
 # These are often mentioned in passing, in sentences that tell nothing else.
 _IN_PASSING = ("family", "relation", "person", "pet", "pet_name", "diet", "occupation", "location")
@@ -36,8 +38,24 @@ def sure_values(sentence: Sentence) -> list[tuple[Value, str]]:
     return [
         (value, said)
         for value, said in found
-        if said in prose and _reads_well(value.label, said) and not _lacks_its_capital(value, said, text)
+        if said in prose
+        and _reads_well(value.label, said)
+        and not _lacks_its_capital(value, said, text)
+        and _fits_its_field(value, said, sentence)
     ]
+
+
+def _fits_its_field(value: Value, said: str, sentence: Sentence) -> bool:
+    """The encoder can file a painter under music. Where the verifier disagrees, the sentence is safer."""
+    frame = TASTE_FRAMES["zh" if has_chinese(sentence.text) else "en"].get(value.label)
+    if not frame or value.tense == "past" or value.odds * value.label_odds >= _CERTAIN:
+        return True
+    from soulkeep.nlp.verifier import verify
+
+    is_bare_answer = _is_an_answer(sentence) and not is_first_person(sentence.text)
+    asked = [turn.text for turn in sentence.passage.context[-1:] if is_bare_answer]
+    [verdict] = verify([(" ".join([*asked, sentence.text]), frame.format(said))])
+    return verdict.entailed >= (_PET_BORNE_OUT if value.label == "pet" else _BORNE_OUT)
 
 
 def _lacks_its_capital(value: Value, said: str, text: str) -> bool:

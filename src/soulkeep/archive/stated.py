@@ -11,6 +11,7 @@ from soulkeep.archive.settling import DOUBTED
 from soulkeep.archive.statements import Statement, may_state, statements_in
 from soulkeep.language.dates import find_dates
 from soulkeep.language.printable import one_line
+from soulkeep.nlp.runtime import on_all_cores
 from soulkeep.store import Store, annotations, claims
 from soulkeep.store.messages import Message
 
@@ -24,10 +25,13 @@ def stated_in(db: Store, batch: list[Message], takes: Callable[[str], bool]) -> 
     """In the order of saying. `takes` says which fields are wanted."""
     split = sentences_of(batch, annotations.turns_before(db, batch, TURNS))
     annotate((sentence for found in split.values() for sentence in found if may_state(sentence)), db)
+    in_order = sorted(batch, key=lambda message: (message.instant or 0, message.number))
+    telling = [message for message in in_order if any(map(may_state, split[message.number]))]
+    stated = on_all_cores(statements_in, [split[message.number] for message in telling])
     said = [
         (message, statement)
-        for message in sorted(batch, key=lambda message: (message.instant or 0, message.number))
-        for statement in statements_in(split[message.number])
+        for message, statements in zip(telling, stated, strict=True)
+        for statement in statements
         if takes(statement.key)
     ]
     checked = verified([statement for _, statement in said])

@@ -139,7 +139,8 @@ def _whole(sentence: Sentence, values: list[Statement]) -> Iterator[Statement]:
     kind = found.kind if found.kind_odds >= _SURE_OF_KIND * found.worth or found.kind in _ABOUT else "fact"
     is_episode = _KIND_KEYS[kind] == "episodes"
     is_an_aside = sentence.in_code_talk and kind == "fact"  # the rest of it is the task
-    if values and not is_episode and (is_an_aside or not _says_more(text, values)):
+    lost_a_value = sum(value.odds > 0.8 for value in found.values) > len(sure_values(sentence))
+    if values and not is_episode and (is_an_aside or not (lost_a_value or _says_more(text, values))):
         return
     also_in: tuple[int, ...] = ()
     if found.flag("cont") > 0.5 or macro("lexicon", "leans_back", language_of(text)).match(folded(text)):

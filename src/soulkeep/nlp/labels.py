@@ -76,3 +76,37 @@ CLAIM_FRAMES = {
         "company": "我在{}工作。",
     },
 }
+
+# The same for tastes and belongings, by label.
+TASTE_FRAMES = {
+    "en": {
+        "pet": "I own a pet {}.",
+        "hobbies": "One of my hobbies is {}.",
+        "food_likes": "I like to eat {}.",
+        "food_dislikes": "I dislike the taste of {}.",
+        "music": "I enjoy listening to {}.",
+        "screen": "I enjoy watching {}.",
+        "books": "I enjoy reading {}.",
+        "likes": "I am fond of {}.",
+        "dislikes": "I dislike {}.",
+        "owns": "I own {}.",
+        "skills": "I can use {}.",
+        "projects": "I am building {}.",
+        "education": "I studied {}.",
+    },
+    "zh": {
+        "pet": "我养了{}。",
+        "hobbies": "我的爱好是{}。",
+        "food_likes": "我爱吃{}。",
+        "food_dislikes": "我不爱吃{}。",
+        "music": "我喜欢听{}。",
+        "screen": "我喜欢看{}。",
+        "books": "我喜欢读{}。",
+        "likes": "我喜欢{}。",
+        "dislikes": "我讨厌{}。",
+        "owns": "我有{}。",
+        "skills": "我会用{}。",
+        "projects": "我在开发{}。",
+        "education": "我学过{}。",
+    },
+}
