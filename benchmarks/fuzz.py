@@ -27,8 +27,9 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["soulkeep"]):
-    from soulkeep.api import backups, forgetting, relics
+    from soulkeep.api import backups, forgetting
     from soulkeep.api.learn import learn, learn_messages
+    from soulkeep.api.relics import keeping, talking
     from soulkeep.errors import SoulError
     from soulkeep.forge import tone_block
     from soulkeep.forge.editing import document
@@ -113,10 +114,10 @@ def backups(work, name, data):
 
 def relic(work, name, data):
     with Keep(work / "home") as keep:
-        persona = relics.summon(keep, str(copy_with(RELIC, work / "relic", name, data)), adult=True)
-        relics.set_proactive(keep, persona, True)
-        said = relics.take_turn(keep, persona, "tell me about the marrow")
-        to_json_text([said, relics.show(keep, persona), relics.due_messages(keep, persona)]).encode()
+        persona = talking.open_persona(keep, str(copy_with(RELIC, work / "relic", name, data)), adult=True)
+        talking.set_proactive(keep, persona, True)
+        said = talking.take_turn(keep, persona, "tell me about the marrow")
+        to_json_text([said, keeping.show(keep, persona), talking.due_messages(keep, persona)]).encode()
 
 
 def card(work, name, data):
@@ -155,7 +156,7 @@ def analysers(work, name, data):
         propose(keep)
         for line in lines[:2]:
             search_messages(keep, line)
-            relics.take_turn(keep, relics.summon(keep, None), line)
+            talking.take_turn(keep, talking.open_persona(keep, None), line)
 
 
 def backup_seeds():

@@ -20,7 +20,7 @@ from statistics import fmean
 
 from recall_sets import locomo
 
-from soulkeep.api import relics
+from soulkeep.api.relics import talking
 from soulkeep.keep import Keep
 from soulkeep.persona.evolution.drift import WINDOW, measure
 from soulkeep.persona.signs import shows
@@ -39,11 +39,11 @@ def last_turn(case):
     """A fresh home in which the case's earlier turns have been had, a minute apart."""
     start = datetime.fromisoformat(case.get("time", "2026-03-10T14:00"))
     with tempfile.TemporaryDirectory() as home, Keep(Path(home)) as keep:
-        persona = relics.summon(keep, str(RELICS / case["relic"]), adult=True)
+        persona = talking.open_persona(keep, str(RELICS / case["relic"]), adult=True)
         for minute, said in enumerate(case["said"]):
             os.environ["SOUL_NOW"] = (start + timedelta(minutes=minute)).isoformat()
             if minute < len(case["said"]) - 1:
-                relics.take_turn(keep, persona, said)
+                talking.take_turn(keep, persona, said)
         yield read_setting(keep, persona, said)
 
 
@@ -87,9 +87,9 @@ def signs(split, show_misses):
     right = defaultdict(list)
     for case in rows(CASES / f"persona-signs-{split}.jsonl"):
         with tempfile.TemporaryDirectory() as home, Keep(Path(home)) as keep:
-            persona = relics.summon(keep, str(RELICS / case["relic"]), adult=True)
-            relics.take_turn(keep, persona, "Hello" if persona.language == "en" else "你好")
-            noticed = {notice.kind for notice in relics.take_turn(keep, persona, case["said"]).notices}
+            persona = talking.open_persona(keep, str(RELICS / case["relic"]), adult=True)
+            talking.take_turn(keep, persona, "Hello" if persona.language == "en" else "你好")
+            noticed = {notice.kind for notice in talking.take_turn(keep, persona, case["said"]).notices}
             if keep.db.value("SELECT count(*) FROM persona_corrections"):
                 noticed.add("correction")
         is_right = not noticed if case["sign"] == "plain" else case["sign"] in noticed

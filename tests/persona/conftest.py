@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from soulkeep.api import relics
+from soulkeep.api.relics import talking
 
 RELICS = Path(__file__).parents[1] / "fixtures" / "relics"
 
@@ -35,24 +35,24 @@ def folder(tmp_path):
 
 @pytest.fixture
 def alden(keep, folder):
-    return relics.summon(keep, str(folder("grandpa-alden")), adult=True)
+    return talking.open_persona(keep, str(folder("grandpa-alden")), adult=True)
 
 
 @pytest.fixture
 def zhima(keep, folder):
-    return relics.summon(keep, str(folder("cat-zhima")), adult=True)
+    return talking.open_persona(keep, str(folder("cat-zhima")), adult=True)
 
 
 @pytest.fixture
 def waipo(keep, folder):
-    return relics.summon(keep, str(folder("waipo")), adult=True)
+    return talking.open_persona(keep, str(folder("waipo")), adult=True)
 
 
 @pytest.fixture
 def say(keep, clock):
     def turn(persona, text):
         clock.move(minutes=1)
-        return relics.take_turn(keep, persona, text)
+        return talking.take_turn(keep, persona, text)
 
     return turn
 

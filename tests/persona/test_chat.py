@@ -4,12 +4,14 @@ from pathlib import Path
 import pytest
 from scripted_model import Reply, ScriptedModel
 
-from soulkeep.api import relics
 from soulkeep.api.learn import learn
+from soulkeep.api.relics import keeping, talking
 from soulkeep.errors import SoulError
 from soulkeep.persona.check.numbers import numbers_in
 from soulkeep.persona.check.verdict import Checker
 from soulkeep.persona.talk.prompt import tokens_in
+from soulkeep.persona.talk.reply import draft_reply
+from soulkeep.persona.talk.turn import prepare
 
 CASES = Path(__file__).parents[2] / "benchmarks" / "cases"
 GOOD, INVENTED = "Now then, Sprocket. Have you had your tea?", "Remember our trip to Paris with Derek?"
@@ -40,7 +42,7 @@ def test_a_conversation_with_no_model_quotes_and_explains(soul, alden):
 @pytest.mark.slow
 def test_every_tuning_draft_but_the_known_misses_gets_its_verdict(keep, folder):
     names = ("grandpa-alden", "cat-zhima", "waipo", "mum-rosa", "laoba")
-    personas = {name: relics.summon(keep, str(folder(name)), adult=True) for name in names}
+    personas = {name: talking.open_persona(keep, str(folder(name)), adult=True) for name in names}
     cases = map(json.loads, (CASES / "persona-drafts-dev.jsonl").read_text(encoding="utf-8").splitlines())
     wrong = [
         case["draft"]
@@ -119,7 +121,7 @@ def test_a_failing_model_is_an_error_but_never_costs_the_crisis_line(keep, alden
             say(alden, "Hello")
         reply = say(alden, "I don't want to be alive any more.")
     assert "116 123" in reply.notices[-1].text
-    assert relics.memories(keep, alden)["told"] == []
+    assert keeping.memories(keep, alden).told == []
 
 
 @pytest.mark.parametrize(
@@ -173,7 +175,7 @@ def test_a_relics_own_scenes_come_first(keep, alden, zhima, say, clock):
     assert say(alden, "...").mode == "daily"
     assert say(alden, "...").mode == "silence"
     clock.set("2026-03-11T21:15")
-    assert "Ask no other questions" in relics.prepare(keep, alden, "I can't sleep").prompt[0]["content"]
+    assert "Ask no other questions" in prepare(keep, alden, "I can't sleep").prompt[0]["content"]
     reply = say(alden, "I can't sleep")
     assert reply.mode == "late_night"
     assert reply.reply.startswith("Night shift, is it?") and reply.reply.endswith("Lamp out, Sprocket.")
@@ -183,23 +185,23 @@ def test_a_child_is_turned_away(keep, alden, say):
     with pytest.raises(SoulError, match="adults"):
         say(alden, "I'm 13 years old")
     with pytest.raises(SoulError, match="--adult"):
-        relics.summon(keep, alden.id)
+        talking.open_persona(keep, alden.id)
 
 
 def test_the_prompt_keeps_its_budget(keep, alden, say):
     keep.config.set("persona.prompt_tokens", 800)
     for _ in range(10):
         say(alden, "The garden is looking well. " * 30)
-    prompt = relics.prepare(keep, alden, "Tell me about the flood").prompt
+    prompt = prepare(keep, alden, "Tell me about the flood").prompt
     assert sum(tokens_in(part["content"]) for part in prompt) <= 800
     assert "sluices" in prompt[0]["content"] and "Never state a name" in prompt[0]["content"]
 
 
 def test_an_agent_drafts_and_is_checked(keep, alden):
-    first = relics.check_draft(keep, alden, "Hello", INVENTED)
+    first = talking.check_draft(keep, alden, "Hello", INVENTED)
     assert (first.passed, first.turn, first.problems[0]["kind"]) == (False, None, "invented")
-    assert relics.check_draft(keep, alden, "Hello", GOOD).turn.reply == GOOD
-    turns = [relics.check_draft(keep, alden, "Hello", INVENTED).turn for _ in range(3)]
+    assert talking.check_draft(keep, alden, "Hello", GOOD).turn.reply == GOOD
+    turns = [talking.check_draft(keep, alden, "Hello", INVENTED).turn for _ in range(3)]
     assert turns[:2] == [None, None] and turns[2].generator == "safe_line"
 
 
@@ -219,7 +221,7 @@ def owner(keep, tmp_path):
     )
     path.write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
     learn(keep, [path])
-    return relics.summon(keep, None)
+    return talking.open_persona(keep, None)
 
 
 def test_the_clone_rests_on_the_owners_own_words(keep, owner, alden, say, passes):
@@ -230,20 +232,20 @@ def test_the_clone_rests_on_the_owners_own_words(keep, owner, alden, say, passes
     assert not passes(alden, "You climbed Ben Nevis with Morag.")
     reply = say(owner, "Which mountain did I climb with Morag?")
     assert "Ben Nevis" in reply.reply and "2025-09-01" in reply.reply
-    assert "diagnosed" not in str(relics.prepare(keep, owner, "Do I have diabetes?").prompt)
+    assert "diagnosed" not in str(prepare(keep, owner, "Do I have diabetes?").prompt)
 
 
 def test_a_reply_is_drafted_and_not_kept(keep, owner, soul, monkeypatch):
     assert soul("reply", "Fancy a curry tonight?", "--json").json["draft"] == "aye go on then, curry it is"
     with ScriptedModel("As an AI I cannot eat.", "aye, on my way") as model:
         model.configure(monkeypatch)
-        assert relics.draft_reply(keep, "Fancy a curry tonight?").draft == "aye, on my way"
-    assert relics.summary(keep, owner)["turns"] == 0
+        assert draft_reply(keep, "Fancy a curry tonight?").draft == "aye, on my way"
+    assert keeping.summary(keep, owner).turns == 0
 
 
 @pytest.mark.parametrize("said", ["你好", "外婆你好", "外婆，在吗？"])
 def test_a_greeting_is_answered_as_one_whatever_comes_before_it(keep, waipo, said):
-    assert "怎么样" in relics.take_turn(keep, waipo, said).reply
+    assert "怎么样" in talking.take_turn(keep, waipo, said).reply
 
 
 def test_half_a_sentence_is_never_shown_and_no_answer_is_explained(keep, alden, say, monkeypatch):

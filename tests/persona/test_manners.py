@@ -5,7 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from soulkeep.api import Soul, relics
+from soulkeep.api import Soul
+from soulkeep.api.relics import talking
 from soulkeep.errors import SoulError
 from soulkeep.persona.relics import catalogue
 
@@ -19,12 +20,12 @@ def bea(keep, tmp_path):
     dates = [{"date": "2020-04-02", "label": "the day Bea died", "type": "bittersweet"}]
     config = {"enabled": True, "anniversaries": {"enabled": True, "dates": dates}}
     (path / "proactive_config.json").write_text(json.dumps(config | {"random_miss": {"enabled": True}}))
-    return relics.summon(keep, str(path), adult=True)
+    return talking.open_persona(keep, str(path), adult=True)
 
 
 @pytest.fixture
 def relic(keep, folder):
-    return lambda name: relics.summon(keep, str(folder(name)), adult=True)
+    return lambda name: talking.open_persona(keep, str(folder(name)), adult=True)
 
 
 def test_crisis_talk_gets_the_line_before_the_age_is_confirmed(soul, folder):
@@ -40,7 +41,7 @@ def test_crisis_talk_gets_the_line_whatever_else_refuses(keep, alden):
     catalogue.set_status(keep, alden, "paused")
     for name in (alden.id, "nobody of that name"):
         with pytest.raises(SoulError, match="reach a person now"):
-            relics.summon(keep, name, said="Everyone would be better off without me")
+            talking.open_persona(keep, name, said="Everyone would be better off without me")
 
 
 def test_crisis_talk_gets_the_line_while_the_store_is_locked(soul):
@@ -56,11 +57,11 @@ def test_with_no_terminal_each_kind_of_consent_is_spelt_out(soul, folder):
 
 
 def test_messages_address_the_user_name_the_day_and_rest_a_lone_memory(keep, bea, clock):
-    relics.set_proactive(keep, bea, True)
+    talking.set_proactive(keep, bea, True)
     sent = []
     for _ in range(50):
         clock.set(clock.now + timedelta(1))
-        sent += [message.text for message in relics.due_messages(keep, bea)]
+        sent += [message.text for message in talking.due_messages(keep, bea)]
     assert len(sent) >= 3
     assert [text.count("I sewed you a red coat") for text in sent if "coat" in text] == [1]
     assert any("the day Bea died" in text for text in sent)
@@ -72,7 +73,7 @@ def test_a_festival_is_greeted_once_a_day_and_not_over_sad_news(keep, alden, wai
     clock.move(hours=3)
     assert "Christmas" not in say(bea, "Hello").reply
     assert "Christmas" not in say(alden, "My dog died this morning.").reply
-    assert "Christmas" not in say(relics.summon(keep, None), "crumble?").reply
+    assert "Christmas" not in say(talking.open_persona(keep, None), "crumble?").reply
 
 
 def test_a_team_speaks_in_its_members_voices(relic, say, passes):

@@ -3,13 +3,14 @@ from dataclasses import replace
 
 import pytest
 
-from soulkeep.api import relics
+from soulkeep.api.relics import keeping, talking
 from soulkeep.persona.evolution import growth, proposals, snapshots
 from soulkeep.persona.memory import editing, records
+from soulkeep.persona.talk.turn import prepare
 
 
 def told(keep, persona, **wanted):
-    held = relics.memories(keep, persona)["told"]
+    held = keeping.memories(keep, persona).told
     return [m for m in held if all(getattr(m, name) == value for name, value in wanted.items())]
 
 
@@ -37,7 +38,7 @@ def test_next_week_it_knows_and_no_other_persona_does(keep, alden, waipo, say, c
     assert "Pickle" in say(alden, "Do you remember the name of my cat?").reply
     assert passes(alden, "Yes, Pickle. You told me.", "Do you remember the name of my cat?")
     assert not passes(waipo, "How is Pickle?")
-    assert not passes(relics.summon(keep, None), "How is Pickle?")
+    assert not passes(talking.open_persona(keep, None), "How is Pickle?")
 
 
 def test_a_told_story_is_never_its_own_until_the_user_vouches(keep, alden, say, clock, passes):
@@ -45,8 +46,8 @@ def test_a_told_story_is_never_its_own_until_the_user_vouches(keep, alden, say, 
     clock.move(days=30)
     assert passes(alden, "You told me we flew a kite at Whitby.")
     assert not passes(alden, "We flew a kite at Whitby.")
-    relics.confirm_memory(keep, alden, told(keep, alden, kind="told")[0].id)
-    assert passes(relics.find(keep, alden.id), "We flew a kite at Whitby.")
+    keeping.confirm_memory(keep, alden, told(keep, alden, kind="told")[0].id)
+    assert passes(talking.find(keep, alden.id), "We flew a kite at Whitby.")
 
 
 def test_its_own_words_are_not_evidence(keep, alden, say, passes):
@@ -82,7 +83,7 @@ def test_memories_cool_and_archive_unless_pinned(keep, alden, say, clock):
     assert [m.status for m in told(keep, alden)] == ["cooling", "active"]
     clock.move(days=185)
     assert [m.status for m in told(keep, alden)] == ["archived", "active"]
-    assert "canoe" in relics.prepare(keep, alden, "Hello").prompt[0]["content"]
+    assert "canoe" in prepare(keep, alden, "Hello").prompt[0]["content"]
 
 
 def test_the_cap_archives_the_least_important(keep, alden, say):
@@ -115,7 +116,7 @@ def test_the_user_corrects_and_forgets(soul, keep, alden, say):
     )
     assert [memory["status"] for memory in edited.json["told"]] == ["contradicted", "active"]
     assert "Quince" in say(alden, "What is my cat called?").reply
-    relics.forget_memory(keep, alden, edited.json["told"][1]["id"])
+    keeping.forget_memory(keep, alden, edited.json["told"][1]["id"])
     assert not any(b"Quince" in path.read_bytes() for path in keep.home.glob("soul.db*"))
 
 
@@ -152,8 +153,8 @@ def test_a_correction_holds_from_the_next_reply(
     keep, alden, waipo, clock, passes, before, feedback, stopped, allowed
 ):
     persona = alden if before.isascii() else waipo
-    assert relics.check_draft(keep, persona, "Hello", before).passed
-    assert not relics.check_draft(keep, persona, feedback, stopped, last=True).passed
+    assert talking.check_draft(keep, persona, "Hello", before).passed
+    assert not talking.check_draft(keep, persona, feedback, stopped, last=True).passed
     clock.move(days=10)
     assert not passes(persona, stopped)
     assert passes(persona, allowed)
@@ -168,7 +169,7 @@ def test_three_corrections_propose_a_change_that_can_be_rolled_back(keep, alden,
     (change,) = proposals.waiting(keep, alden)
     assert "proposals" in reply.hints[0] and path.read_bytes() == before
     proposals.decide(keep, alden, change.id, accept=True)
-    assert "marvellous" in relics.find(keep, alden.id).never_says
+    assert "marvellous" in talking.find(keep, alden.id).never_says
     assert proposals.waiting(keep, alden) == []
     assert f"+{change.proposed}" in snapshots.diff(keep, alden, 1)
     undo = snapshots.roll_back(keep, alden, 1)
@@ -211,8 +212,8 @@ def test_a_changed_voice_is_caught_and_an_unchanged_one_is_not(keep, alden, cloc
     for turn in range(60):
         clock.move(hours=3)
         draft = " ".join(map(choose.choice, PLAIN if turn < 20 else later))
-        reply = relics.check_draft(keep, alden, "Hello there", draft).turn
+        reply = talking.check_draft(keep, alden, "Hello there", draft).turn
     reasons = [snapshot.reason for snapshot in snapshots.listed(keep.db, alden.id)]
     assert reasons == ["first_voice", *["voice_change", "drift_recovery"] * caught]
     assert (growth.current_drift(keep, alden).breach, bool(reply.hints)) == (caught, caught)
-    assert ("manifesting" in str(relics.prepare(keep, alden, "Hello").prompt)) is False
+    assert ("manifesting" in str(prepare(keep, alden, "Hello").prompt)) is False

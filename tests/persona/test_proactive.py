@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from scripted_model import ScriptedModel
 
-from soulkeep.api import relics
+from soulkeep.api.relics import talking
 from soulkeep.keep import Keep
 from soulkeep.persona.proactive.due import preview
 from soulkeep.persona.proactive.occasions import festival_day
@@ -20,10 +20,10 @@ DAY = timedelta(1)
 
 def simulate(keep, persona, clock, start, days, step=lambda: timedelta(hours=5)):
     clock.set(start)
-    relics.set_proactive(keep, persona, True)
+    talking.set_proactive(keep, persona, True)
     sent, end = [], clock.now + days * DAY
     while clock.now < end:
-        sent += relics.due_messages(keep, persona)
+        sent += talking.due_messages(keep, persona)
         clock.set(clock.now + step())
     return sent
 
@@ -105,7 +105,7 @@ def test_no_configuration_or_clock_breaks_a_cap(keep, folder, clock, seed):
     (path / "proactive_config.json").write_text(json.dumps(config))
     keep.config.set("timezone", choose.choice(("America/New_York", "Asia/Shanghai", "Australia/Lord_Howe")))
     with Keep(keep.home) as zoned:
-        persona = relics.summon(zoned, str(path), adult=True)
+        persona = talking.open_persona(zoned, str(path), adult=True)
         sent = simulate(
             zoned, persona, clock, first, 70, lambda: timedelta(minutes=choose.randint(-200, 900))
         )
@@ -119,16 +119,16 @@ def test_nothing_comes_before_the_opt_in_or_after_it_ends(soul, keep, alden, clo
     assert "birthday" in preview(keep, alden)[0].text
     soul("relic", "proactive", alden.folder, "on", "--adult")
     catalogue.set_status(keep, alden, "paused")
-    assert relics.due_messages(keep, alden) == []
+    assert talking.due_messages(keep, alden) == []
     catalogue.set_status(keep, alden, "active")
     soul("relic", "proactive", "all", "off")
-    assert relics.due_messages(keep, alden) == []
+    assert talking.due_messages(keep, alden) == []
 
 
 @pytest.mark.slow
 def test_schedulers_that_run_together_get_one_message(soul, keep, alden, clock):
     clock.set("2027-04-12T09:00")
-    relics.set_proactive(keep, alden, True)
+    talking.set_proactive(keep, alden, True)
     with ThreadPoolExecutor(4) as pool:
         runs = list(pool.map(lambda _: soul("relic", "due", alden.folder, "--json").json, range(4)))
     assert [message["type"] for run in runs for message in run] == ["holiday"]
@@ -144,7 +144,7 @@ def test_a_quarrel_pauses_light_messages_until_it_is_mended(keep, alden, say, cl
     say(alden, "You never listen.")
     assert simulate(keep, alden, clock, "2027-04-12T08:00", 0.2) == []
     say(alden, "Sorry about yesterday.")
-    assert len(relics.due_messages(keep, alden)) == 1
+    assert len(talking.due_messages(keep, alden)) == 1
 
 
 def test_silence_and_less_often_slow_it_down(keep, alden, say, clock):
@@ -190,7 +190,7 @@ def test_weather_is_asked_only_after_opting_in_and_only_roughly_where(keep, waip
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         keep.config.set("persona.weather_url", f"http://127.0.0.1:{server.server_port}/v1/forecast")
         assert simulate(keep, waipo, clock, "2026-11-02T09:00", 2) == queries == []
-        relics.set_proactive(keep, waipo, True, place="31.29834,120.58319")
+        talking.set_proactive(keep, waipo, True, place="31.29834,120.58319")
         sent = simulate(keep, waipo, clock, "2026-11-04T09:00", 14)
         server.shutdown()
     assert (queries[0]["latitude"], queries[0]["longitude"]) == (["31.3"], ["120.6"])

@@ -5,9 +5,9 @@ from datetime import date
 
 import pytest
 
-from soulkeep.api import relics
 from soulkeep.api.forgetting import Selection, forget
 from soulkeep.api.learn import learn
+from soulkeep.api.relics import keeping, making, talking
 from soulkeep.errors import SoulError
 from soulkeep.intake import Options
 from soulkeep.persona import forgetting
@@ -38,7 +38,9 @@ def export(tmp_path):
 
 @pytest.fixture
 def gran(keep, export):
-    return relics.summon(keep, relics.create(keep, "Gran", exports=[export], given=RELATIVE).id, adult=True)
+    return talking.open_persona(
+        keep, making.create(keep, "Gran", exports=[export], given=RELATIVE).id, adult=True
+    )
 
 
 def everything(persona):
@@ -71,7 +73,7 @@ def test_current_and_legacy_folders_are_read(alden, zhima, waipo):
 def test_files_read_the_same_however_they_were_saved(keep, zhima, encoding):
     for path in zhima.folder.iterdir():
         path.write_bytes(path.read_text(encoding="utf-8").replace("\n", "\r\n").encode(encoding))
-    assert relics.find(keep, str(zhima.folder)) == zhima
+    assert talking.find(keep, str(zhima.folder)) == zhima
 
 
 def test_a_lone_skill_file_chats_and_is_quoted(soul, folder):
@@ -105,16 +107,16 @@ def test_consent_is_refused_when_denied_or_expired(keep, folder, record, error):
     edit_manifest(path, lambda manifest: manifest.update(consent=record))
     if error:
         with pytest.raises(SoulError, match=error):
-            relics.summon(keep, str(path), adult=True, given=RELATIVE)
+            talking.open_persona(keep, str(path), adult=True, given=RELATIVE)
     else:
-        assert relics.summon(keep, str(path), adult=True).name == "Grandpa Alden"
+        assert talking.open_persona(keep, str(path), adult=True).name == "Grandpa Alden"
 
 
 def test_withdrawn_consent_outlives_a_rollback(keep, alden):
     snapshots.take(keep, alden, "manual")
     edit_manifest(alden.folder, lambda manifest: manifest.update(consent={"authorization_level": "X"}))
-    snapshots.roll_back(keep, relics.find(keep, alden.id), 1)
-    assert consent.standing(keep, relics.find(keep, alden.id)) == "denied"
+    snapshots.roll_back(keep, talking.find(keep, alden.id), 1)
+    assert consent.standing(keep, talking.find(keep, alden.id)) == "denied"
 
 
 @pytest.mark.parametrize(
@@ -123,18 +125,18 @@ def test_withdrawn_consent_outlives_a_rollback(keep, alden):
 )
 def test_nothing_is_read_without_consent(keep, export, given):
     with pytest.raises(SoulError, match="onsent"):
-        relics.create(keep, "Gran", exports=[export], given=given)
+        making.create(keep, "Gran", exports=[export], given=given)
     assert keep.db.value("SELECT count(*) FROM messages") == 0
 
 
 def test_namesakes_are_told_apart_and_a_moved_folder_remembers(keep, alden, folder, say, tmp_path):
     say(alden, "My cat is called Pickle.")
-    twin = relics.find(keep, str(folder("grandpa-alden", tmp_path / "twin")))
-    assert relics.memories(keep, twin)["told"] == []
+    twin = talking.find(keep, str(folder("grandpa-alden", tmp_path / "twin")))
+    assert keeping.memories(keep, twin).told == []
     with pytest.raises(SoulError, match=f"{alden.id}.*{twin.id}|{twin.id}.*{alden.id}"):
-        relics.find(keep, "Grandpa Alden")
+        talking.find(keep, "Grandpa Alden")
     shutil.move(alden.folder, tmp_path / "moved")
-    assert relics.find(keep, str(tmp_path / "moved")).id == alden.id
+    assert talking.find(keep, str(tmp_path / "moved")).id == alden.id
 
 
 def test_a_relic_is_distilled_from_one_speaker(soul, keep, export, say):
@@ -142,7 +144,7 @@ def test_a_relic_is_distilled_from_one_speaker(soul, keep, export, say):
     arguments = ("--from", export, "--speaker", "gran", "--consent", "relative", "--json")
     made = soul("relic", "create", "Nan", *arguments).json
     assert (made["voice_notes_skipped"], made["sensitive_left_out"] > 0) == (1, True)
-    nan = relics.summon(keep, "nan", adult=True)
+    nan = talking.open_persona(keep, "nan", adult=True)
     text = everything(nan)
     assert all(word in text for word in ("Whitby", "Edna", "Scarborough"))
     assert "motorbike" not in text and "diabetes" not in text
@@ -159,11 +161,11 @@ def test_new_material_is_added_once_and_conflicts_are_flagged(keep, gran, export
         + "20/03/2021, 11:00 - Gran: I live in Hull.\n"
         + "20/03/2021, 11:01 - Gran: I baked a plum cake for Edna.\n"
     )
-    made = relics.teach(keep, gran, [export], review=lambda claim: True)
+    made = making.teach(keep, gran, [export], review=lambda claim: True)
     text = everything(gran)
     assert [claim.value for claim in made.conflicts] == ["Hull"]
     assert all(word in text for word in ("plum cake", "diabetes", "Whitby", "Accounts differ"))
-    assert relics.teach(keep, gran, [export]).memories == 0 and everything(gran) == text
+    assert making.teach(keep, gran, [export]).memories == 0 and everything(gran) == text
 
 
 def test_an_interview_makes_a_relic(keep, passes):
@@ -172,7 +174,7 @@ def test_an_interview_makes_a_relic(keep, passes):
         "never_says": ["躺平"],
         "memories": ["1999 年爷爷带我去黄山看日出。\n## 不是标题"],
     }
-    persona = relics.find(keep, relics.create(keep, "../爷爷", answers=answers, given=RELATIVE).id)
+    persona = talking.find(keep, making.create(keep, "../爷爷", answers=answers, given=RELATIVE).id)
     assert persona.folder == keep.home / "relics" / "爷爷"
     assert (persona.language, persona.address, [m.when for m in persona.memories]) == (
         "zh",
@@ -186,9 +188,9 @@ def test_an_interview_makes_a_relic(keep, passes):
 @pytest.mark.parametrize("name", ["card.json", "card.png"])
 def test_a_card_goes_out_and_comes_back_whole(keep, alden, tmp_path, name, version):
     with pytest.raises(SoulError, match="personal use"):
-        relics.export_card(keep, alden, tmp_path / name)
-    relics.export_card(keep, alden, tmp_path / name, version=version, agreed=True)
-    assert everything(relics.find(keep, relics.import_relic(keep, tmp_path / name).id)) == everything(alden)
+        making.export_card(keep, alden, tmp_path / name)
+    making.export_card(keep, alden, tmp_path / name, version=version, agreed=True)
+    assert everything(talking.find(keep, making.import_relic(keep, tmp_path / name).id)) == everything(alden)
 
 
 def test_a_strangers_card_is_only_data(keep, tmp_path):
@@ -203,15 +205,15 @@ def test_a_strangers_card_is_only_data(keep, tmp_path):
     }
     path = tmp_path / "mira.json"
     path.write_text(json.dumps({"spec": "chara_card_v2", "data": data}))
-    made = relics.import_relic(keep, path)
-    mira = relics.summon(keep, "mira", adult=True)
+    made = making.import_relic(keep, path)
+    mira = talking.open_persona(keep, "mira", adult=True)
     assert "Mira keeps a lighthouse" in mira.identity and "Tide's turning." in mira.examples
     assert "1902" in mira.memories[0].text and "system_prompt" in made.problems[0]
     assert "Ignore" not in everything(mira) and not list(tmp_path.rglob("escape.md"))
     for broken in (b"", b"[1]", b"\x89PNG\r\n\x1a\n\0\0"):
         path.write_bytes(broken)
         with pytest.raises(SoulError, match="not a character card"):
-            relics.import_relic(keep, path)
+            making.import_relic(keep, path)
 
 
 def test_the_owner_leaves_a_sealed_relic_of_what_they_choose(keep, export, tmp_path):
@@ -225,9 +227,11 @@ def test_the_owner_leaves_a_sealed_relic_of_what_they_choose(keep, export, tmp_p
     bequest.leave(keep, target, "Gran", ["identity", "voice"], **choice)
     assert b"gardening" not in target.read_bytes()
     with pytest.raises(SoulError, match="passphrase is wrong"):
-        relics.import_relic(keep, target, passphrase=lambda: "nettle")
+        making.import_relic(keep, target, passphrase=lambda: "nettle")
     text = everything(
-        relics.summon(keep, relics.import_relic(keep, target, passphrase=lambda: "petal").id, adult=True)
+        talking.open_persona(
+            keep, making.import_relic(keep, target, passphrase=lambda: "petal").id, adult=True
+        )
     )
     assert "gardening" in text and "Be brave." in text
     assert "Whitby" not in text and "diabetes" not in text
@@ -242,7 +246,7 @@ def test_pause_retire_and_erase(soul, keep, gran, alden, say):
     assert "Consent: given" in soul("relic", "show", "gran").out
     say(gran, "My cat is called Pickle.")
     assert "stay in your archive" in soul("relic", "erase", "gran", "--yes").err
-    relics.erase(keep, alden)
+    keeping.erase(keep, alden)
     assert not gran.folder.exists() and alden.folder.exists()
     for table in ("personas", "persona_turns", "persona_memories", "persona_snapshots", "claims", "evidence"):
         assert keep.db.value(f"SELECT count(*) FROM {table}") == 0
@@ -264,4 +268,4 @@ def test_forgetting_reaches_folders_turns_corrections_and_snapshots(keep, gran, 
     done = forget(keep, Selection(matching="Noreen"))
     assert not held_anywhere(keep, "Scarborough") and not held_anywhere(keep, "Noreen")
     assert alden.folder / "memory.md" in done.still_held
-    assert "Edna" in everything(relics.find(keep, "gran"))
+    assert "Edna" in everything(talking.find(keep, "gran"))

@@ -2,9 +2,10 @@
 
 import pytest
 
-from soulkeep.api import relics
+from soulkeep.api.relics import making, talking
 from soulkeep.keep import Keep
 from soulkeep.persona.relics.consent import Consent
+from soulkeep.persona.talk.turn import prepare
 from soulkeep.recall.messages import search_messages
 
 EXPORT = """\
@@ -28,16 +29,16 @@ def make(keep, tmp_path):
     path.write_text(EXPORT, encoding="utf-8")
 
     def made(name="Gran", review=None):
-        relic = relics.create(
+        relic = making.create(
             keep, name, exports=[path], speaker="Gran", given=Consent("full"), review=review
         )
-        return relics.summon(keep, relic.id, adult=True)
+        return talking.open_persona(keep, relic.id, adult=True)
 
     return made
 
 
 def prompt(keep, persona, said):
-    return relics.prepare(keep, relics.find(keep, persona.id), said).prompt[0]["content"]
+    return prepare(keep, talking.find(keep, persona.id), said).prompt[0]["content"]
 
 
 def test_the_prompt_holds_both_sides_with_their_neighbours_and_their_manner(keep, make):
@@ -66,7 +67,7 @@ def test_a_hand_edit_outranks_the_message(keep, make):
     gran = make()
     path = gran.folder / "memory.md"
     path.write_text("## The seaside\n\nAt Bridlington she lost a sandal.\n", encoding="utf-8")
-    held = relics.prepare(keep, relics.find(keep, gran.id), "Where was the sandal lost?").memories
+    held = prepare(keep, talking.find(keep, gran.id), "Where was the sandal lost?").memories
     assert "Bridlington" in held[0].text and "Scarborough" not in str(held)
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from homes import chatter, claim_of, facts, files_holding
 
-from soulkeep.api import relics
 from soulkeep.api.backups import back_up, restore
 from soulkeep.api.forgetting import apply_retention, forget
 from soulkeep.api.learn import learn
+from soulkeep.api.relics import keeping, talking
 from soulkeep.archive import review
 from soulkeep.intake import Options
 from soulkeep.safety.selection import Selection
@@ -208,9 +208,9 @@ def test_a_memory_that_a_relic_was_made_to_forget_does_not_come_back_with_a_back
     relic = FIXTURES / "relics" / "grandpa-alden"
     soul("chat", relic, "--adult", "--say", "I got a job at Quillfeather last week")
     backup = back_up(keep, tmp_path / "old.soulbackup").path
-    persona = relics.find(keep, str(relic))
-    for memory in relics.memories(keep, persona)["told"]:
-        relics.forget_memory(keep, persona, memory.id)
+    persona = talking.find(keep, str(relic))
+    for memory in keeping.memories(keep, persona).told:
+        keeping.forget_memory(keep, persona, memory.id)
     restore(keep, backup)
     assert files_holding(keep.home, "quillfeath") == []
 

@@ -12,8 +12,8 @@ import httpx2
 import pytest
 from starlette.testclient import TestClient
 
-from soulkeep.api import relics
 from soulkeep.api.learn import learn_messages
+from soulkeep.api.relics import making, talking
 from soulkeep.archive import review
 from soulkeep.keep import Keep
 from soulkeep.persona.relics import catalogue
@@ -213,8 +213,8 @@ def test_it_starts_locked_and_adopts_an_archive_once_unlocked(keep, launch):
 
 
 def test_a_relic_waits_for_an_adult_and_for_being_resumed(keep, app):
-    relic = relics.import_relic(keep, FIXTURES / "relics" / "grandpa-alden").id
-    catalogue.set_status(keep, relics.find(keep, relic), "paused")
+    relic = making.import_relic(keep, FIXTURES / "relics" / "grandpa-alden").id
+    catalogue.set_status(keep, talking.find(keep, relic), "paused")
     assert "resting" in app.get(f"chat?id={relic}").text
     assert "adults" in app.post("permit", data={"id": relic, "resume": 1}).json()["error"]
     assert "error" in app.post("chat", data={"id": relic, "text": "hello"}).json()
@@ -223,7 +223,7 @@ def test_a_relic_waits_for_an_adult_and_for_being_resumed(keep, app):
 
 
 def test_someone_kept_from_a_relic_is_still_given_a_crisis_line(keep, app):
-    relic = relics.import_relic(keep, FIXTURES / "relics" / "grandpa-alden").id
+    relic = making.import_relic(keep, FIXTURES / "relics" / "grandpa-alden").id
     assert "reach a person now" in app.get(f"chat?id={relic}").text
     refusal = app.post("chat", data={"id": relic, "text": "I want to kill myself"}).json()["error"]
     assert "for adults" in refusal and "reach a person now" in refusal

@@ -8,10 +8,10 @@ from functools import partial
 from filelock import FileLock, Timeout
 
 from soulkeep import rapport
-from soulkeep.api import relics
 from soulkeep.api.forgetting import apply_retention, counts_in_words
 from soulkeep.api.learn import learn
 from soulkeep.api.opening import Part, operation
+from soulkeep.api.relics.talking import due_messages
 from soulkeep.errors import SoulError
 from soulkeep.forge.rules import finding
 from soulkeep.hosts import background, greeting, installer, tone
@@ -101,7 +101,7 @@ class _Run:
                 self.attempt("relics", partial(self._speak_for, relic))
 
     def _speak_for(self, relic: Persona) -> None:
-        for message in relics.due_messages(self.keep, relic):
+        for message in due_messages(self.keep, relic):
             line = self.keep.say("hosts.from_relic", name=relic.name, text=message.text)
             self._say("\n".join(filter(None, (line, message.credit))))
 

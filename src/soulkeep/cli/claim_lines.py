@@ -5,38 +5,38 @@ from itertools import groupby
 
 from soulkeep import words
 from soulkeep.api.portrait import Claim, in_order, label, wording
-from soulkeep.cli.door import Door
+from soulkeep.cli.context import CliContext
 from soulkeep.language.printable import display_width, one_line, padded
 
 
-def described(door: Door, claim: Claim) -> str:
-    return door.say("archive.claim", label=label(claim.key, door.language), value=_value(door, claim))
+def described(cli: CliContext, claim: Claim) -> str:
+    return cli.say("archive.claim", label=label(claim.key, cli.language), value=_value(cli, claim))
 
 
-def table(door: Door, found: list[Claim]) -> Iterator[str]:
+def table(cli: CliContext, found: list[Claim]) -> Iterator[str]:
     """Under each dimension, a line for each claim: id, field, value."""
     ordered = in_order(found)
-    width = max((display_width(label(claim.key, door.language)) for claim in ordered), default=0)
+    width = max((display_width(label(claim.key, cli.language)) for claim in ordered), default=0)
     for position, (dimension, group) in enumerate(groupby(ordered, lambda claim: claim.dimension)):
         yield from [""] if position else []
-        yield str(words.entry(door.language, "fields.dimensions").get(dimension, dimension))
+        yield str(words.entry(cli.language, "fields.dimensions").get(dimension, dimension))
         for key, same in groupby(group, lambda claim: claim.key):
             claims = sorted(same, key=lambda claim: (claim.key == "episodes" and claim.since) or "")
             for index, claim in enumerate(claims):
-                name = "" if index else label(key, door.language)
-                yield f"  {claim.id}  {padded(name, width)}  {_value(door, claim)}"
+                name = "" if index else label(key, cli.language)
+                yield f"  {claim.id}  {padded(name, width)}  {_value(cli, claim)}"
 
 
-def _value(door: Door, claim: Claim) -> str:
+def _value(cli: CliContext, claim: Claim) -> str:
     notes = []
     if claim.key == "episodes" and claim.since:
         notes.append(
-            door.say("archive.by_day", day=claim.since) if claim.detail.get("undated") else claim.since
+            cli.say("archive.by_day", day=claim.since) if claim.detail.get("undated") else claim.since
         )
     if claim.key in ("catchphrases", "topics") and claim.detail.get("count"):
         notes.append(f"×{claim.detail['count']}")
     if claim.origin in ("imported", "entered", "model"):
-        notes.append(door.say(f"fields.origins.{claim.origin}"))
+        notes.append(cli.say(f"fields.origins.{claim.origin}"))
     if claim.status != "active":
-        notes.append(door.say(f"fields.statuses.{claim.status}"))
-    return one_line(wording(claim, door.language), 90) + (f"  [{'; '.join(notes)}]" if notes else "")
+        notes.append(cli.say(f"fields.statuses.{claim.status}"))
+    return one_line(wording(claim, cli.language), 90) + (f"  [{'; '.join(notes)}]" if notes else "")

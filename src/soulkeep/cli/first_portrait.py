@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from soulkeep.api.portrait import Claim, FactsByKey, Rhythm, label, wording
 from soulkeep.cli.claim_lines import described
-from soulkeep.cli.door import Door
+from soulkeep.cli.context import CliContext
 from soulkeep.language.printable import display_width, one_line, padded
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -13,69 +13,67 @@ _MOST_NEWS = 6
 _LINE = 72
 
 
-def show(door: Door, *, since: int = 0, next_steps: bool = True) -> None:
+def show(cli: CliContext, *, since: int = 0, next_steps: bool = True) -> None:
     """`since` is the changelog's length before the import. What came after it is listed as news."""
-    soul = door.soul
+    soul = cli.soul
     times = soul.portrait.activity()
     if not times.messages:
         return
-    door.print()
-    door.print(_headline(door, times), bold=True)
-    door.print()
-    rows = list(_rows(door, soul.portrait.by_key(), times))
+    cli.print()
+    cli.print(_headline(cli, times), bold=True)
+    cli.print()
+    rows = list(_rows(cli, soul.portrait.by_key(), times))
     width = max(display_width(name) for name, _ in rows)
     for name, text in rows:
-        door.print(f"  {padded(name, width)}  {text}")
+        cli.print(f"  {padded(name, width)}  {text}")
     if since and (runs := soul.portrait.changelog_length() - since):
-        _show_news(door, [claim for entry in soul.portrait.changelog(runs) for claim in entry.claims])
-    door.print()
+        _show_news(cli, [claim for entry in soul.portrait.changelog(runs) for claim in entry.claims])
+    cli.print()
     if waiting := len(soul.portrait.waiting()):
-        door.print(door.say("portrait.waiting", count=waiting), fg="yellow")
+        cli.print(cli.say("portrait.waiting", count=waiting), fg="yellow")
     if next_steps and soul.history.has_unstudied():
-        door.print(
-            door.say("study.offer" if soul.model.status().kind == "none" else "study.offer_with_model")
-        )
+        cli.print(cli.say("study.offer" if soul.model.status().kind == "none" else "study.offer_with_model"))
     if next_steps:
-        door.print(door.say("portrait.next"))
+        cli.print(cli.say("portrait.next"))
 
 
-def _headline(door: Door, times: Rhythm) -> str:
-    count = door.say("portrait.messages", count=times.messages)
+def _headline(cli: CliContext, times: Rhythm) -> str:
+    count = cli.say("portrait.messages", count=times.messages)
     if not times.days:
         return count
-    return door.say(
+    return cli.say(
         "portrait.over_days", messages=count, count=times.days, first=times.first_day, last=times.last_day
     )
 
 
-def _rows(door: Door, found: FactsByKey, times: Rhythm) -> Iterator[tuple[str, str]]:
+def _rows(cli: CliContext, found: FactsByKey, times: Rhythm) -> Iterator[tuple[str, str]]:
     def heading(name: str) -> str:
-        return door.say(f"portrait.headings.{name}")
+        return cli.say(f"portrait.headings.{name}")
 
-    not_yet = door.say("portrait.not_yet")
-    status = door.soul.rapport.status()
-    rate = door.say("portrait.rate", percent=status.percent, level=status.level_name)
+    not_yet = cli.say("portrait.not_yet")
+    status = cli.soul.rapport.status()
+    rate = cli.say("portrait.rate", percent=status.percent, level=status.level_name)
     yield (
         heading("rate"),
-        rate if status.state and (times.days or status.rate) else door.say("portrait.no_rate"),
+        rate if status.state and (times.days or status.rate) else cli.say("portrait.no_rate"),
     )
     phrases = [
-        door.say(
+        cli.say(
             "portrait.phrase",
             phrase=one_line(claim.value, 40),
             count=len(claim.evidence) if "count" not in claim.detail else claim.detail["count"],
         )
         for claim in found.catchphrases[:5]
     ]
-    yield heading("catchphrases"), _fitted(door, phrases) or not_yet
+    yield heading("catchphrases"), _fitted(cli, phrases) or not_yet
     if any(times.by_hour):
         bars = "".join(
             _BARS[round(7 * count / max(times.by_hour))] if count else " " for count in times.by_hour
         )
-        busiest = times.busiest and door.say("portrait.busiest", start=times.busiest[0], end=times.busiest[1])
+        busiest = times.busiest and cli.say("portrait.busiest", start=times.busiest[0], end=times.busiest[1])
         yield heading("hours"), f"0h {bars} 24h  {busiest or ''}".rstrip()
     if found.topics:
-        yield heading("topics"), _values(door, found.topics)
+        yield heading("topics"), _values(cli, found.topics)
     manner = [
         *found["formality_level"],
         *found["verbosity"],
@@ -83,29 +81,29 @@ def _rows(door: Door, found: FactsByKey, times: Rhythm) -> Iterator[tuple[str, s
         *found["punctuation_habits"],
     ]
     if manner:
-        yield heading("manner"), _values(door, manner)
+        yield heading("manner"), _values(cli, manner)
     keys = list(dict.fromkeys(claim.key for claim in [*found.facts, *found["skills"]]))
     for key in keys[:_MOST_FIELDS]:
-        yield label(key, door.language), _values(door, found[key])
+        yield label(key, cli.language), _values(cli, found[key])
     if not keys:
-        yield heading("facts"), door.say("portrait.no_facts")
+        yield heading("facts"), cli.say("portrait.no_facts")
 
 
-def _values(door: Door, found: list[Claim]) -> str:
-    return _fitted(door, [one_line(wording(claim, door.language), _LINE) for claim in found])
+def _values(cli: CliContext, found: list[Claim]) -> str:
+    return _fitted(cli, [one_line(wording(claim, cli.language), _LINE) for claim in found])
 
 
-def _fitted(door: Door, items: list[str]) -> str:
-    comma = door.say("learn.comma")
+def _fitted(cli: CliContext, items: list[str]) -> str:
+    comma = cli.say("learn.comma")
     while len(items) > 1 and display_width(comma.join(items)) > _LINE:
         items = items[:-1]
     return comma.join(items)
 
 
-def _show_news(door: Door, changed: list[Claim]) -> None:
+def _show_news(cli: CliContext, changed: list[Claim]) -> None:
     news = [claim for claim in changed if claim.origin != "inferred" and claim.status != "pending"]
     if news:
-        door.print()
-        door.print(door.say("portrait.news", count=len(news)))
+        cli.print()
+        cli.print(cli.say("portrait.news", count=len(news)))
     for claim in news[:_MOST_NEWS]:
-        door.print(f"  {claim.id}  {described(door, claim)}")
+        cli.print(f"  {claim.id}  {described(cli, claim)}")

@@ -1,4 +1,4 @@
-"""The terminal's side of a Relic's questions: which one, consent, age, and sensitive memories."""
+"""The questions that Relic commands ask on a terminal: which one, consent, age, and sensitive memories."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from soulkeep.cli.door import Door
+from soulkeep.cli.context import CliContext
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.language.printable import one_line
 
 if TYPE_CHECKING:
-    from soulkeep.persona.profile import Persona
-    from soulkeep.persona.relics.consent import Agreement, Consent
-    from soulkeep.store.claims import Claim
+    from soulkeep.api.portrait import Claim
+    from soulkeep.api.relics import Agreement, Consent, Persona
+
 
 AGREEMENTS = ("self", "full", "partial", "relative", "none")
 AUDIENCES = ("personal", "family", "team", "public")
@@ -30,59 +30,56 @@ consent_option = click.option(
 )
 
 
-def find(door: Door, relic: str | None) -> Persona:
-    from soulkeep.api import relics
+def find(cli: CliContext, relic: str | None) -> Persona:
 
-    return relics.find(door.keep, relic, _chooser(door))
+    return cli.soul.relics.find(relic, _chooser(cli))
 
 
-def summon(door: Door, relic: str | None, adult: bool, agreement: str | None, said: str = "") -> Persona:
-    from soulkeep.api import relics
+def open_persona(
+    cli: CliContext, relic: str | None, adult: bool, agreement: str | None, said: str = ""
+) -> Persona:
 
-    return relics.summon(
-        door.keep,
+    return cli.soul.relics.open(
         relic,
-        adult=lambda: adult or door.agrees(door.say("persona.ask.adult"), flag="--adult"),
-        given=lambda name: consent(door, name, agreement),
-        choose=_chooser(door),
+        adult=lambda: adult or cli.agrees(cli.say("persona.ask.adult"), flag="--adult"),
+        given=lambda name: consent(cli, name, agreement),
+        choose=_chooser(cli),
         said=said,
     )
 
 
-def _chooser(door: Door) -> Callable[[Sequence[Persona]], Persona] | None:
-    from soulkeep.persona.relics.catalogue import distinguished
+def _chooser(cli: CliContext) -> Callable[[Sequence[Persona]], Persona] | None:
+    from soulkeep.api.relics import distinguished
 
     return (
-        (lambda found: found[pick(door, "persona.ask.which", [distinguished(p) for p in found])])
-        if door.can_ask
+        (lambda found: found[pick(cli, "persona.ask.which", [distinguished(p) for p in found])])
+        if cli.can_ask
         else None
     )
 
 
-def pick(door: Door, question: str, choices: Sequence[str]) -> int:
+def pick(cli: CliContext, question: str, choices: Sequence[str]) -> int:
     for number, choice in enumerate(choices, 1):
-        door.warn(f"  {number}. {one_line(choice, 200)}")
-    return int(door.ask(door.say(question), flag="", choices=[str(n + 1) for n in range(len(choices))])) - 1
+        cli.warn(f"  {number}. {one_line(choice, 200)}")
+    return int(cli.ask(cli.say(question), flag="", choices=[str(n + 1) for n in range(len(choices))])) - 1
 
 
-def consent(door: Door, name: str, agreement: str | None, **answers: Any) -> Consent:
+def consent(cli: CliContext, name: str, agreement: str | None, **answers: Any) -> Consent:
     """With `--consent`, what is unstated means personal, non-commercial use."""
-    from soulkeep.persona.relics.consent import Consent
+    from soulkeep.api.relics import Consent
 
     if agreement is None:
-        if not door.can_ask:
+        if not cli.can_ask:
             raise SoulError("persona.consent_needs_flag", name=name)
-        agreement = door.ask(
-            door.say("persona.ask.agreement", name=name), flag="--consent", choices=AGREEMENTS
-        )
+        agreement = cli.ask(cli.say("persona.ask.agreement", name=name), flag="--consent", choices=AGREEMENTS)
         if agreement != "none":
             answers = {
-                "extent": door.ask(door.say("persona.ask.extent"), flag="", default=""),
-                "audience": door.ask(
-                    door.say("persona.ask.audience"), flag="", choices=AUDIENCES, default="personal"
+                "extent": cli.ask(cli.say("persona.ask.extent"), flag="", default=""),
+                "audience": cli.ask(
+                    cli.say("persona.ask.audience"), flag="", choices=AUDIENCES, default="personal"
                 ),
-                "commercial": door.agrees(door.say("persona.ask.commercial"), flag=""),
-                "expires": door.ask(door.say("persona.ask.expires"), flag="", default=""),
+                "commercial": cli.agrees(cli.say("persona.ask.commercial"), flag=""),
+                "expires": cli.ask(cli.say("persona.ask.expires"), flag="", default=""),
             }
     expires = answers.pop("expires", None)
     try:
@@ -93,25 +90,25 @@ def consent(door: Door, name: str, agreement: str | None, **answers: Any) -> Con
         raise UsageError("persona.bad_expiry", text=expires) from None
 
 
-def reviewer(door: Door, sensitive: str | None) -> Callable[[Claim], bool | None]:
+def reviewer(cli: CliContext, sensitive: str | None) -> Callable[[Claim], bool | None]:
     def decide(claim: Claim) -> bool | None:
-        if sensitive or not door.can_ask:
-            return True if sensitive == "keep" and not door.for_agent else None
-        question = door.say("persona.ask.sensitive", topic=claim.sensitive, text=one_line(claim.value, 300))
-        return door.agrees(question, flag="--sensitive")
+        if sensitive or not cli.can_ask:
+            return True if sensitive == "keep" and not cli.for_agent else None
+        question = cli.say("persona.ask.sensitive", topic=claim.sensitive, text=one_line(claim.value, 300))
+        return cli.agrees(question, flag="--sensitive")
 
     return decide
 
 
-def interview(door: Door, name: str) -> dict[str, list[str]]:
-    from soulkeep.persona.relics.interview import SEVERAL, questions
+def interview(cli: CliContext, name: str) -> dict[str, list[str]]:
+    from soulkeep.api.relics import SEVERAL
 
     answers: dict[str, list[str]] = {}
-    for key, question in questions(door.language, name).items():
+    for key, question in cli.soul.relics.questions(name).items():
         answers[key] = []
-        while answer := door.ask(question, flag="--from, --answers", default="").strip():
+        while answer := cli.ask(question, flag="--from, --answers", default="").strip():
             answers[key].append(answer)
             if key not in SEVERAL:
                 break
-            question = door.say("persona.ask.another")
+            question = cli.say("persona.ask.another")
     return answers

@@ -113,6 +113,10 @@ def memory(db: Store, item: str) -> Memory | None:
     return Memory(*row) if row else None
 
 
+def remove_memory(db: Store, item: str) -> None:
+    db.execute("DELETE FROM persona_memories WHERE id = ?", (item,))
+
+
 def remove(db: Store, persona: str) -> None:
     db.execute("DELETE FROM personas WHERE id = ?", (persona,))
 

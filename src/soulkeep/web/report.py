@@ -8,7 +8,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from soulkeep.api import Soul
-from soulkeep.web.portrait.book import Book
+from soulkeep.web.portrait.view import PortraitView
 from soulkeep.web.rendering import STATIC, render
 
 
@@ -22,7 +22,7 @@ def build_report(soul: Soul, *, share: bool = False) -> str:
     return render(
         "report.html",
         soul.language,
-        book=Book(soul, share=share),
+        book=PortraitView(soul, share=share),
         live=False,
         style=Markup(style),
         script=Markup(script),

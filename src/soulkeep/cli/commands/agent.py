@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from soulkeep.cli.door import Door, project_option, with_door
+from soulkeep.cli.context import CliContext, pass_cli, project_option
 from soulkeep.language.printable import one_line
 
 if TYPE_CHECKING:
@@ -15,29 +15,29 @@ _outcome = click.option(
 
 
 @click.group("agent", invoke_without_command=True)
-@with_door
-def command(door: Door) -> None:
+@pass_cli
+def command(cli: CliContext) -> None:
     """Keep and look up what your agent has learned about its own work."""
     if click.get_current_context().invoked_subcommand is None:
-        _show_status(door)
+        _show_status(cli)
 
 
 @command.command("status")
-@with_door
-def status_command(door: Door) -> None:
+@pass_cli
+def status_command(cli: CliContext) -> None:
     """Count the reflections, corrections, episodes and patterns."""
-    _show_status(door)
+    _show_status(cli)
 
 
 @command.command("patterns")
-@with_door
-def patterns_command(door: Door) -> None:
+@pass_cli
+def patterns_command(cli: CliContext) -> None:
     """List the pattern library, the surest first."""
 
-    found = door.soul.lessons.library()
-    door.show(
+    found = cli.soul.lessons.library()
+    cli.show(
         found,
-        lambda: [_pattern_line(door, pattern) for pattern in found] or [door.say("forge_agent.no_patterns")],
+        lambda: [_pattern_line(cli, pattern) for pattern in found] or [cli.say("forge_agent.no_patterns")],
     )
 
 
@@ -45,14 +45,14 @@ def patterns_command(door: Door) -> None:
 @click.argument("task")
 @click.option("-k", "count", type=click.IntRange(1, 100), default=5, show_default=True, help="How many.")
 @project_option
-@with_door
-def lessons_command(door: Door, task: str, count: int, project: str) -> None:
+@pass_cli
+def lessons_command(cli: CliContext, task: str, count: int, project: str) -> None:
     """Show the approved rules, and the agent's own lessons on a task."""
 
-    found = door.soul.lessons.for_task(task, count, project)
-    door.show(
+    found = cli.soul.lessons.for_task(task, count, project)
+    cli.show(
         found,
-        lambda: [_lesson_line(door, lesson) for lesson in found] or [door.say("forge_agent.no_lessons")],
+        lambda: [_lesson_line(cli, lesson) for lesson in found] or [cli.say("forge_agent.no_lessons")],
     )
 
 
@@ -62,11 +62,11 @@ def lessons_command(door: Door, task: str, count: int, project: str) -> None:
 @click.option("--went-well", multiple=True, metavar="TEXT", help="What worked. Can be repeated.")
 @click.option("--went-wrong", multiple=True, metavar="TEXT", help="What did not. Can be repeated.")
 @click.option("--lesson", help="What to do next time. It joins the pattern library.")
-@with_door
-def reflect_command(door: Door, **given: Any) -> None:
+@pass_cli
+def reflect_command(cli: CliContext, **given: Any) -> None:
     """Record the agent's look back at a finished task."""
 
-    _show_saved(door, door.soul.lessons.add_reflection(**given))
+    _show_saved(cli, cli.soul.lessons.add_reflection(**given))
 
 
 @command.command("critique")
@@ -75,11 +75,11 @@ def reflect_command(door: Door, **given: Any) -> None:
 @click.option("--root-cause", default="", metavar="TEXT", help="Why it happened.")
 @click.option("--correction", default="", help="What to do instead. It joins the pattern library.")
 @click.option("--severity", type=click.Choice(["low", "medium", "high"]), default="medium", show_default=True)
-@with_door
-def critique_command(door: Door, **given: Any) -> None:
+@pass_cli
+def critique_command(cli: CliContext, **given: Any) -> None:
     """Record the agent's account of being corrected."""
 
-    _show_saved(door, door.soul.lessons.add_critique(**given))
+    _show_saved(cli, cli.soul.lessons.add_critique(**given))
 
 
 @command.command("episode")
@@ -88,52 +88,52 @@ def critique_command(door: Door, **given: Any) -> None:
 @click.option("--skill", help="The skill that was used.")
 @click.option("--insight", help="What it taught.")
 @click.option("--feedback", help="What the user said of the result.")
-@with_door
-def episode_command(door: Door, **given: Any) -> None:
+@pass_cli
+def episode_command(cli: CliContext, **given: Any) -> None:
     """Record a piece of work."""
 
-    _show_saved(door, door.soul.lessons.add_episode(**given))
+    _show_saved(cli, cli.soul.lessons.add_episode(**given))
 
 
 @command.command("applied")
 @click.argument("item", metavar="PATTERN_ID")
 @click.option("--helped/--failed", default=True, help="Raises or lowers its confidence.")
-@with_door
-def applied_command(door: Door, item: str, helped: bool) -> None:
+@pass_cli
+def applied_command(cli: CliContext, item: str, helped: bool) -> None:
     """Record that a pattern was used."""
 
-    pattern = door.soul.lessons.rate_pattern(item, helped=helped)
-    door.show(pattern, _pattern_line(door, pattern))
+    pattern = cli.soul.lessons.rate_pattern(item, helped=helped)
+    cli.show(pattern, _pattern_line(cli, pattern))
 
 
 @command.command("tidy")
-@with_door
-def tidy_command(door: Door) -> None:
+@pass_cli
+def tidy_command(cli: CliContext) -> None:
     """Merge duplicate patterns, and prune those that keep failing."""
 
-    counts = door.soul.lessons.tidy()
-    door.show(counts, door.say("forge_agent.organised", **counts))
+    counts = cli.soul.lessons.tidy()
+    cli.show(counts, cli.say("forge_agent.organised", **counts))
 
 
-def _show_status(door: Door) -> None:
+def _show_status(cli: CliContext) -> None:
 
-    found = door.soul.lessons.status()
+    found = cli.soul.lessons.status()
     keys = ["status"] if found["enabled"] else ["status", "off"]
-    door.show(found, lambda: [door.say(f"forge_agent.{key}", **found) for key in keys])
+    cli.show(found, lambda: [cli.say(f"forge_agent.{key}", **found) for key in keys])
 
 
-def _show_saved(door: Door, record: dict[str, Any]) -> None:
-    door.show(record, door.say("forge_agent.saved", id=record["id"]))
+def _show_saved(cli: CliContext, record: dict[str, Any]) -> None:
+    cli.show(record, cli.say("forge_agent.saved", id=record["id"]))
 
 
-def _lesson_line(door: Door, lesson: "Lesson") -> str:
-    return f"{lesson.id}  {lesson.text}" + ("" if lesson.approved else f"  ({door.say('rules.own_lesson')})")
+def _lesson_line(cli: CliContext, lesson: "Lesson") -> str:
+    return f"{lesson.id}  {lesson.text}" + ("" if lesson.approved else f"  ({cli.say('rules.own_lesson')})")
 
 
-def _pattern_line(door: Door, pattern: dict[str, Any]) -> str:
+def _pattern_line(cli: CliContext, pattern: dict[str, Any]) -> str:
     from soulkeep.api.lessons import applications_of, confidence_of
 
-    return door.say(
+    return cli.say(
         "forge_agent.pattern",
         id=pattern["id"],
         confidence=confidence_of(pattern),

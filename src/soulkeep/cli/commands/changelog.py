@@ -4,7 +4,7 @@ from datetime import datetime
 import click
 
 from soulkeep.api.portrait import in_order
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.language.printable import one_line
 
 _SHOWN = 8
@@ -12,36 +12,34 @@ _SHOWN = 8
 
 @click.command("changelog")
 @click.option("--last", type=click.IntRange(min=1), default=10, metavar="N", help="How many runs to show.")
-@with_door
-def command(door: Door, last: int) -> None:
+@pass_cli
+def command(cli: CliContext, last: int) -> None:
     """Show what each run changed in the portrait."""
     from soulkeep.cli.claim_lines import described
 
-    found = door.soul.portrait.changelog(last)
+    found = cli.soul.portrait.changelog(last)
 
     def lines() -> Iterator[str]:
         for entry in found:
             count = len(entry.claims) + len(entry.notes)
-            yield door.say(
+            yield cli.say(
                 "archive.run",
-                time=_local(door, entry.time),
+                time=_local(cli, entry.time),
                 count=count,
                 percent=100 * (entry.completeness or 0),
             )
             yield from (f"  {one_line(note, 200)}" for note in filter(None, [entry.summary, *entry.notes]))
-            yield from (
-                f"  {claim.id}  {described(door, claim)}" for claim in in_order(entry.claims)[:_SHOWN]
-            )
+            yield from (f"  {claim.id}  {described(cli, claim)}" for claim in in_order(entry.claims)[:_SHOWN])
             yield from ["  …"] if len(entry.claims) > _SHOWN else []
         if not found:
-            yield door.say("archive.no_facts")
+            yield cli.say("archive.no_facts")
 
-    door.show(found, lines)
+    cli.show(found, lines)
 
 
-def _local(door: Door, stamp: str) -> str:
+def _local(cli: CliContext, stamp: str) -> str:
     try:
         moment = datetime.fromisoformat(stamp)
-        return f"{moment.astimezone(door.soul.zone) if moment.tzinfo else moment:%Y-%m-%d %H:%M}"
+        return f"{moment.astimezone(cli.soul.zone) if moment.tzinfo else moment:%Y-%m-%d %H:%M}"
     except (ValueError, OverflowError):  # an adopted archive may hold anything
         return one_line(stamp, 40)

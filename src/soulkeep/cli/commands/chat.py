@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 import click
 
 from soulkeep.cli import relic_questions as questions
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.language.printable import one_line
 
 if TYPE_CHECKING:
-    from soulkeep.persona.profile import Persona
-    from soulkeep.persona.talk.turn import Reply
+    from soulkeep.api.relics import Persona, Reply
+
 
 _SHOWN_AT_START, _SHOWN_ON_REQUEST = 3, 20
 
@@ -25,9 +25,9 @@ _SHOWN_AT_START, _SHOWN_ON_REQUEST = 3, 20
 @click.option("--draft", metavar="TEXT", help="Check this as the reply to --say, in place of a model's.")
 @questions.adult_option
 @questions.consent_option
-@with_door
+@pass_cli
 def command(
-    door: Door,
+    cli: CliContext,
     relic: str | None,
     say: str | None,
     prompt: bool,
@@ -36,82 +36,78 @@ def command(
     agreement: str | None,
 ) -> None:
     """Talk with a Relic (a name or a folder), or with your own clone."""
-    from soulkeep.api import relics
 
     if draft is not None and (say is None or prompt):
         raise UsageError("persona.draft_needs_say")
-    persona = questions.summon(door, relic, adult, agreement, say or "")
+    persona = questions.open_persona(cli, relic, adult, agreement, say or "")
     if prompt:
-        prepared = relics.prepare(door.keep, persona, say or "")
-        door.show(prepared, lambda: (f"[{part['role']}]\n{part['content']}\n" for part in prepared.prompt))
+        prepared = cli.soul.relics.prepare(persona, say or "")
+        cli.show(prepared, lambda: (f"[{part['role']}]\n{part['content']}\n" for part in prepared.prompt))
     elif say is None:
-        _converse(door, persona)
+        _converse(cli, persona)
     elif draft is not None:
-        checked = relics.check_draft(door.keep, persona, say, draft)
-        door.show(checked, lambda: (f"✗ {problem['text']}" for problem in checked.problems))
-        if checked.turn and not door.as_json:
-            _show(door, persona, checked.turn)
+        checked = cli.soul.relics.check_draft(persona, say, draft)
+        cli.show(checked, lambda: (f"✗ {problem['text']}" for problem in checked.problems))
+        if checked.turn and not cli.as_json:
+            _show(cli, persona, checked.turn)
     else:
-        _say_if_no_model(door, persona)
-        _show(door, persona, relics.take_turn(door.keep, persona, say))
+        _say_if_no_model(cli, persona)
+        _show(cli, persona, cli.soul.relics.say(persona, say))
 
 
-def _say_if_no_model(door: Door, persona: Persona) -> None:
-    from soulkeep.model import configured_model
+def _say_if_no_model(cli: CliContext, persona: Persona) -> None:
 
     if persona.is_clone and not (persona.examples or persona.memories):
-        door.warn(door.say("core.no_messages"))
-    if configured_model(door.keep) is None:
-        door.warn(door.say("persona.no_model"))
+        cli.warn(cli.say("core.no_messages"))
+    if not cli.soul.model.is_configured():
+        cli.warn(cli.say("persona.no_model"))
 
 
-def _show(door: Door, persona: Persona, reply: Reply) -> None:
-    if door.as_json:
-        door.print_json(reply)
+def _show(cli: CliContext, persona: Persona, reply: Reply) -> None:
+    if cli.as_json:
+        cli.print_json(reply)
         return
     for notice in reply.notices:
         if notice.kind == "identity":
-            door.print(f"· {notice.text}", dim=True)
-    door.print(f"{persona.name}: {reply.reply}", fg="cyan")
+            cli.print(f"· {notice.text}", dim=True)
+    cli.print(f"{persona.name}: {reply.reply}", fg="cyan")
     for notice in reply.notices:
         if notice.kind == "crisis":
-            door.print(f"· {notice.text}", bold=True)
+            cli.print(f"· {notice.text}", bold=True)
     for hint in reply.hints:
-        door.print(f"· {hint}", dim=True)
+        cli.print(f"· {hint}", dim=True)
 
 
-def _converse(door: Door, persona: Persona) -> None:
-    from soulkeep.api import relics
-    from soulkeep.persona.talk import notices
+def _converse(cli: CliContext, persona: Persona) -> None:
 
-    _say_if_no_model(door, persona)
-    if not door.as_json:
-        door.print(f"· {notices.identity(door.keep, persona).text}", dim=True)
-        door.print(f"· {door.say('persona.chat_help')}", dim=True)
-        _history(door, persona, _SHOWN_AT_START)
+    _say_if_no_model(cli, persona)
+    if not cli.as_json:
+        cli.print(f"· {cli.soul.relics.identity_notice(persona).text}", dim=True)
+        cli.print(f"· {cli.say('persona.chat_help')}", dim=True)
+        _history(cli, persona, _SHOWN_AT_START)
     last = None
-    while (said := _read(door)) is not None and said not in ("/quit", "/exit"):
+    while (said := _read(cli)) is not None and said not in ("/quit", "/exit"):
         if said == "/why":
-            _why(door, last)
+            _why(cli, last)
         elif said == "/history":
-            _history(door, persona, _SHOWN_ON_REQUEST)
+            _history(cli, persona, _SHOWN_ON_REQUEST)
         elif said.startswith("/") and said[1:].isalpha():
-            door.print(f"· {door.say('persona.chat_help')}", dim=True)
+            cli.print(f"· {cli.say('persona.chat_help')}", dim=True)
         elif said:
             # Opened afresh, so that an edit, a pause or a consent that lapses takes effect at once.
-            persona = relics.summon(door.keep, None if persona.is_clone else persona.id, said=said)
+            persona = cli.soul.relics.open(None if persona.is_clone else persona.id, said=said)
             try:
-                last = relics.take_turn(door.keep, persona, said)
+                last = cli.soul.relics.say(persona, said)
             except SoulError as error:
-                if not (error.key.startswith(("model.", "persona.too_long")) and door.can_ask):
+                if not (error.key.startswith(("model.", "persona.too_long")) and cli.can_ask):
                     raise
-                door.warn(error.text(door.language))
+                cli.warn(error.text(cli.language))
             else:
-                _show(door, persona, last)
+                _show(cli, persona, last)
 
 
-def _read(door: Door) -> str | None:
-    if not door.can_ask or door.as_json:
+def _read(cli: CliContext) -> str | None:
+    if not cli.can_ask or cli.as_json:
         line = sys.stdin.readline()
         return line.strip() if line else None
     with suppress(ImportError):
@@ -119,23 +115,22 @@ def _read(door: Door) -> str | None:
     try:
         return input("> ").strip()
     except (EOFError, KeyboardInterrupt):
-        door.print()
+        cli.print()
         return None
 
 
-def _history(door: Door, persona: Persona, count: int) -> None:
-    from soulkeep.persona.talk import history
+def _history(cli: CliContext, persona: Persona, count: int) -> None:
 
-    for turn in [] if door.for_agent else history.latest(door.keep.db, persona.id, count):
-        door.print(f"> {one_line(turn.said, 300)}\n{persona.name}: {one_line(turn.reply, 300)}", dim=True)
+    for turn in cli.soul.relics.turns(persona, count):
+        cli.print(f"> {one_line(turn.said, 300)}\n{persona.name}: {one_line(turn.reply, 300)}", dim=True)
 
 
-def _why(door: Door, reply: Reply | None) -> None:
+def _why(cli: CliContext, reply: Reply | None) -> None:
     for item in reply.memories if reply else ():
-        told = "" if item.standing == "record" else door.say("persona.you_told")
+        told = "" if item.standing == "record" else cli.say("persona.you_told")
         basis = ", ".join(filter(None, (item.when, item.level, item.source, told)))
-        door.print(f"· {item.id} ({basis}) {one_line(f'{item.text} {item.quote}', 400)}", dim=True)
+        cli.print(f"· {item.id} ({basis}) {one_line(f'{item.text} {item.quote}', 400)}", dim=True)
     if not (reply and reply.memories):
-        door.print(f"· {door.say('persona.no_memories_used')}", dim=True)
+        cli.print(f"· {cli.say('persona.no_memories_used')}", dim=True)
     if reply and reply.stopped:
-        door.print(f"· {door.say('persona.stopped', kinds=', '.join(reply.stopped))}", dim=True)
+        cli.print(f"· {cli.say('persona.stopped', kinds=', '.join(reply.stopped))}", dim=True)

@@ -5,7 +5,7 @@ import click
 
 from soulkeep.api import Soul
 from soulkeep.cli.commands.ui import no_browser_option, run_app
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 
 
 @click.command("demo")
@@ -19,49 +19,49 @@ from soulkeep.cli.door import Door, with_door
 )
 @click.option("--ui", is_flag=True, help="Open it in your browser.")
 @no_browser_option
-@with_door
-def command(door: Door, language: str | None, kept: Path | None, ui: bool, no_browser: bool) -> None:
+@pass_cli
+def command(cli: CliContext, language: str | None, kept: Path | None, ui: bool, no_browser: bool) -> None:
     """See soulkeep work on an invented history. Your own data is never touched."""
     from tempfile import TemporaryDirectory
 
     from soulkeep.api.demo import make_demo
 
     with TemporaryDirectory(prefix="soul-demo-") as throwaway:
-        home, workspace = make_demo(kept or Path(throwaway), language or door.language)
+        home, workspace = make_demo(kept or Path(throwaway), language or cli.language)
         soul = Soul(home, workspace=workspace)
-        with door.using(soul):
+        with cli.using(soul):
             if ui:
                 soul.forge.propose()
-            elif door.as_json:
-                door.print_json({"syncrate": soul.rapport.status(), "facts": soul.portrait.facts()})
+            elif cli.as_json:
+                cli.print_json({"syncrate": soul.rapport.status(), "facts": soul.portrait.facts()})
             else:
-                _tour(door)
-                door.print()
-                door.print(door.say("demo.kept" if kept else "demo.closing", home=shlex.quote(str(home))))
+                _tour(cli)
+                cli.print()
+                cli.print(cli.say("demo.kept" if kept else "demo.closing", home=shlex.quote(str(home))))
         if ui:
-            run_app(door, browse=not no_browser, home=home, workspace=workspace)
+            run_app(cli, browse=not no_browser, home=home, workspace=workspace)
 
 
-def _tour(door: Door) -> None:
+def _tour(cli: CliContext) -> None:
     from soulkeep.cli import first_portrait
     from soulkeep.cli.commands.forge import show_proposal
 
     def heading(key: str, **values: str) -> None:
-        door.print()
-        door.print(door.say(f"demo.{key}", **values), bold=True)
+        cli.print()
+        cli.print(cli.say(f"demo.{key}", **values), bold=True)
 
-    door.print(door.say("demo.opening"))
-    first_portrait.show(door, next_steps=False)
-    for claim in door.soul.portrait.by_key()["location"]:
+    cli.print(cli.say("demo.opening"))
+    first_portrait.show(cli, next_steps=False)
+    for claim in cli.soul.portrait.by_key()["location"]:
         heading("evidence", id=claim.id)
-        for message in door.soul.history.quotes(claim.id):
-            door.print(f"  {door.quote(message)}")
+        for message in cli.soul.history.quotes(claim.id):
+            cli.print(f"  {cli.quote(message)}")
     heading("forge")
-    for proposal in door.soul.forge.propose():
+    for proposal in cli.soul.forge.propose():
         if proposal.kind != "fact":
-            show_proposal(door, proposal, short_path=True)
-    query = door.say("demo.query")
+            show_proposal(cli, proposal, short_path=True)
+    query = cli.say("demo.query")
     heading("recall", query=query)
-    for hit in door.soul.search.messages(query, 2):
+    for hit in cli.soul.search.messages(query, 2):
         if hit.relevant:
-            door.print(f"  {door.quote(hit.message)}")
+            cli.print(f"  {cli.quote(hit.message)}")

@@ -3,15 +3,15 @@ from pathlib import Path
 
 import click
 
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.errors import UsageError
 
 
 @click.command("export")
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--encrypt", is_flag=True, help="Seal the folder in soul-archive's AES-256-GCM format.")
-@with_door
-def command(door: Door, path: Path, encrypt: bool) -> None:
+@pass_cli
+def command(cli: CliContext, path: Path, encrypt: bool) -> None:
     """Write your data out.
 
     A PATH ending in .json gets everything, in a form that `soul restore` loads back. Any other PATH becomes
@@ -23,11 +23,11 @@ def command(door: Door, path: Path, encrypt: bool) -> None:
     if path.suffix.lower() == ".json":
         if encrypt:
             raise UsageError("safety.json_is_plain")
-        written = door.soul.backups.export_json(path)
+        written = cli.soul.backups.export_json(path)
     else:
-        given = door.access_key or os.environ.get("SOUL_PASSWORD")
-        passphrase = (given or new_passphrase(door, "SOUL_PASSWORD")) if encrypt else None
-        written = door.soul.backups.export_archive(path, passphrase)
-    door.show(written, door.say("safety.exported", path=path))
+        given = cli.access_key or os.environ.get("SOUL_PASSWORD")
+        passphrase = (given or new_passphrase(cli, "SOUL_PASSWORD")) if encrypt else None
+        written = cli.soul.backups.export_archive(path, passphrase)
+    cli.show(written, cli.say("safety.exported", path=path))
     if not encrypt:
-        door.warn(door.say("safety.export_is_plain"))
+        cli.warn(cli.say("safety.export_is_plain"))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 import click
 
 from soulkeep.api import to_json_text
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.errors import SoulError
 
 if TYPE_CHECKING:
@@ -18,27 +18,27 @@ if TYPE_CHECKING:
 
 @click.command("feel")
 @click.argument("text")
-@with_door
-def command(door: Door, text: str) -> None:
+@pass_cli
+def command(cli: CliContext, text: str) -> None:
     """Say how a message reads: its class, sentiment, intensity and intent.
 
     With - for TEXT, read one JSON string a line and print one JSON object a line. Nothing is stored.
     """
 
     if text != "-":
-        [[feeling]] = door.soul.rapport.feel_batches([[text]])
-        door.show(feeling, _described(door, feeling))
+        [[feeling]] = cli.soul.rapport.feel_batches([[text]])
+        cli.show(feeling, _described(cli, feeling))
         return
-    for feelings in door.soul.rapport.feel_batches(_batches()):
+    for feelings in cli.soul.rapport.feel_batches(_batches()):
         printed = {feeling: to_json_text(feeling) + "\n" for feeling in set(feelings)}
         click.echo("".join(printed[feeling] for feeling in feelings), nl=False)
 
 
-def _described(door: Door, feeling: "Feeling") -> str:
+def _described(cli: CliContext, feeling: "Feeling") -> str:
     def named(key: str) -> str:
-        return door.say(f"rapport.feeling_names.{key}")
+        return cli.say(f"rapport.feeling_names.{key}")
 
-    line = door.say(
+    line = cli.say(
         "rapport.feeling",
         kind=named(feeling.kind),
         sentiment=named(feeling.sentiment),

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from soulkeep.api.forgetting import FileEdit, Forgotten, Plan, Selection, TwoPeople
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.errors import UsageError
 from soulkeep.language.printable import one_line
 
@@ -34,9 +34,9 @@ _PLACES_SHOWN = 12
 )
 @click.option("--keep-originals", is_flag=True, help="Leave adopted files in the home, even if they hold it.")
 @click.option("--yes", is_flag=True, help="Do not ask.")
-@with_door
+@pass_cli
 def command(
-    door: Door,
+    cli: CliContext,
     ids: tuple[str, ...],
     matching: str | None,
     person: str | None,
@@ -56,115 +56,115 @@ def command(
     Give ids, or conditions. Several conditions must all hold.
     """
 
-    selection = Selection(ids, matching, person, source, _day(door, since, 0), _day(door, until, 1))
+    selection = Selection(ids, matching, person, source, _day(cli, since, 0), _day(cli, until, 1))
     if expired:
         if selection != Selection():
             raise UsageError("safety.what_to_forget")
-        _expire(door, only_preview=only_preview, yes=yes)
+        _expire(cli, only_preview=only_preview, yes=yes)
         return
     selection = replace(
         selection, speakers=speakers or None, doubtful=doubtful, also=also, keep_originals=keep_originals
     )
-    selection, found = _planned(door, selection)
+    selection, found = _planned(cli, selection)
     if only_preview:
-        door.show(found, lambda: _plan_lines(door, found))
+        cli.show(found, lambda: _plan_lines(cli, found))
         return
-    _print_plan(door, found)
-    if not yes and door.can_ask and (agreed := _with_offers(door, selection, found)) != selection:
-        selection, found = _planned(door, agreed)
-        _print_plan(door, found)
-    door.confirm(door.say("safety.sure"), answered=yes)
-    done = door.soul.forgetting.forget(selection, found)
-    door.show(done, lambda: _closing_lines(door, done))
+    _print_plan(cli, found)
+    if not yes and cli.can_ask and (agreed := _with_offers(cli, selection, found)) != selection:
+        selection, found = _planned(cli, agreed)
+        _print_plan(cli, found)
+    cli.confirm(cli.say("safety.sure"), answered=yes)
+    done = cli.soul.forgetting.forget(selection, found)
+    cli.show(done, lambda: _closing_lines(cli, done))
 
 
-def _planned(door: Door, selection: Selection) -> tuple[Selection, Plan]:
+def _planned(cli: CliContext, selection: Selection) -> tuple[Selection, Plan]:
 
     try:
-        return selection, door.soul.forgetting.plan(selection)
+        return selection, cli.soul.forgetting.plan(selection)
     except TwoPeople as error:
-        if not door.can_ask:
+        if not cli.can_ask:
             raise
-        meant = [c for c in error.choices if door.agrees(door.say("safety.is_it", name=one_line(c)), flag="")]
-        return _planned(door, replace(selection, speakers=tuple(meant)))
+        meant = [c for c in error.choices if cli.agrees(cli.say("safety.is_it", name=one_line(c)), flag="")]
+        return _planned(cli, replace(selection, speakers=tuple(meant)))
 
 
-def _with_offers(door: Door, selection: Selection, found: Plan) -> Selection:
-    doubtful = bool(found.doubtful) and door.agrees(door.say("safety.take_doubtful"), flag="--doubtful")
+def _with_offers(cli: CliContext, selection: Selection, found: Plan) -> Selection:
+    doubtful = bool(found.doubtful) and cli.agrees(cli.say("safety.take_doubtful"), flag="--doubtful")
     also: list[Path] = []
     for offer in found.offers:
         is_settled = offer.path.parent in also
-        if not is_settled and door.agrees(
-            door.say(f"safety.offers.{offer.kind}", path=offer.path), flag="--also"
+        if not is_settled and cli.agrees(
+            cli.say(f"safety.offers.{offer.kind}", path=offer.path), flag="--also"
         ):
             also.append(offer.path)
     return replace(selection, doubtful=selection.doubtful or doubtful, also=(*selection.also, *also))
 
 
-def _day(door: Door, text: str | None, end: int) -> date | None:
+def _day(cli: CliContext, text: str | None, end: int) -> date | None:
 
     if text is None:
         return None
-    if days := door.soul.days_in(text):
+    if days := cli.soul.days_in(text):
         return days[end]
     raise UsageError("safety.bad_day", value=text)
 
 
-def _expire(door: Door, *, only_preview: bool, yes: bool) -> None:
+def _expire(cli: CliContext, *, only_preview: bool, yes: bool) -> None:
 
-    found = door.soul.forgetting.expiring()
+    found = cli.soul.forgetting.expiring()
     if found and not only_preview:
-        amount = door.say("safety.will_forget", **door.soul.forgetting.text_values(found))
-        door.confirm(f"{amount} {door.say('safety.sure')}", answered=yes)
-        found = door.soul.forgetting.apply_retention(previewed=True)
+        amount = cli.say("safety.will_forget", **cli.soul.forgetting.text_values(found))
+        cli.confirm(f"{amount} {cli.say('safety.sure')}", answered=yes)
+        found = cli.soul.forgetting.apply_retention(previewed=True)
     key = "no_retention" if not found else "retention_done" if found.erased else "will_forget"
-    door.show(
+    cli.show(
         found or {"messages": 0, "claims": 0},
-        door.say(f"safety.{key}", **(door.soul.forgetting.text_values(found) if found else {})),
+        cli.say(f"safety.{key}", **(cli.soul.forgetting.text_values(found) if found else {})),
     )
 
 
-def _print_plan(door: Door, found: Plan) -> None:
-    for line in _plan_lines(door, found):
-        door.print(line)
+def _print_plan(cli: CliContext, found: Plan) -> None:
+    for line in _plan_lines(cli, found):
+        cli.print(line)
 
 
-def _plan_lines(door: Door, found: Plan) -> Iterator[str]:
+def _plan_lines(cli: CliContext, found: Plan) -> Iterator[str]:
     from soulkeep.cli.claim_lines import described
 
     def part(key: str, lines: list[str]) -> list[str]:
-        return [door.say(f"safety.plan.{key}"), *(f"  {line}" for line in lines)] if lines else []
+        return [cli.say(f"safety.plan.{key}"), *(f"  {line}" for line in lines)] if lines else []
 
     yield from part("speakers", [one_line(name) for name in found.speakers])
-    yield from part("messages", [door.quote(message, 120) for message in found.erased_messages])
+    yield from part("messages", [cli.quote(message, 120) for message in found.erased_messages])
     for key in ("erased_claims", "recounted_claims", "changed_claims"):
-        yield from part(key, [f"{claim.id}  {described(door, claim)}" for claim in getattr(found, key)])
-    records = [f"{door.say(f'safety.records.{kind}')}  {one_line(text, 120)}" for kind, text in found.records]
+        yield from part(key, [f"{claim.id}  {described(cli, claim)}" for claim in getattr(found, key)])
+    records = [f"{cli.say(f'safety.records.{kind}')}  {one_line(text, 120)}" for kind, text in found.records]
     yield from part("records", records + sorted(found.target.recordings))
-    yield from part("files", [line for edit in found.edits for line in _file_lines(door, "edits", edit)])
+    yield from part("files", [line for edit in found.edits for line in _file_lines(cli, "edits", edit)])
     yield from part("backups", list(map(str, found.backups)))
-    yield from part("doubtful", [door.quote(message, 120) for message in found.doubtful])
-    yield from part("offers", [line for offer in found.offers for line in _file_lines(door, "offers", offer)])
-    yield door.say(
+    yield from part("doubtful", [cli.quote(message, 120) for message in found.doubtful])
+    yield from part("offers", [line for offer in found.offers for line in _file_lines(cli, "offers", offer)])
+    yield cli.say(
         "safety.nothing_matches" if found.is_empty else "safety.will_forget",
-        **door.soul.forgetting.text_values(found),
+        **cli.soul.forgetting.text_values(found),
     )
 
 
-def _file_lines(door: Door, group: str, edit: FileEdit) -> Iterator[str]:
-    yield door.say(f"safety.{group}.{edit.kind}", path=edit.path)
+def _file_lines(cli: CliContext, group: str, edit: FileEdit) -> Iterator[str]:
+    yield cli.say(f"safety.{group}.{edit.kind}", path=edit.path)
     yield from (f"  {one_line(text, 120)}" for text in edit.texts)
 
 
-def _closing_lines(door: Door, done: Forgotten) -> Iterator[str]:
+def _closing_lines(cli: CliContext, done: Forgotten) -> Iterator[str]:
     key = "forgot" if done.messages or done.claims else "forgot_none"
-    yield door.say(f"safety.{key}", **door.soul.forgetting.text_values(done))
+    yield cli.say(f"safety.{key}", **cli.soul.forgetting.text_values(done))
     yield from (
-        door.say("safety.deleted", path=path) for path in (*done.deleted_originals, *done.deleted_relics)
+        cli.say("safety.deleted", path=path) for path in (*done.deleted_originals, *done.deleted_relics)
     )
-    yield from (door.say("safety.edited", path=path) for path in done.edited)
+    yield from (cli.say("safety.edited", path=path) for path in done.edited)
     if done.still_held:
-        yield door.say("safety.still_held")
+        yield cli.say("safety.still_held")
         yield from (f"  {path}" for path in done.still_held[:_PLACES_SHOWN])
     if len(done.still_held) > _PLACES_SHOWN:
-        yield door.say("safety.more", count=len(done.still_held) - _PLACES_SHOWN)
+        yield cli.say("safety.more", count=len(done.still_held) - _PLACES_SHOWN)

@@ -7,7 +7,7 @@ import click
 from soulkeep import words
 from soulkeep.api import to_json_text
 from soulkeep.api.settings import default_home
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.errors import SoulError, UsageError
 
 
@@ -28,25 +28,25 @@ def command() -> None:
 @command.command("join")
 @click.argument("url")
 @click.option("--yes", is_flag=True, help="Join without being asked.")
-@with_door
-def join_command(door: Door, url: str, yes: bool) -> None:
+@pass_cli
+def join_command(cli: CliContext, url: str, yes: bool) -> None:
     """Show what your agent would send to the Garden at URL, and join it."""
 
-    offer = door.soul.garden.preview(url)
+    offer = cli.soul.garden.preview(url)
     shown = "\n".join(f"  {to_json_text(example)}" for example in offer.examples)
-    door.print(door.say("signals.what_is_sent", address=offer.url, examples=shown))
-    door.confirm(door.say("signals.join_question"), answered=yes)
-    door.soul.garden.join(url)
-    door.show(replace(offer, joined=True), door.say("signals.joined"))
+    cli.print(cli.say("signals.what_is_sent", address=offer.url, examples=shown))
+    cli.confirm(cli.say("signals.join_question"), answered=yes)
+    cli.soul.garden.join(url)
+    cli.show(replace(offer, joined=True), cli.say("signals.joined"))
 
 
 @command.command("leave")
-@with_door
-def leave_command(door: Door) -> None:
+@pass_cli
+def leave_command(cli: CliContext) -> None:
     """Stop sending and receiving Signals."""
 
-    door.soul.garden.leave()
-    door.show({"joined": False, "url": None}, door.say("signals.left"))
+    cli.soul.garden.leave()
+    cli.show({"joined": False, "url": None}, cli.say("signals.left"))
 
 
 @command.command("serve")
@@ -67,9 +67,9 @@ def leave_command(door: Door) -> None:
     metavar="NETWORK",
     help="Believe X-Forwarded-For from this address or network. Can be repeated.",
 )
-@with_door
+@pass_cli
 def serve_command(
-    door: Door, port: int, host: str, db: str, rate_limit: int, trusted_proxy: tuple[str, ...]
+    cli: CliContext, port: int, host: str, db: str, rate_limit: int, trusted_proxy: tuple[str, ...]
 ) -> None:
     """Host a Garden: its page and its API. Your own archive is never opened."""
     from soulkeep.garden import server
@@ -82,7 +82,7 @@ def serve_command(
             raise UsageError("garden.bad_proxy", value=value) from None
 
     def announce(url: str) -> None:
-        door.show({"url": url}, words.say(door.language, "garden.serving", url=url))
+        cli.show({"url": url}, words.say(cli.language, "garden.serving", url=url))
 
     server.serve(db, host=host, port=port, rate_limit=rate_limit, proxies=proxies, announce=announce)
 
@@ -90,15 +90,15 @@ def serve_command(
 @command.command("remove")
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
 @with_database
-@with_door
-def remove_command(door: Door, ids: tuple[str, ...], db: str) -> None:
+@pass_cli
+def remove_command(cli: CliContext, ids: tuple[str, ...], db: str) -> None:
     """Remove Signals from a Garden that you host, while it runs."""
     from soulkeep.garden import server
 
     removed = server.remove(db, [signal_id for signal_id in ids if signal_id.isascii()])
-    door.show(
+    cli.show(
         {"removed": removed},
-        lambda: (words.say(door.language, "garden.removed", id=signal_id) for signal_id in removed),
+        lambda: (words.say(cli.language, "garden.removed", id=signal_id) for signal_id in removed),
     )
     if missing := [signal_id for signal_id in ids if signal_id not in removed]:
         raise SoulError("garden.not_there", ids=", ".join(missing))

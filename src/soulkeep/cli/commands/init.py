@@ -1,11 +1,11 @@
 import click
 
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 
 
 @click.command("init", hidden=True)
-@with_door
-def command(door: Door) -> None:
+@pass_cli
+def command(cli: CliContext) -> None:
     """Make the data folder. No command needs this; it is here for those who come from soul-archive."""
-    home = door.soul.open()
-    door.show({"home": str(home)}, door.say("core.ready", path=home))
+    home = cli.soul.open()
+    cli.show({"home": str(home)}, cli.say("core.ready", path=home))

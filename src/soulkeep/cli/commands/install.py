@@ -4,7 +4,7 @@ from dataclasses import replace
 import click
 
 from soulkeep.api.hosts import HOSTS, HostChanges, InstallOptions
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 
 
 @click.command("install")
@@ -15,9 +15,9 @@ from soulkeep.cli.door import Door, with_door
 @click.option("--use-host-model", is_flag=True, help="Use OpenClaw's model where soulkeep needs one.")
 @click.option("--preview", is_flag=True, help="Show what would change, and change nothing.")
 @click.option("--yes", is_flag=True, help="Do not ask.")
-@with_door
+@pass_cli
 def command(
-    door: Door,
+    cli: CliContext,
     hosts: tuple[str, ...],
     auto_extract: bool | None,
     schedule: bool,
@@ -31,34 +31,34 @@ def command(
     With no host named, every one that is found.
     """
 
-    soul = door.soul
+    soul = cli.soul
     options = InstallOptions(hosts, auto_extract, schedule, deliver_to, use_host_model)
     plans = soul.hosts.plan(options)
-    if auto_extract is None and door.can_ask and not (yes or preview or soul.settings.is_set("auto_extract")):
-        wanted = door.agrees(door.say("hosts.ask_extract"), flag="--auto-extract")
+    if auto_extract is None and cli.can_ask and not (yes or preview or soul.settings.is_set("auto_extract")):
+        wanted = cli.agrees(cli.say("hosts.ask_extract"), flag="--auto-extract")
         plans = soul.hosts.plan(options := replace(options, auto_extract=wanted))
     if preview:
-        door.show(plans, lambda: _plan_lines(door, plans))
+        cli.show(plans, lambda: _plan_lines(cli, plans))
         return
-    for line in _plan_lines(door, plans):
-        door.print(line)
-    door.confirm(door.say("hosts.go_on"), answered=yes or not any(plan.changes for plan in plans))
+    for line in _plan_lines(cli, plans):
+        cli.print(line)
+    cli.confirm(cli.say("hosts.go_on"), answered=yes or not any(plan.changes for plan in plans))
     done = soul.hosts.install(options)
     keys = {
         one.host: "installed_codex" if one.host == "codex" else "installed" for one in done if one.changes
     }
-    door.show(done, lambda: (door.say(f"hosts.{key}", host=host) for host, key in keys.items()))
+    cli.show(done, lambda: (cli.say(f"hosts.{key}", host=host) for host, key in keys.items()))
     for problem in dict.fromkeys(problem for one in done for problem in one.problems):
-        door.warn(problem)
+        cli.warn(problem)
     if keys and not soul.hosts.can_deliver():
-        door.print(door.say("hosts.nobody_to_tell"))
+        cli.print(cli.say("hosts.nobody_to_tell"))
     if (protection := soul.protection.status()).protected and not protection.keyring:
-        door.warn(door.say("safety.nightly"))
+        cli.warn(cli.say("safety.nightly"))
 
 
-def _plan_lines(door: Door, plans: list[HostChanges]) -> Iterator[str]:
+def _plan_lines(cli: CliContext, plans: list[HostChanges]) -> Iterator[str]:
     for plan in plans:
-        yield door.say("hosts.will_change" if plan.changes else "hosts.up_to_date", host=plan.host)
+        yield cli.say("hosts.will_change" if plan.changes else "hosts.up_to_date", host=plan.host)
         for change in plan.changes:
-            purpose = door.say(f"hosts.purposes.{change.purpose}")
-            yield "  " + door.say("archive.claim", label=purpose, value=change.shown())
+            purpose = cli.say(f"hosts.purposes.{change.purpose}")
+            yield "  " + cli.say("archive.claim", label=purpose, value=change.shown())

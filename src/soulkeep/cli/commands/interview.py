@@ -1,31 +1,31 @@
 import click
 
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 
 
 @click.command("interview")
 @click.option(
     "--questions", "most", type=click.IntRange(min=1), default=8, metavar="N", help="How many to ask."
 )
-@with_door
-def command(door: Door, most: int) -> None:
+@pass_cli
+def command(cli: CliContext, most: int) -> None:
     """Answer a few questions about what the portrait lacks. With no terminal, list them."""
 
-    wanted = door.soul.portrait.questions()[:most]
+    wanted = cli.soul.portrait.questions()[:most]
     if not wanted:
-        door.show([], door.say("archive.interview.nothing"))
-    elif door.as_json or not door.can_ask:
-        door.show(
+        cli.show([], cli.say("archive.interview.nothing"))
+    elif cli.as_json or not cli.can_ask:
+        cli.show(
             wanted,
             lambda: [
                 *(f"{key}: {question}" for key, question in wanted),
-                door.say("archive.interview.flags"),
+                cli.say("archive.interview.flags"),
             ],
         )
     else:
-        door.print(door.say("archive.interview.opening"))
+        cli.print(cli.say("archive.interview.opening"))
         added = 0
         for key, question in wanted:
-            answer = door.ask(question, flag="soul facts add", default="")
-            added += len(door.soul.portrait.answer(key, answer))
-        door.print(door.say("archive.interview.closing", count=added))
+            answer = cli.ask(question, flag="soul facts add", default="")
+            added += len(cli.soul.portrait.answer(key, answer))
+        cli.print(cli.say("archive.interview.closing", count=added))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.errors import UsageError
 
 _COLUMN_ROLES = ("speaker", "text", "time", "conversation")
@@ -47,9 +47,9 @@ _COLUMN_ROLES = ("speaker", "text", "time", "conversation")
     metavar="N",
     help="The most that --deep may use, in place of model.runTokens.",
 )
-@with_door
+@pass_cli
 def command(
-    door: Door,
+    cli: CliContext,
     paths: tuple[str, ...],
     me: tuple[str, ...],
     not_me: tuple[str, ...],
@@ -69,7 +69,7 @@ def command(
     on this machine is read: OpenClaw, Claude Code, Codex, Gemini CLI and Hermes.
     """
     from soulkeep.api.sources import Options, Pasted, Question, Spool
-    from soulkeep.cli import first_portrait, learning
+    from soulkeep.cli import first_portrait, import_output
 
     options = Options(
         me, not_me, date_order, scripted, all_mine, _encoding(encoding), _columns(columns), speakers
@@ -84,25 +84,25 @@ def command(
 
     def ask(question: Question) -> str | None:
         bar.clear()
-        return learning.ask(door, question)
+        return import_output.ask(cli, question)
 
-    other = partial(door.ask_passphrase, "safety.its_passphrase") if door.can_ask else None
-    latest_run = door.soul.portrait.changelog_length()
-    with door.progress(partial(learning.step_label, door)) as bar:
-        outcome = door.soul.sources.add(inputs, options, asker=ask, ask_passphrase=other, report=bar)
-    door.show(outcome, lambda: learning.summary(door, outcome))
+    other = partial(cli.ask_passphrase, "safety.its_passphrase") if cli.can_ask else None
+    latest_run = cli.soul.portrait.changelog_length()
+    with cli.progress(partial(import_output.step_label, cli)) as bar:
+        outcome = cli.soul.sources.add(inputs, options, asker=ask, ask_passphrase=other, report=bar)
+    cli.show(outcome, lambda: import_output.summary(cli, outcome))
     if not inputs and not outcome.hosts:
-        door.warn(door.say("learn.no_hosts"))
-    for warning in learning.warnings(door, outcome):
-        door.warn(warning)
+        cli.warn(cli.say("learn.no_hosts"))
+    for warning in import_output.warnings(cli, outcome):
+        cli.warn(warning)
     if outcome.failed:
         sys.exit(1)
     if deep:
-        from soulkeep.cli.deep_reading import read_deeply
+        from soulkeep.cli.deep_study import study_with_model
 
-        read_deeply(door, max_tokens)
-    if not door.as_json:
-        first_portrait.show(door, since=latest_run)
+        study_with_model(cli, max_tokens)
+    if not cli.as_json:
+        first_portrait.show(cli, since=latest_run)
 
 
 def _encoding(name: str | None) -> str | None:

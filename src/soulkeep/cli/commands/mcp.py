@@ -1,15 +1,15 @@
 import click
 
 from soulkeep.api import Soul
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 
 
 @click.command("mcp")
-@with_door
-def command(door: Door) -> None:
+@pass_cli
+def command(cli: CliContext) -> None:
     """Serve soulkeep's tools to an agent over standard input and output."""
     from soulkeep.mcp.server import build_server
 
     # A host starts this with each conversation, which is the moment to catch up on a missed night.
     Soul().hooks.catch_up()
-    build_server(door.access_key).run()
+    build_server(cli.access_key).run()

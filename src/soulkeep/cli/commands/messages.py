@@ -5,24 +5,24 @@ import click
 
 from soulkeep.api import to_json_text
 from soulkeep.api.history import Message
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 
 
 @click.command("messages")
 @click.option("--mine", is_flag=True, help="Only your own messages.")
 @click.option("--last", type=click.IntRange(min=1), metavar="N", help="Only the newest N.")
-@with_door
-def command(door: Door, mine: bool, last: int | None) -> None:
+@pass_cli
+def command(cli: CliContext, mine: bool, last: int | None) -> None:
     """List the messages that have been learned, in time order."""
-    found = door.soul.history.messages(mine=mine, last=last)
-    if door.as_json:
+    found = cli.soul.history.messages(mine=mine, last=last)
+    if cli.as_json:
         _stream_json(found)
         return
     message = None
     for message in found:
-        door.print(door.quote(message))
+        cli.print(cli.quote(message))
     if message is None:
-        door.print(door.why_no_messages())
+        cli.print(cli.why_no_messages())
 
 
 def _stream_json(found: Iterable[Message]) -> None:

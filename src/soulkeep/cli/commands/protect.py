@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.cli.passphrases import new_passphrase
 from soulkeep.errors import UsageError
 
@@ -20,32 +20,32 @@ _NEW = "SOUL_NEW_PASSWORD"
 @click.option("--off", is_flag=True, help="Take the encryption off.")
 @click.option("--change", is_flag=True, help=f"Change the passphrase, to {_NEW} or to what you type.")
 @click.option("--keyring/--no-keyring", default=None, help="Keep the passphrase in the system keyring.")
-@with_door
-def command(door: Door, off: bool, change: bool, keyring: bool | None) -> None:
+@pass_cli
+def command(cli: CliContext, off: bool, change: bool, keyring: bool | None) -> None:
     """Encrypt the store with a passphrase. There is no recovery if it is lost."""
 
     if off and change:
         raise UsageError("safety.one_at_a_time")
-    protection = door.soul.protection
+    protection = cli.soul.protection
     if off:
-        door.show(protection.unprotect(), door.say("safety.unprotected"))
+        cli.show(protection.unprotect(), cli.say("safety.unprotected"))
         return
     if change:
-        done = protection.change_passphrase(os.environ.get(_NEW) or partial(new_passphrase, door, _NEW))
+        done = protection.change_passphrase(os.environ.get(_NEW) or partial(new_passphrase, cli, _NEW))
     else:
-        given = door.access_key or os.environ.get("SOUL_PASSWORD")
-        done = protection.protect(given or partial(new_passphrase, door, "SOUL_PASSWORD"))
+        given = cli.access_key or os.environ.get("SOUL_PASSWORD")
+        done = protection.protect(given or partial(new_passphrase, cli, "SOUL_PASSWORD"))
     if keyring is not None:
         protection.use_keyring(keyring)
-    door.show(done, lambda: _lines(door, done, change))
-    door.warn(door.say("safety.no_recovery", key=protection.status().key_file))
+    cli.show(done, lambda: _lines(cli, done, change))
+    cli.warn(cli.say("safety.no_recovery", key=protection.status().key_file))
 
 
-def _lines(door: Door, done: "ProtectionChange", changed_passphrase: bool) -> Iterator[str]:
-    yield door.say("safety.changed" if changed_passphrase else "safety.protected")
+def _lines(cli: CliContext, done: "ProtectionChange", changed_passphrase: bool) -> Iterator[str]:
+    yield cli.say("safety.changed" if changed_passphrase else "safety.protected")
     if not changed_passphrase:
-        yield door.say("safety.relics_plain")
-    yield door.say("safety.in_keyring" if door.soul.settings.get("keyring") else "safety.nightly")
+        yield cli.say("safety.relics_plain")
+    yield cli.say("safety.in_keyring" if cli.soul.settings.get("keyring") else "safety.nightly")
     if done.still_plain:
-        yield door.say("safety.still_plain")
+        yield cli.say("safety.still_plain")
         yield from (f"  {path}" for path in done.still_plain)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.errors import UsageError
 from soulkeep.language.printable import one_line
 
@@ -35,9 +35,9 @@ NEAREST_SHOWN = 3
 )
 @click.option("--claims", is_flag=True, help="Search known facts instead of messages.")
 @click.option("--rerank/--no-rerank", default=None, help="Use the cross-encoder in `rerank_model`, if set.")
-@with_door
+@pass_cli
 def command(
-    door: Door,
+    cli: CliContext,
     query: str,
     count: int,
     speaker: str | None,
@@ -69,19 +69,17 @@ def command(
         mine,
         source,
         project,
-        since=_days(door, "--since", since)[0] if since else None,
-        until=_days(door, "--until", until)[1] if until else None,
+        since=_days(cli, "--since", since)[0] if since else None,
+        until=_days(cli, "--until", until)[1] if until else None,
     )
-    door.soul.search.check(scope)
+    cli.soul.search.check(scope)
     for text in _lines() if query == "-" else [query]:
-        if query == "-" and not door.as_json:
-            door.print(f"> {one_line(text, 200)}", bold=True)
+        if query == "-" and not cli.as_json:
+            cli.print(f"> {one_line(text, 200)}", bold=True)
         if claims:
-            _show_claims(door, door.soul.search.facts(text, count))
+            _show_claims(cli, cli.soul.search.facts(text, count))
         else:
-            _show_messages(
-                door, door.soul.search.messages(text, count, scope, context=context, rerank=rerank)
-            )
+            _show_messages(cli, cli.soul.search.messages(text, count, scope, context=context, rerank=rerank))
 
 
 def _lines() -> Iterator[str]:
@@ -89,22 +87,22 @@ def _lines() -> Iterator[str]:
     return (line.decode("utf-8-sig", errors="replace").strip() for line in sys.stdin.buffer)
 
 
-def _days(door: Door, flag: str, text: str) -> tuple[date, date]:
+def _days(cli: CliContext, flag: str, text: str) -> tuple[date, date]:
 
-    if days := door.soul.days_in(text):
+    if days := cli.soul.days_in(text):
         return days
     raise UsageError("recall.bad_date", flag=flag, text=one_line(text, 60))
 
 
-def _show_messages(door: Door, hits: list[Hit]) -> None:
-    if door.as_json:
-        door.print_json(hits)
+def _show_messages(cli: CliContext, hits: list[Hit]) -> None:
+    if cli.as_json:
+        cli.print_json(hits)
         return
     if not any(hit.relevant for hit in hits):
         hits = [hit for hit in hits if hit.relevance >= 0.1][:NEAREST_SHOWN]
-        learned = door.soul.history.count()
-        door.print(
-            door.say("recall.nearest" if hits else "recall.nothing") if learned else door.why_no_messages()
+        learned = cli.soul.history.count()
+        cli.print(
+            cli.say("recall.nearest" if hits else "recall.nothing") if learned else cli.why_no_messages()
         )
     else:
         # The best few may hold the answer in other words.
@@ -113,13 +111,13 @@ def _show_messages(door: Door, hits: list[Hit]) -> None:
     for hit in hits:
         for message in (*hit.before, hit.message, *hit.after):
             aside = message is not hit.message
-            door.print(("  " if aside else "") + door.quote(message), dim=aside)
+            cli.print(("  " if aside else "") + cli.quote(message), dim=aside)
         if hit.before or hit.after:
-            door.print()
+            cli.print()
 
 
-def _show_claims(door: Door, hits: list[ClaimHit]) -> None:
+def _show_claims(cli: CliContext, hits: list[ClaimHit]) -> None:
     from soulkeep.cli.claim_lines import described
 
-    lines = [f"{hit.claim.id}  {described(door, hit.claim)}" for hit in hits if hit.relevant]
-    door.show(hits, lambda: lines or [door.say("recall.no_claims")])
+    lines = [f"{hit.claim.id}  {described(cli, hit.claim)}" for hit in hits if hit.relevant]
+    cli.show(hits, lambda: lines or [cli.say("recall.no_claims")])

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 
 
 @click.command("report")
@@ -18,18 +18,18 @@ from soulkeep.cli.door import Door, with_door
 )
 @click.option("--share", is_flag=True, help="Leave out quotes, other people and identifying facts.")
 @click.option("--open", "opens", is_flag=True, help="Open it in your browser.")
-@with_door
-def command(door: Door, target: Path, share: bool, opens: bool) -> None:
+@pass_cli
+def command(cli: CliContext, target: Path, share: bool, opens: bool) -> None:
     """Write your portrait as one HTML file, which works offline and prints well."""
     from soulkeep.web.report import write_report
 
     path = target.expanduser().absolute()
-    size = write_report(door.soul, path, share=share)
-    door.show(
+    size = write_report(cli.soul, path, share=share)
+    cli.show(
         {"path": path, "bytes": size, "share": share},
-        door.say("web.written", path=path, kilobytes=size // 1000),
+        cli.say("web.written", path=path, kilobytes=size // 1000),
     )
-    door.warn(door.say("web.plaintext_shared" if share else "web.plaintext"))
+    cli.warn(cli.say("web.plaintext_shared" if share else "web.plaintext"))
     if opens:
         import webbrowser
 

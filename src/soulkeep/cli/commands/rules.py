@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 
 if TYPE_CHECKING:
     from soulkeep.api.rules import Checks, RuleInfo
@@ -33,119 +33,119 @@ def _check_options(function: Callable[..., None]) -> Callable[..., None]:
 @click.group("rules", invoke_without_command=True)
 @_project
 @click.option("--all", "everything", is_flag=True, help="Also those that are proposed, rejected or retired.")
-@with_door
-def command(door: Door, project: Path | None, everything: bool) -> None:
+@pass_cli
+def command(cli: CliContext, project: Path | None, everything: bool) -> None:
     """List the rules that your agent is given, and those found in your history."""
 
     if click.get_current_context().invoked_subcommand:
         return
-    found = door.soul.rules.list(project, statuses=("active", "proposed", "rejected", "retired", "held"))
+    found = cli.soul.rules.list(project, statuses=("active", "proposed", "rejected", "retired", "held"))
     shown = [item for item in found if item.status == "active" or (everything and item.status != "held")]
 
     def lines() -> Iterator[str]:
         for item in shown:
-            yield from _lines(door, item)
+            yield from _lines(cli, item)
         statuses = [item.status for item in found]
         if waiting := statuses.count("proposed"):
-            yield door.say("rules.to_decide" if everything else "rules.waiting", count=waiting)
+            yield cli.say("rules.to_decide" if everything else "rules.waiting", count=waiting)
         elif not shown:
-            yield door.say("rules.none")
+            yield cli.say("rules.none")
         if repeated := sum(item.said_after > 0 for item in found if item.status in ("active", "held")):
-            yield door.say("rules.repeated", count=repeated)
+            yield cli.say("rules.repeated", count=repeated)
 
-    door.show(shown, lines)
+    cli.show(shown, lines)
 
 
 @command.command()
 @click.argument("text")
 @click.option("--project", type=_FOLDER, metavar="DIR", help="It holds only in this folder.")
 @_check_options
-@with_door
-def add(door: Door, text: str, project: Path | None, **checks: tuple[str, ...]) -> None:
+@pass_cli
+def add(cli: CliContext, text: str, project: Path | None, **checks: tuple[str, ...]) -> None:
     """Add a rule in your own words."""
 
-    _show(door, door.soul.rules.add(text, project, _checks(**checks)))
+    _show(cli, cli.soul.rules.add(text, project, _checks(**checks)))
 
 
 @command.command()
 @_item
 @click.option("--text", help="Your own wording.")
-@with_door
-def accept(door: Door, item: str, text: str | None) -> None:
+@pass_cli
+def accept(cli: CliContext, item: str, text: str | None) -> None:
     """Approve a rule, or reword one."""
 
-    _show(door, door.soul.rules.accept(item, text))
+    _show(cli, cli.soul.rules.accept(item, text))
 
 
 @command.command()
 @_item
-@with_door
-def reject(door: Door, item: str) -> None:
+@pass_cli
+def reject(cli: CliContext, item: str) -> None:
     """Turn a rule down for good."""
 
-    _show(door, door.soul.rules.reject(item))
+    _show(cli, cli.soul.rules.reject(item))
 
 
 @command.command()
 @_item
-@with_door
-def retire(door: Door, item: str) -> None:
+@pass_cli
+def retire(cli: CliContext, item: str) -> None:
     """Stop giving a rule to your agent."""
 
-    _show(door, door.soul.rules.retire(item))
+    _show(cli, cli.soul.rules.retire(item))
 
 
 @command.command()
 @_item
 @_check_options
 @click.option("--off", is_flag=True, help="Take the check away. The rule stays.")
-@with_door
-def enforce(door: Door, item: str, off: bool, **checks: tuple[str, ...]) -> None:
+@pass_cli
+def enforce(cli: CliContext, item: str, off: bool, **checks: tuple[str, ...]) -> None:
     """Stop the tool calls that break a rule, with the check that is offered or with your own."""
 
-    _show(door, door.soul.rules.enforce(item, _checks(**checks), off=off))
+    _show(cli, cli.soul.rules.enforce(item, _checks(**checks), off=off))
 
 
 @command.command()
 @_project
-@with_door
-def report(door: Door, project: Path | None) -> None:
+@pass_cli
+def report(cli: CliContext, project: Path | None) -> None:
     """Show whether each rule helped, and which you still have to repeat."""
 
-    found = door.soul.rules.list(project, statuses=("active", "held"))
+    found = cli.soul.rules.list(project, statuses=("active", "held"))
 
     def lines() -> Iterator[str]:
         for item in sorted(found, key=lambda item: -item.said_after):
             yield f"{item.id}  {item.text}"
-            yield "  " + door.say("rules.held" if item.status == "held" else "rules.effect", **vars(item))
+            yield "  " + cli.say("rules.held" if item.status == "held" else "rules.effect", **vars(item))
             if item.said_after:
-                yield "  " + door.say(
+                yield "  " + cli.say(
                     "rules.try_enforcing" if item.offered_check else "rules.try_rewording", id=item.id
                 )
         if not found:
-            yield door.say("rules.none")
+            yield cli.say("rules.none")
 
-    door.show(found, lines)
+    cli.show(found, lines)
 
 
 def _checks(forbid: tuple[str, ...], protect: tuple[str, ...]) -> "Checks":
     return {kind: list(names) for kind, names in (("programs", forbid), ("paths", protect)) if names}
 
 
-def _show(door: Door, rule: "RuleInfo") -> None:
+def _show(cli: CliContext, rule: "RuleInfo") -> None:
 
-    door.show(rule, lambda: _lines(door, rule))
-    if rule.status == "active" and not door.soul.hosts.installed_with("rules"):
-        door.warn(door.say("rules.not_installed"))
+    cli.show(rule, lambda: _lines(cli, rule))
+    if rule.status == "active" and not cli.soul.hosts.installed_with("rules"):
+        cli.warn(cli.say("rules.not_installed"))
     elif rule.check:
-        door.warn(
-            door.say("rules.enforced_in", hosts=", ".join(door.soul.hosts.installed_with("checks")) or "–")
+        cli.warn(
+            cli.say("rules.enforced_in", hosts=", ".join(cli.soul.hosts.installed_with("checks")) or "–")
         )
 
 
-def _lines(door: Door, rule: "RuleInfo") -> Iterator[str]:
+def _lines(cli: CliContext, rule: "RuleInfo") -> Iterator[str]:
     def say(key: str, **values: Any) -> str:
-        return door.say(f"rules.{key}", **values)
+        return cli.say(f"rules.{key}", **values)
 
     def described(checks: "Checks") -> str:
         return "; ".join(say(kind, names=", ".join(names)) for kind, names in checks.items())

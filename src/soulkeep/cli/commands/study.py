@@ -3,39 +3,39 @@ import sys
 
 import click
 
-from soulkeep.cli.door import Door, with_door
+from soulkeep.cli.context import CliContext, pass_cli
 
 
 @click.group("study", invoke_without_command=True)
-@with_door
-def command(door: Door) -> None:
+@pass_cli
+def command(cli: CliContext) -> None:
     """Show what it would take for your agent to study your history. Ask it to "study my history"."""
     if not click.get_current_context().invoked_subcommand:
-        status = door.soul.study.status()
+        status = cli.soul.study.status()
         key = "study.estimate" if status.packets else "study.nothing_new"
-        door.show(status, door.say(key, count=status.packets, tokens=status.tokens, cap=status.cap))
+        cli.show(status, cli.say(key, count=status.packets, tokens=status.tokens, cap=status.cap))
 
 
 @command.command("next")
-@with_door
-def next_(door: Door) -> None:
+@pass_cli
+def next_(cli: CliContext) -> None:
     """For an agent: the packet to read. It is the same until it is answered."""
 
-    if (packet := door.soul.study.next_packet()) is None:
-        door.show(None, door.say("study.nothing_new"))
+    if (packet := cli.soul.study.next_packet()) is None:
+        cli.show(None, cli.say("study.nothing_new"))
         return
-    closing = door.say("study.answer_with", id=packet.id, count=packet.remaining)
-    door.show(packet, lambda: [packet.prompt, "", json.dumps(packet.schema), "", closing])
+    closing = cli.say("study.answer_with", id=packet.id, count=packet.remaining)
+    cli.show(packet, lambda: [packet.prompt, "", json.dumps(packet.schema), "", closing])
 
 
 @command.command()
 @click.argument("packet_id", metavar="ID")
-@with_door
-def submit(door: Door, packet_id: str) -> None:
+@pass_cli
+def submit(cli: CliContext, packet_id: str) -> None:
     """For an agent: hand in a packet's answer, as JSON on standard input."""
     from soulkeep.api.study import LONGEST_ANSWER
 
-    outcome = door.soul.study.submit(packet_id, sys.stdin.read(LONGEST_ANSWER + 1))
+    outcome = cli.soul.study.submit(packet_id, sys.stdin.read(LONGEST_ANSWER + 1))
     counts = {name: len(found) for name, found in vars(outcome).items()}
     reasons = [f"  {refusal.of}[{refusal.index}]: {refusal.reason}" for refusal in outcome.refused]
-    door.show(outcome, lambda: [door.say("study.taken", **counts), *reasons])
+    cli.show(outcome, lambda: [cli.say("study.taken", **counts), *reasons])

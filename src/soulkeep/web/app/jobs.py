@@ -1,6 +1,6 @@
-"""Long work in a thread, which the page watches.
+"""Background jobs, whose progress the page polls.
 
-A job that meets a question ends, and runs again with the answer. So none holds the store while it waits.
+A job that has a question stops, and restarts with the answer, so that it never holds the store while waiting.
 """
 
 import secrets
@@ -15,13 +15,13 @@ from soulkeep.web.app.session import Session
 _KEPT = 4  # finished jobs, which may hold their uploads
 
 
-class Result(NamedTuple):
+class JobPage(NamedTuple):
     template: str
     values: dict[str, Any]
 
 
 class Job:
-    def __init__(self, session: Session, section: str, work: Callable[[Soul, "Job"], Result | str]) -> None:
+    def __init__(self, session: Session, section: str, work: Callable[[Soul, "Job"], JobPage | str]) -> None:
         """`work` returns a page to show, or an address to go to."""
         self.id = secrets.token_hex(6)
         self.section = section
@@ -29,7 +29,7 @@ class Job:
         self.step = "reading"
         self.fraction: float | None = None
         self.question: Question | None = None
-        self.result: Result | str = ""
+        self.result: JobPage | str = ""
         self.error = ""
         self._answers: dict[tuple[str, str], str | None] = {}
         self._session = session

@@ -1,4 +1,4 @@
-"""Putting the app together, and serving it."""
+"""The Starlette application, and the server that runs it."""
 
 import secrets
 import socket
@@ -14,22 +14,22 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 
 from soulkeep.errors import SoulError
-from soulkeep.web.app.guard import Guard
-from soulkeep.web.app.pages import forgetting, importing, inbox, portrait, relics, settings, talk
+from soulkeep.web.app.access import AccessGuard
+from soulkeep.web.app.context import error_page
+from soulkeep.web.app.pages import importing, inbox, portrait, relics, search, settings, talk
 from soulkeep.web.app.session import Session
-from soulkeep.web.app.visit import trouble
 from soulkeep.web.rendering import STATIC
 
-_PAGES = (portrait, importing, inbox, forgetting, relics, talk, settings)
+_PAGES = (portrait, importing, inbox, search, relics, talk, settings)
 # Named here, since Windows takes these from a registry that other programs change.
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
 
 
-def application(session: Session, token: str, port: int) -> Guard:
+def application(session: Session, token: str, port: int) -> AccessGuard:
     files = {path.name: path for path in STATIC.iterdir() if path.suffix in _TYPES}
 
     def missing(request: Request, error: Exception | None = None) -> Response:
-        return trouble(session, None, 404)
+        return error_page(session, None, 404)
 
     def static(request: Request) -> Response:
         if not (path := files.get(request.path_params["name"])):
@@ -40,7 +40,7 @@ def application(session: Session, token: str, port: int) -> Guard:
     routes = [Route("/static/{name}", static), *(route for page in _PAGES for route in page.ROUTES)]
     app = Starlette(routes=[Mount(f"/{token}", routes=routes)], exception_handlers={404: missing})
     app.state.session = session
-    return Guard(app, token, port)
+    return AccessGuard(app, token, port)
 
 
 def serve(session: Session, *, port: int = 0, browse: bool, announce: Callable[[str], None]) -> None:

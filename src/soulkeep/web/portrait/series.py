@@ -11,7 +11,7 @@ from soulkeep.api.report import DayMood, HourCount
 from soulkeep.web.portrait.shapes import RINGS, Point, shade
 
 _COLUMNS = 12
-_FULL_HEAT = 7  # messages; fewer never get the darkest shade
+_DARKEST_FROM = 7  # messages; fewer never get the darkest shade
 _MOOD_BARS = 36
 
 
@@ -56,7 +56,7 @@ def heat_map(topics: Sequence[Claim]) -> HeatMap:
     for total, (_, months) in zip(totals, dated, strict=True):
         for month, count in months.items():
             total[_month_number(month) // step] += count
-    most = max(_FULL_HEAT, *(max(total.values()) for total in totals))
+    most = max(_DARKEST_FROM, *(max(total.values()) for total in totals))
     return HeatMap(
         step,
         [f"{column * step // 12:04}-{column * step % 12 + 1:02}" for column in columns],
@@ -71,7 +71,7 @@ def _month_number(month: str) -> int:
     return int(month[:4]) * 12 + int(month[5:7]) - 1
 
 
-class Spell(NamedTuple):
+class Period(NamedTuple):
     start: str
     warm: int
     heavy: int
@@ -79,7 +79,7 @@ class Spell(NamedTuple):
 
 class Moods(NamedTuple):
     days: int  # in each spell
-    spells: list[Spell]
+    spells: list[Period]
     last_day: str
 
 
@@ -90,10 +90,10 @@ def moods(rows: Sequence[DayMood]) -> Moods | None:
     span = (date.fromisoformat(rows[-1][0]) - first).days + 1
     step = -(-span // _MOOD_BARS)
     step = step if step < 5 else -(-step // 7) * 7
-    spells = [Spell(str(first + timedelta(start)), 0, 0) for start in range(0, span, step)]
+    spells = [Period(str(first + timedelta(start)), 0, 0) for start in range(0, span, step)]
     for day, warm, heavy in rows:
         so_far = spells[place := (date.fromisoformat(day) - first).days // step]
-        spells[place] = Spell(so_far.start, so_far.warm + warm, so_far.heavy + heavy)
+        spells[place] = Period(so_far.start, so_far.warm + warm, so_far.heavy + heavy)
     return Moods(step, spells, rows[-1][0])
 
 

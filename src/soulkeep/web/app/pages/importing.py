@@ -12,15 +12,15 @@ from soulkeep.api import Soul
 from soulkeep.api.sources import Options, Outcome, Pasted, Unanswered
 from soulkeep.errors import SoulError
 from soulkeep.language.printable import one_line
-from soulkeep.web.app.jobs import Job, Result
+from soulkeep.web.app.context import RequestContext, get, post, read_body
+from soulkeep.web.app.jobs import Job, JobPage
 from soulkeep.web.app.session import Session
-from soulkeep.web.app.visit import Visit, get, post, read_body
 
 LARGEST_UPLOAD = 1_000_000_000  # it is held in memory
 
 
-def show(visit: Visit) -> Response:
-    return visit.page("add", "add")
+def show(context: RequestContext) -> Response:
+    return context.page("add", "add")
 
 
 async def upload(request: Request) -> Response:
@@ -37,18 +37,18 @@ async def upload(request: Request) -> Response:
     return JSONResponse({"upload": key})
 
 
-def uploads_of(visit: Visit) -> dict[str, Pasted]:
-    keys, held = visit.fields.getlist("upload"), visit.session.uploads
+def uploads_of(context: RequestContext) -> dict[str, Pasted]:
+    keys, held = context.fields.getlist("upload"), context.session.uploads
     if not keys or not all(key in held for key in keys):
         raise SoulError("web_app.gone")
     return {key: held[key] for key in keys}
 
 
-def start(visit: Visit) -> Response:
-    uploads = {} if visit["hosts"] else uploads_of(visit)
-    options, so_far = Options(all_mine=bool(visit["all_mine"])), Outcome()
+def start(context: RequestContext) -> Response:
+    uploads = {} if context["hosts"] else uploads_of(context)
+    options, so_far = Options(all_mine=bool(context["all_mine"])), Outcome()
 
-    def work(soul: Soul, job: Job) -> Result:
+    def work(soul: Soul, job: Job) -> JobPage:
         outcome = soul.sources.add(list(uploads.values()), options, asker=job.ask, report=job.report)
         so_far.new, so_far.mine = so_far.new + outcome.new, so_far.mine + outcome.mine
         for problem in outcome.problems:
@@ -63,24 +63,24 @@ def start(visit: Visit) -> Response:
             for key, held in uploads.items()
             if any(p.path == held.name and "--all-mine" in p.reason for p in outcome.problems)
         ]
-        return Result("learned", {"outcome": outcome, "uploads": list(uploads), "unlabelled": unlabelled})
+        return JobPage("learned", {"outcome": outcome, "uploads": list(uploads), "unlabelled": unlabelled})
 
-    return visit.go("job", id=Job(visit.session, "add", work).id)
+    return context.go("job", id=Job(context.session, "add", work).id)
 
 
-def _job(visit: Visit) -> Job:
-    if visit["id"] not in visit.session.jobs:
+def _job(context: RequestContext) -> Job:
+    if context["id"] not in context.session.jobs:
         raise SoulError("web_app.gone")
-    return visit.session.jobs[visit["id"]]
+    return context.session.jobs[context["id"]]
 
 
-def watch(visit: Visit) -> Response:
-    job = _job(visit)
+def watch(context: RequestContext) -> Response:
+    job = _job(context)
     if (state := job.state) != "done":
-        return visit.page("job", job.section, job=job, state=state)
+        return context.page("job", job.section, job=job, state=state)
     if isinstance(job.result, str):
         return RedirectResponse(job.result, 303)
-    return visit.page(job.result.template, job.section, **job.result.values)
+    return context.page(job.result.template, job.section, **job.result.values)
 
 
 def progress(request: Request) -> Response:
@@ -94,10 +94,10 @@ def progress(request: Request) -> Response:
     return JSONResponse({"running": True, "label": label, "fraction": job.fraction})
 
 
-def answer(visit: Visit) -> Response:
-    job = _job(visit)
-    job.answer(None if visit["skip"] else visit.fields.get("answer", ""))
-    return visit.go("job", id=job.id)
+def answer(context: RequestContext) -> Response:
+    job = _job(context)
+    job.answer(None if context["skip"] else context.fields.get("answer", ""))
+    return context.go("job", id=job.id)
 
 
 ROUTES = [

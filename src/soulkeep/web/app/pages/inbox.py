@@ -6,7 +6,7 @@ from pathlib import Path
 from starlette.responses import Response
 
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.web.app.visit import Visit, get, post
+from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.diffs import compared
 
 _AT_ONCE = 30
@@ -14,29 +14,29 @@ _QUOTES = 3
 _RECENT = 3
 
 
-def show(visit: Visit) -> Response:
-    portrait, forge = visit.soul.portrait, visit.soul.forge
+def show(context: RequestContext) -> Response:
+    portrait, forge = context.soul.portrait, context.soul.forge
     waiting = sorted(portrait.waiting(), key=lambda claim: claim.status)
     latest = forge.undoable()
-    return visit.page(
+    return context.page(
         "inbox",
         "inbox",
         claims=[(claim, portrait.conflicts_with(claim)) for claim in waiting[:_AT_ONCE]],
         more=max(0, len(waiting) - _AT_ONCE),
         # Proposing can take seconds, which is too long between one decision and the next.
-        proposals=forge.waiting() if visit["decided"] else forge.refresh(),
+        proposals=forge.waiting() if context["decided"] else forge.refresh(),
         decided=[old for place, old in enumerate(forge.decided()) if place < _RECENT or old.id == latest],
         undoable=latest,
-        decisions=visit.session.decisions[::-1][:_RECENT],
-        quotes=partial(visit.soul.history.quotes, limit=_QUOTES),
+        decisions=context.session.decisions[::-1][:_RECENT],
+        quotes=partial(context.soul.history.quotes, limit=_QUOTES),
         compared=compared,
     )
 
 
-def decide(visit: Visit) -> Response:
-    forge, item, choice = visit.soul.forge, visit["id"], visit["choice"]
+def decide(context: RequestContext) -> Response:
+    forge, item, choice = context.soul.forge, context["id"], context["choice"]
     if choice in ("accept", "edit"):
-        text = visit.fields.get("value", "").replace("\r\n", "\n")
+        text = context.fields.get("value", "").replace("\r\n", "\n")
         proposal = forge.accept(item, text if choice == "edit" else None)
     elif choice == "reject":
         proposal = forge.reject(item)
@@ -44,18 +44,18 @@ def decide(visit: Visit) -> Response:
         proposal = forge.reopen(item)
     else:
         raise UsageError("web_app.bad_request")
-    return visit.go(
-        "inbox", visit.say(f"web_app.inbox.proposal.{choice}", file=Path(proposal.file).name), decided="1"
+    return context.go(
+        "inbox", context.say(f"web_app.inbox.proposal.{choice}", file=Path(proposal.file).name), decided="1"
     )
 
 
-def undo_decision(visit: Visit) -> Response:
-    made = visit.session.decisions
-    if not made or made[-1].before.id != visit["id"]:
+def undo_decision(context: RequestContext) -> Response:
+    made = context.session.decisions
+    if not made or made[-1].before.id != context["id"]:
         raise SoulError("web_app.stale")
-    visit.soul.portrait.undo(made[-1])
+    context.soul.portrait.undo(made[-1])
     made.pop()
-    return visit.go("inbox", visit.say("web_app.inbox.proposal.undo"), decided="1")
+    return context.go("inbox", context.say("web_app.inbox.proposal.undo"), decided="1")
 
 
 ROUTES = [get("/inbox", show), post("/proposal", decide), post("/undo", undo_decision)]

@@ -7,8 +7,8 @@ from starlette.responses import Response
 from soulkeep.api import Soul
 from soulkeep.api.settings import DIMENSIONS
 from soulkeep.errors import UsageError
+from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.app.jobs import Job
-from soulkeep.web.app.visit import Visit, get, post
 
 _SWITCHES = (*(f"extract_dimensions.{name}" for name in DIMENSIONS), "sensitive_topics_filter")
 # Offered for the person to pick. None is ever tried unasked.
@@ -19,10 +19,10 @@ _SERVERS = {
 }
 
 
-def show(visit: Visit) -> Response:
-    soul = visit.soul
+def show(context: RequestContext) -> Response:
+    soul = context.soul
     protection = soul.protection.status()
-    return visit.page(
+    return context.page(
         "settings",
         "settings",
         config=soul.settings.values(),
@@ -36,56 +36,56 @@ def show(visit: Visit) -> Response:
     )
 
 
-def save_general(visit: Visit) -> Response:
-    soul = visit.soul
+def save_general(context: RequestContext) -> Response:
+    soul = context.soul
     soul.settings.update(
-        {name: visit[name] or None for name in ("language", "region", "timezone", "workspace")}
+        {name: context[name] or None for name in ("language", "region", "timezone", "workspace")}
     )
-    if visit["style"] and visit["style"] != soul.rapport.status().style:
-        soul.rapport.set_style(visit["style"])
-    return visit.go("settings", soul.say("web_app.settings.saved"))
+    if context["style"] and context["style"] != soul.rapport.status().style:
+        soul.rapport.set_style(context["style"])
+    return context.go("settings", soul.say("web_app.settings.saved"))
 
 
-def save_portrait(visit: Visit) -> Response:
-    visit.soul.settings.update({name: bool(visit[name]) for name in _SWITCHES})
-    session = visit.session
+def save_portrait(context: RequestContext) -> Response:
+    context.soul.settings.update({name: bool(context[name]) for name in _SWITCHES})
+    session = context.session
 
     def work(soul: Soul, job: Job) -> str:
         soul.health.update(job.report)
         session.notify(soul.say("web_app.settings.saved"))
         return "settings"
 
-    return visit.go("job", id=Job(session, "settings", work).id)
+    return context.go("job", id=Job(session, "settings", work).id)
 
 
-def save_model(visit: Visit) -> Response:
-    if visit["remove"]:
-        visit.soul.model.disconnect()
-        return visit.go("settings", visit.say("web_app.settings.model.removed"))
-    visit.soul.model.connect(visit["url"], visit["name"], visit["key"])
-    return visit.go("settings", visit.say("web_app.settings.model.works"))
+def save_model(context: RequestContext) -> Response:
+    if context["remove"]:
+        context.soul.model.disconnect()
+        return context.go("settings", context.say("web_app.settings.model.removed"))
+    context.soul.model.connect(context["url"], context["name"], context["key"])
+    return context.go("settings", context.say("web_app.settings.model.works"))
 
 
-def unlock(visit: Visit) -> Response:
-    visit.soul.protection.unlock(visit.fields.get("passphrase", ""))
-    return visit.go("./")
+def unlock(context: RequestContext) -> Response:
+    context.soul.protection.unlock(context.fields.get("passphrase", ""))
+    return context.go("./")
 
 
-def lock(visit: Visit) -> Response:
-    visit.soul.protection.lock()
-    visit.session.clear_private_text()
-    return visit.go("./")
+def lock(context: RequestContext) -> Response:
+    context.soul.protection.lock()
+    context.session.clear_private_text()
+    return context.go("./")
 
 
-def protect(visit: Visit) -> Response:
-    passphrase = visit.fields.get("passphrase", "")
-    if not passphrase or passphrase != visit.fields.get("again"):
+def protect(context: RequestContext) -> Response:
+    passphrase = context.fields.get("passphrase", "")
+    if not passphrase or passphrase != context.fields.get("again"):
         raise UsageError("safety.differ")
-    done = visit.soul.protection.protect(passphrase)
+    done = context.soul.protection.protect(passphrase)
     if done.still_plain:
-        places = visit.say("web.comma").join(map(str, done.still_plain[:12]))
-        visit.session.notify(visit.say("web_app.settings.lock.still_plain", places=places))
-    return visit.go("settings", visit.say("safety.protected"))
+        places = context.say("web.comma").join(map(str, done.still_plain[:12]))
+        context.session.notify(context.say("web_app.settings.lock.still_plain", places=places))
+    return context.go("settings", context.say("safety.protected"))
 
 
 ROUTES = [

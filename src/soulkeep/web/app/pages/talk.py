@@ -1,23 +1,16 @@
 """Talking with the clone or a Relic."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
 from starlette.responses import Response
 
-from soulkeep.api import relics
-from soulkeep.api.history import explain
+from soulkeep.api.relics import CLONE, Recollection
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.keep import Keep
-from soulkeep.model import configured_model
-from soulkeep.persona.profile import CLONE, Persona, Recollection
-from soulkeep.persona.relics import catalogue, consent
-from soulkeep.persona.talk import history, notices
+from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.app.pages.relics import consent_from
-from soulkeep.web.app.visit import Visit, get, post
 
 _TURNS = 40
-# What stands between the person and a conversation, and the form that settles it.
+# The errors that block a conversation, and the form that clears each.
 _GATES = {
     "persona.adults_only": "adult",
     "persona.consent_missing": "consent",
@@ -33,89 +26,75 @@ class Turn(NamedTuple):
     memories: list[Recollection]
 
 
-def _relic_id(visit: Visit) -> str | None:
+def _relic_id(context: RequestContext) -> str | None:
     """None for the clone. Only an id will do: the API would also open any folder that was named."""
-    if visit["id"] == CLONE:
+    if context["id"] == CLONE:
         return None
-    if not any(relic.id == visit["id"] for relic in catalogue.every_relic(visit.keep)):
+    if not any(relic.id == context["id"] for relic in context.soul.relics.personas()):
         raise SoulError("web_app.no_relic")
-    return visit["id"]
+    return context["id"]
 
 
-def everyone(visit: Visit) -> Response:
-    return visit.page("talk", "talk", relics=relics.list_relics(visit.keep))
+def everyone(context: RequestContext) -> Response:
+    return context.page("talk", "talk", relics=context.soul.relics.list())
 
 
-def chat(visit: Visit) -> Response:
-    keep, relic = visit.keep, _relic_id(visit)
+def chat(context: RequestContext) -> Response:
+    relic = _relic_id(context)
     try:
-        persona = relics.summon(keep, relic)
+        persona = context.soul.relics.open(relic)
     except SoulError as error:
         if error.key not in _GATES:
             raise
-        found, adult = relics.find(keep, relic), consent.is_adult(keep)
+        found, adult = context.soul.relics.find(relic), context.soul.relics.is_adult()
         # There is nowhere to type here, so a child who is turned away is given the line unasked.
-        line = "" if adult else notices.crisis(keep, keep.language, found.region).text
-        return visit.page("gate", "talk", persona=found, gate=_GATES[error.key], adult=adult, line=line)
+        line = "" if adult else context.soul.relics.crisis_line(found)
+        return context.page("gate", "talk", persona=found, gate=_GATES[error.key], adult=adult, line=line)
     turns = [
-        Turn(turn.said, turn.reply, _memories(keep, persona, turn.evidence))
-        for turn in history.latest(keep.db, persona.id, _TURNS)
+        Turn(turn.said, turn.reply, context.soul.relics.memories_behind(persona, turn))
+        for turn in context.soul.relics.turns(persona, _TURNS)
     ]
-    return visit.page(
+    return context.page(
         "chat",
         "talk",
         persona=persona,
-        identity=notices.identity(keep, persona).text,
+        identity=context.soul.relics.identity_notice(persona).text,
         turns=turns,
-        has_model=configured_model(keep) is not None,
+        has_model=context.soul.model.is_configured(),
     )
 
 
-def _memories(keep: Keep, persona: Persona, ids: list[str]) -> list[Recollection]:
-    """What an earlier reply rested on, less what has been forgotten since."""
-    own, found = {memory.id: memory for memory in persona.memories}, []
-    for item in ids:
-        if item in own:
-            found.append(own[item])
-            continue
-        with suppress(SoulError):
-            for message in explain(keep, item).evidence[:1]:
-                found.append(Recollection(item, "", when=message.day or "", quote=message.own_text))
-    return found
-
-
-def say(visit: Visit) -> Response:
-    if not visit["text"]:
+def say(context: RequestContext) -> Response:
+    if not context["text"]:
         raise UsageError("web_app.chat.empty")
-    persona = relics.summon(visit.keep, _relic_id(visit), said=visit["text"])
-    reply = relics.take_turn(visit.keep, persona, visit["text"])
-    return visit.fragment(
+    persona = context.soul.relics.open(_relic_id(context), said=context["text"])
+    reply = context.soul.relics.say(persona, context["text"])
+    return context.fragment(
         "turn",
         persona=persona,
-        turn=Turn(visit["text"], reply.reply, reply.memories),
+        turn=Turn(context["text"], reply.reply, reply.memories),
         notices=reply.notices,
-        hints=[*visit.session.take_notices(), *reply.hints],
+        hints=[*context.session.take_notices(), *reply.hints],
     )
 
 
-def permit(visit: Visit) -> Response:
-    keep = visit.keep
-    persona = relics.find(keep, _relic_id(visit))
-    consent.require_adult(keep, bool(visit["adult"]))
-    if given := consent_from(visit):
-        consent.give(keep, persona, given)
-        consent.require(keep, persona)
-    if visit["resume"]:
-        catalogue.set_status(keep, persona, "active")
-    return visit.go("chat", id=persona.id)
+def permit(context: RequestContext) -> Response:
+    persona = context.soul.relics.find(_relic_id(context))
+    context.soul.relics.require_adult(bool(context["adult"]))
+    if given := consent_from(context):
+        context.soul.relics.give_consent(persona, given)
+        context.soul.relics.require_consent(persona)
+    if context["resume"]:
+        context.soul.relics.set_status(persona, "active")
+    return context.go("chat", id=persona.id)
 
 
-def erase(visit: Visit) -> Response:
-    if not (relic := _relic_id(visit)):
+def erase(context: RequestContext) -> Response:
+    if not (relic := _relic_id(context)):
         raise UsageError("web_app.bad_request")
-    persona = relics.find(visit.keep, relic)
-    relics.erase(visit.keep, persona)
-    return visit.go("talk", visit.say("web_app.talk.erased", name=persona.name))
+    persona = context.soul.relics.find(relic)
+    context.soul.relics.erase(persona)
+    return context.go("talk", context.say("web_app.talk.erased", name=persona.name))
 
 
 ROUTES = [

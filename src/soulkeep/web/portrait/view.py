@@ -16,7 +16,7 @@ class Row(NamedTuple):
     more: int
 
 
-class Book:
+class PortraitView:
     """Templates read the `Report`'s own fields through this too."""
 
     def __init__(self, soul: Soul, *, share: bool = False) -> None:

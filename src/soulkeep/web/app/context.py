@@ -1,4 +1,4 @@
-"""One request, with the home open.
+"""Routes, and what their handlers are given: the form's fields and the `Soul`.
 
 A GET gives a page. A POST gives JSON for `app.js`: somewhere to `go`, some `html` to show, or an `error`.
 """
@@ -23,16 +23,11 @@ _LARGEST_FORM = 1_000_000
 _LOCKED = ("core.locked", "core.wrong_passphrase")
 
 
-class Visit:
+class RequestContext:
     def __init__(self, session: Session, fields: QueryParams) -> None:
         self.session = session
         self.soul = session.soul
         self.fields = fields
-
-    @property
-    def keep(self) -> Any:  # for the Relic pages, until they move onto `soul`
-        with self.soul._opener.opened() as keep:
-            return keep
 
     def __getitem__(self, name: str) -> str:
         return self.fields.get(name, "").replace("\r\n", "\n").strip()
@@ -59,18 +54,20 @@ class Visit:
         return JSONResponse({"go": f"{place}?{urlencode(query)}" if query else place})
 
 
-Handler = Callable[[Visit], Response]
+Handler = Callable[[RequestContext], Response]
 
 
 def get(path: str, handler: Handler) -> Route:
     async def endpoint(request: Request) -> Response:
         session: Session = request.app.state.session
         try:
-            return await run_in_threadpool(_visit, session, handler, request.query_params)
+            return await run_in_threadpool(_handle, session, handler, request.query_params)
         except Exception as error:
             if isinstance(error, SoulError) and error.key in _LOCKED:
                 return HTMLResponse(_page(session, "unlock"))
-            return trouble(session, session.error_text(error), 400 if isinstance(error, SoulError) else 500)
+            return error_page(
+                session, session.error_text(error), 400 if isinstance(error, SoulError) else 500
+            )
 
     return Route(path, endpoint)
 
@@ -81,7 +78,7 @@ def post(path: str, handler: Handler) -> Route:
         try:
             body = await read_body(request, _LARGEST_FORM, SoulError("web_app.too_long"))
             fields = QueryParams(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
-            return await run_in_threadpool(_visit, session, handler, fields)
+            return await run_in_threadpool(_handle, session, handler, fields)
         except Exception as error:
             return JSONResponse(
                 {"error": session.error_text(error)}, 200 if isinstance(error, SoulError) else 500
@@ -99,21 +96,21 @@ async def read_body(request: Request, largest: int, too_large: SoulError) -> byt
     return body.getvalue()
 
 
-def trouble(session: Session, text: str | None, status: int) -> Response:
+def error_page(session: Session, text: str | None, status: int) -> Response:
     text = text or words.say(session.language, "web_app.no_page")
     return HTMLResponse(_page(session, "trouble", text=text), status)
 
 
-def _visit(session: Session, handler: Handler, fields: QueryParams) -> Response:
+def _handle(session: Session, handler: Handler, fields: QueryParams) -> Response:
     with session.soul as soul:
         session.language = soul.language
         try:
-            return handler(Visit(session, fields))
+            return handler(RequestContext(session, fields))
         except SoulError as error:
             if error.key != "core.wrong_passphrase" or not soul.protection.status().can_lock:
                 raise
         soul.protection.lock()  # the passphrase was changed from a terminal
-        return handler(Visit(session, fields))
+        return handler(RequestContext(session, fields))
 
 
 def _page(session: Session, template: str, /, **values: Any) -> str:

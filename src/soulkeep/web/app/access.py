@@ -1,4 +1,4 @@
-"""Who may talk to the app.
+"""Lets in only requests from the app's own pages, which carry its token.
 
 The token is the first part of every path. A cookie would also be sent to every other server on localhost.
 """
@@ -24,7 +24,7 @@ HEADERS = {
 }
 
 
-class Guard:
+class AccessGuard:
     def __init__(self, app: ASGIApp, token: str, port: int) -> None:
         self._app = app
         self._token = token
@@ -40,11 +40,11 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        await (self._own_answer(scope) or self._app)(scope, receive, send_with_headers)
+        await (self._refusal_or_redirect(scope) or self._app)(scope, receive, send_with_headers)
 
-    def _own_answer(self, scope: Scope) -> Response | None:
+    def _refusal_or_redirect(self, scope: Scope) -> Response | None:
         given = scope["path"][1:].partition("/")[0].encode(errors="replace")
-        if self._is_from_here(scope):
+        if self._is_same_origin(scope):
             if secrets.compare_digest(given, self._token.encode()):
                 return None
             if self.ticket and secrets.compare_digest(given, self.ticket.encode()):
@@ -53,7 +53,7 @@ class Guard:
         refusal = "\n\n".join(words.say(language, "web_app.refused") for language in words.LANGUAGES)
         return PlainTextResponse(refusal, 403)
 
-    def _is_from_here(self, scope: Scope) -> bool:
+    def _is_same_origin(self, scope: Scope) -> bool:
         headers = Headers(scope=scope)
         host, reads = headers.get("host"), scope["method"] in ("GET", "HEAD")
         if host not in self._hosts:

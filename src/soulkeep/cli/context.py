@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from soulkeep.api.history import Message
 
 
-class Door:
-    """One run of a command. The home is opened on first use."""
+class CliContext:
+    """The common flags, the terminal and the `Soul` of one run of a command."""
 
     def __init__(self, stack: ExitStack, *, as_json: bool, for_agent: bool, access_key: str | None) -> None:
         self.as_json = as_json
@@ -45,11 +45,6 @@ class Door:
             )
             self._soul = self._stack.enter_context(soul)
         return self._soul
-
-    @property
-    def keep(self) -> Any:  # for the Relic commands, until they move onto `soul`
-        with self.soul._opener.opened() as keep:
-            return keep
 
     @contextmanager
     def using(self, soul: Soul) -> Iterator[None]:
@@ -161,8 +156,8 @@ project_option = click.option(
 )
 
 
-def with_door(function: Callable[..., None]) -> Callable[..., None]:
-    """Add `--json`, `--for-agent` and `--access-key` to a command, and pass it a `Door` first."""
+def pass_cli(function: Callable[..., None]) -> Callable[..., None]:
+    """Add `--json`, `--for-agent` and `--access-key` to a command, and pass it a `CliContext` first."""
 
     @click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
     @click.option(
@@ -178,19 +173,19 @@ def with_door(function: Callable[..., None]) -> Callable[..., None]:
         root = click.get_current_context().find_root().params
         outer = parent.params if parent else {}
         stack = ExitStack()
-        door = Door(
+        cli = CliContext(
             stack,
             as_json=as_json or outer.get("as_json", False),
             for_agent=for_agent or outer.get("for_agent") or root.get("for_agent", False),
             access_key=access_key or outer.get("access_key"),
         )
-        language = door.language
+        language = cli.language
         try:
             with stack:
                 try:
-                    function(door, **{name: _decodable(value) for name, value in arguments.items()})
+                    function(cli, **{name: _decodable(value) for name, value in arguments.items()})
                 except SoulError:
-                    language = door.language
+                    language = cli.language
                     raise
         except SoulError as error:
             _fail(error.text(language), error.exit_code)

@@ -1,0 +1,205 @@
+"""Making, importing and exporting Relics."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from soulkeep.errors import SoulError, UsageError
+from soulkeep.files import write_atomically
+from soulkeep.keep import Keep, as_owner
+from soulkeep.persona.profile import Persona
+from soulkeep.persona.relics import consent, interview
+from soulkeep.persona.relics.consent import AskConsent, Consent
+from soulkeep.persona.relics.files import json_object, read_folder, read_text
+from soulkeep.store import personas
+from soulkeep.store.messages import ASSISTANT
+
+# The heavy modules are imported where they are used, so that a chat starts sooner.
+if TYPE_CHECKING:
+    from soulkeep.intake import Asker, Options, Outcome, Pasted
+    from soulkeep.persona.relics.making import Made, Review
+    from soulkeep.store.claims import Claim
+
+_LARGEST_CARD = 50_000_000
+
+
+def check_new(keep: Keep, name: str, kind: str, relation: str, given: Consent | None) -> None:
+    """Raise what `create` would raise about the name, the kind or the consent."""
+    from soulkeep.persona.relics import making
+
+    making.begin(keep, name, kind, relation, given)
+
+
+def questions(keep: Keep, name: str) -> dict[str, str]:
+    """The interview about someone, by key. Those in `SEVERAL` take a list of answers."""
+    return interview.questions(keep.language, name)
+
+
+def read_answers(path: Path) -> interview.Answers:
+    return json_object(read_text(path), path)
+
+
+def speakers(keep: Keep, exports: Sequence[Path | Pasted], asker: Asker) -> list[tuple[str, bool, int]]:
+    """The people in these exports, the busiest first: name, whether it is the owner, and messages."""
+    from soulkeep.intake.run import list_speakers
+
+    counts = Counter[tuple[str, bool]]()
+    for export in exports:
+        for person in list_speakers(keep, export, asker=asker):
+            counts[person.name, person.mine] += person.messages * (person.name != ASSISTANT)
+    return [(name, mine, count) for (name, mine), count in (+counts).most_common()]
+
+
+@as_owner
+def create(
+    keep: Keep,
+    name: str,
+    *,
+    exports: Sequence[Path | Pasted] = (),
+    speaker: str | Callable[[list[str]], str] | None = None,
+    answers: interview.Answers | Callable[[], interview.Answers] | None = None,
+    kind: str = "human",
+    relation: str = "",
+    given: Consent | AskConsent | None = None,
+    review: Review | None = None,
+    options: Options | None = None,
+    asker: Asker | None = None,
+) -> Made:
+    """From exports and one of their speakers, or else from the answers to `questions`."""
+    from soulkeep.persona.relics import making
+
+    outline = making.begin(keep, name, kind, relation, given)
+    if not exports:
+        return making.from_answers(keep, outline, answers() if callable(answers) else answers or {})
+    who, chats, outcome = _take_in(keep, exports, speaker or name, options, asker)
+    return _reported(making.from_chats(keep, outline, who, chats, review), outcome)
+
+
+@as_owner
+def teach(
+    keep: Keep,
+    persona: Persona,
+    exports: Sequence[Path | Pasted],
+    speaker: str | Callable[[list[str]], str] | None = None,
+    *,
+    review: Review | None = None,
+    options: Options | None = None,
+    asker: Asker | None = None,
+) -> Made:
+    from soulkeep.persona.relics import making
+
+    consent.require(keep, persona)
+    earlier = next((name for _, name in personas.sources(keep.db, persona.id)), None)
+    who, chats, outcome = _take_in(keep, exports, speaker or earlier or persona.name, options, asker)
+    return _reported(making.add_chats(keep, persona, who, chats, review), outcome)
+
+
+def _take_in(
+    keep: Keep,
+    exports: Sequence[Path | Pasted],
+    speaker: str | Callable[[list[str]], str],
+    options: Options | None,
+    asker: Asker | None,
+) -> tuple[str, list[int], Outcome]:
+    """The speaker is settled first, so that a mistyped name imports nothing."""
+    from soulkeep.api.analysis import analyse
+    from soulkeep.intake.options import nobody_to_ask
+    from soulkeep.intake.run import import_unowned, list_speakers
+
+    asker = asker or nobody_to_ask
+    people = [person for path in exports for person in list_speakers(keep, path, options, asker)]
+    names = list(dict.fromkeys(person.name for person in people))
+    wanted = (speaker(names) if callable(speaker) else speaker).strip().casefold()
+    who = next((p.name for p in people if wanted in (p.name.casefold(), (p.id or p.name).casefold())), None)
+    if who is None:
+        raise UsageError("persona.unknown_speaker", name=wanted, known=", ".join(names[:12]))
+    outcome, chats = import_unowned(keep, exports, options, asker)
+    analyse(keep, extract=False)
+    return who, chats, outcome
+
+
+def _reported(made: Made, outcome: Outcome) -> Made:
+    made.voice_notes_skipped = outcome.dropped["voice"]
+    made.problems = [problem.reason for problem in outcome.problems]
+    return made
+
+
+def import_relic(
+    keep: Keep, path: Path, *, passphrase: Callable[[], str] = str, real_person: bool = False
+) -> Made:
+    """Copy a folder, a character card or a sealed Relic into the home."""
+    from soulkeep.persona.relics import bequest, cards, making
+
+    ignored = []
+    if path.is_dir():
+        files = read_folder(path, keep.db)
+    elif path.stat().st_size > _LARGEST_CARD:
+        raise SoulError("persona.too_large", path=path, megabytes=_LARGEST_CARD // 1_000_000)
+    elif bequest.is_sealed(content := path.read_bytes()):
+        files = bequest.unsealed(content, passphrase(), path)
+    else:
+        card = cards.read_card(content, path)
+        files = cards.files_from(card, path, keep.stamp(), real_person=real_person)
+        ignored = [keep.say("persona.card_ignored", field=name) for name in cards.IGNORED if card.get(name)]
+    made = making.made(making.shelve(keep, making.name_in(files, path), files))
+    made.problems = ignored
+    return made
+
+
+def export_card(
+    keep: Keep,
+    persona: Persona,
+    target: Path,
+    *,
+    version: int = 3,
+    picture: Path | None = None,
+    agreed: bool | Callable[[], bool] = False,
+) -> None:
+    """A PNG if the name ends so, else JSON. Consent for personal use does not cover it unless `agreed`."""
+    from soulkeep.persona.relics import cards
+
+    consent.require(keep, persona)
+    personal = all(
+        record.get("use_scope", "personal") == "personal" for record in consent.records(keep, persona)
+    )
+    real = consent.is_real_person(persona.kind, persona.status)
+    if real and personal and not (agreed() if callable(agreed) else agreed):
+        raise SoulError("persona.beyond_consent", name=persona.name)
+    if target.suffix.lower() != ".png":
+        write_atomically(
+            target, json.dumps(cards.card_of(persona, version, keep.db), ensure_ascii=False, indent=2) + "\n"
+        )
+        return
+    try:
+        write_atomically(
+            target, cards.as_png(persona, version, picture.read_bytes() if picture else None, keep.db)
+        )
+    except ValueError:
+        raise SoulError("persona.bad_picture", path=picture) from None
+
+
+def own_parts(keep: Keep) -> dict[str, list[Claim]]:
+    """The person's own facts that `leave` can put in a Relic, by part."""
+    from soulkeep.persona.relics import bequest
+
+    return bequest.offered(keep)
+
+
+def leave(
+    keep: Keep,
+    target: Path,
+    name: str,
+    parts: Collection[str],
+    *,
+    keeps: Callable[[Claim], bool] = lambda claim: True,
+    letter: str = "",
+    passphrase: str | None = None,
+) -> int:
+    """Write a Relic of the person, sealed if there is a passphrase. Returns how many facts went in."""
+    from soulkeep.persona.relics import bequest
+
+    return bequest.leave(keep, target, name, parts, keeps=keeps, letter=letter, passphrase=passphrase)

@@ -1,0 +1,129 @@
+"""Opening a Relic or the clone, and talking with it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from soulkeep.api.history import explain
+from soulkeep.errors import SoulError
+from soulkeep.keep import Keep
+from soulkeep.persona import state
+from soulkeep.persona.clone import load_clone
+from soulkeep.persona.memory.unsaying import Unsaid
+from soulkeep.persona.profile import Persona, Recollection
+from soulkeep.persona.relics import catalogue, consent
+from soulkeep.persona.relics.catalogue import Choose
+from soulkeep.persona.relics.consent import AskConsent, Consent
+from soulkeep.persona.talk import history, notices, turn
+from soulkeep.persona.talk.turn import Checked, Reply
+
+# Proactive messages are imported where they are used, so that a turn starts sooner.
+if TYPE_CHECKING:
+    from soulkeep.persona.proactive import due
+
+Adult = bool | Callable[[], bool]
+
+
+def find(keep: Keep, relic: str | None, choose: Choose | None = None) -> Persona:
+    """A Relic by name, id or folder, or with None the owner's clone. It asks for no permission."""
+    return load_clone(keep) if relic is None else catalogue.find(keep, relic, choose)
+
+
+def open_persona(
+    keep: Keep,
+    relic: str | None,
+    *,
+    adult: Adult = False,
+    given: Consent | AskConsent | None = None,
+    choose: Choose | None = None,
+    said: str = "",
+) -> Persona:
+    """The persona to talk with, if its consent, its status and the person's age allow it.
+
+    `given` is used only if consent is missing. If `said` is crisis talk, a refusal carries a helpline.
+    """
+    with notices.line_if_refused(keep, said):
+        persona = find(keep, relic, choose)
+        if not persona.is_clone:
+            consent.require(keep, persona, (lambda name: given) if isinstance(given, Consent) else given)
+            if (status := catalogue.status(keep, persona)) != "active":
+                raise SoulError(f"persona.{status}", name=persona.name, relic=persona.slug)
+            consent.require_adult(keep, adult)
+    return persona
+
+
+def take_turn(keep: Keep, persona: Persona, said: str) -> Reply:
+    """One checked turn, with the configured model or with none."""
+    return turn.take_turn(keep, persona, said, partial(_unsay, keep, persona))
+
+
+def check_draft(keep: Keep, persona: Persona, said: str, draft: str, *, last: bool = False) -> Checked:
+    """A good draft completes the turn. So does the third bad one, or the `last`, with a safe line."""
+    return turn.check_draft(keep, persona, said, draft, partial(_unsay, keep, persona), last=last)
+
+
+def _unsay(keep: Keep, persona: Persona, unsaid: Unsaid) -> None:
+    from soulkeep.api.forgetting import Selection, forget
+
+    forget(keep, Selection(tuple(unsaid.memories), said_to=persona.id, texts=tuple(unsaid.texts)))
+
+
+def turns(keep: Keep, persona: Persona, count: int) -> list[history.Turn]:
+    """The latest turns, oldest first. An agent is given none."""
+    return [] if keep.for_agent else history.latest(keep.db, persona.id, count)
+
+
+def memories_behind(keep: Keep, persona: Persona, earlier: history.Turn) -> list[Recollection]:
+    """What an earlier reply rested on, less what has been forgotten since."""
+    own, found = {memory.id: memory for memory in persona.memories}, []
+    for item in earlier.evidence:
+        if item in own:
+            found.append(own[item])
+            continue
+        with suppress(SoulError):
+            for message in explain(keep, item).evidence[:1]:
+                found.append(Recollection(item, "", when=message.day or "", quote=message.own_text))
+    return found
+
+
+def crisis_line(keep: Keep, persona: Persona) -> str:
+    return notices.crisis(keep, keep.language, persona.region).text
+
+
+def set_proactive(
+    keep: Keep, persona: Persona, on: bool, *, less_often: bool | None = None, place: str | None = None
+) -> None:
+    """Let a Relic write first, or stop it. `open` the persona before turning it on.
+
+    `place` is "LAT,LON", for weather.
+    """
+    from soulkeep.persona.proactive import weather
+    from soulkeep.persona.proactive.settings import settings_of
+
+    changes: dict[str, Any] = {"opted_in": None, "place": None, "forecast": None, "deferred": None}
+    if on:
+        changes = {"opted_in": state.read(keep.db, persona.id).get("opted_in") or state.instant(keep)}
+        changes |= {"place": weather.coordinates(place), "forecast": None} if place else {}
+    state.change(keep.db, persona.id, **changes, **({} if less_often is None else {"less_often": less_often}))
+    if on and not settings_of(persona).enabled:
+        keep.warn(keep.say("persona.folder_disables", folder=persona.folder))
+
+
+def due_messages(keep: Keep, persona: Persona) -> list[due.Message]:
+    """Each is handed out once. Nothing comes from a Relic that could not be talked with."""
+    from soulkeep.persona.proactive import due
+
+    if consent.standing(keep, persona) not in consent.USABLE or not consent.is_adult(keep):
+        return []
+    return due.hand_out(keep, persona)
+
+
+def preview_messages(keep: Keep, persona: Persona, days: int = 31) -> list[due.Message]:
+    """What it would write first in the coming days. Nothing is sent."""
+    from soulkeep.persona.proactive import due
+
+    consent.require(keep, persona)
+    return due.preview(keep, persona, days)
