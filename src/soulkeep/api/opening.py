@@ -8,11 +8,13 @@ from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from soulkeep.errors import SoulError
 from soulkeep.keep import Keep
-from soulkeep.safety.originals.layout import is_archive
 from soulkeep.store import explain
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
+
+# A quick look for soul-archive's files, so that most runs import nothing in order to adopt one.
+_ARCHIVE = ("identity", "profile.json")
 
 
 class Credentials(NamedTuple):
@@ -55,7 +57,7 @@ class Opener:
         self.hold()
         try:
             keep = self._thread.keep or self._open()
-            if adopt and not self._thread.adopted and is_archive(keep.home):
+            if adopt and not self._thread.adopted and any((keep.home / name).exists() for name in _ARCHIVE):
                 from soulkeep.api.moving import adopt_home
 
                 adopt_home(keep)

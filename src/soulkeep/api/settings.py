@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from soulkeep.api.opening import Part, operation
 from soulkeep.config import DIMENSIONS, SETTINGS
@@ -17,8 +16,7 @@ __all__ = ["DIMENSIONS", "default_home"]
 _READ_ONLY = ("encryption", "protection_enabled", "keyring")
 
 
-@dataclass(frozen=True)
-class Paths:
+class Paths(NamedTuple):
     home: Path
     config: Path
     store: Path

@@ -4,9 +4,9 @@ from soulkeep.api.analysis import analyse
 from soulkeep.api.learn import learn, learn_conversation_in_progress, learn_messages
 from soulkeep.api.opening import Part, operation
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.intake import Options, Outcome, Pasted, list_speakers, owner
+from soulkeep.intake import Options, Outcome, Pasted, import_unowned, list_speakers, owner
 from soulkeep.intake.turns import PERSONA_MARK
-from soulkeep.keep import Keep
+from soulkeep.keep import Keep, as_owner
 from soulkeep.language.printable import one_line
 from soulkeep.sources import Question, Unanswered
 from soulkeep.sources.spool import Spool
@@ -103,6 +103,7 @@ class Sources(Part):
     add = operation(learn)
     add_messages = operation(learn_messages)
     add_live_turns = operation(learn_conversation_in_progress)
+    add_unowned = operation(as_owner(import_unowned))
     speakers = operation(list_speakers)
     list = operation(listed)
     change = operation(change)

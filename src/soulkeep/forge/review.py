@@ -7,7 +7,6 @@ from soulkeep.errors import SoulError
 from soulkeep.forge.editing import changes, document, markdown, proposals
 from soulkeep.forge.editing.proposals import OWN_KINDS, Proposal, waiting
 from soulkeep.forge.editing.versions import Version
-from soulkeep.forge.reading.claims import lead_of
 from soulkeep.forge.rules import book
 from soulkeep.forge.timeline import find_version
 from soulkeep.keep import Keep
@@ -19,6 +18,8 @@ __all__ = ["accept", "accept_rule", "drop_rule", "reject", "restore", "undo", "w
 
 def accept(keep: Keep, item: str, text: str | None = None) -> Proposal:
     """Write a proposal, or `text` in its place. If it may be out of date, it is checked again first."""
+    from soulkeep.forge.reading.claims import lead_of  # loads numpy
+
     shown = proposals.by_id(keep.db, item)
     may_be_stale = shown.kind == "fact" or document.read(Path(shown.file), keep.db).digest != shown.seen
     if shown.status == "open" and shown.kind in OWN_KINDS and may_be_stale:
@@ -71,6 +72,8 @@ def drop_rule(keep: Keep, item: str, decide: Callable[[Keep, str], Rule]) -> Rul
 
 
 def _edit_line(keep: Keep, rule: Rule, text: str | None) -> None:
+    from soulkeep.forge.reading.claims import lead_of  # loads numpy
+
     with keep.as_owner():
         for proposal in proposals.select(keep.db, "subject = ? AND status = 'open'", (rule.id,)):
             proposals.remove(keep.db, proposal.id)

@@ -4,6 +4,7 @@ from datetime import datetime
 import click
 
 from soulkeep.api.portrait import in_order
+from soulkeep.cli.claim_lines import described
 from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.language.printable import one_line
 
@@ -15,7 +16,6 @@ _SHOWN = 8
 @pass_cli
 def command(cli: CliContext, last: int) -> None:
     """Show what each run changed in the portrait."""
-    from soulkeep.cli.claim_lines import described
 
     found = cli.soul.portrait.changelog(last)
 

@@ -4,6 +4,8 @@ from pathlib import Path
 import click
 
 from soulkeep.api import Soul
+from soulkeep.cli import first_portrait
+from soulkeep.cli.commands.forge import show_proposal
 from soulkeep.cli.commands.ui import no_browser_option, run_app
 from soulkeep.cli.context import CliContext, pass_cli
 
@@ -43,8 +45,6 @@ def command(cli: CliContext, language: str | None, kept: Path | None, ui: bool, 
 
 
 def _tour(cli: CliContext) -> None:
-    from soulkeep.cli import first_portrait
-    from soulkeep.cli.commands.forge import show_proposal
 
     def heading(key: str, **values: str) -> None:
         cli.print()

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.passphrases import new_passphrase
 from soulkeep.errors import UsageError
 
 
@@ -17,7 +18,6 @@ def command(cli: CliContext, path: Path, encrypt: bool) -> None:
     A PATH ending in .json gets everything, in a form that `soul restore` loads back. Any other PATH becomes
     a folder in soul-archive's layout.
     """
-    from soulkeep.cli.passphrases import new_passphrase
 
     path = path.expanduser()
     if path.suffix.lower() == ".json":

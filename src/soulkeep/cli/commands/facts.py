@@ -2,6 +2,7 @@ import click
 
 from soulkeep.api.portrait import Claim
 from soulkeep.api.settings import DIMENSIONS
+from soulkeep.cli.claim_lines import described, table
 from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.errors import SoulError
 
@@ -14,7 +15,6 @@ def command(cli: CliContext, everything: bool, dimension: str | None) -> None:
     """List what is known about you. Add, correct or reject a fact."""
     if click.get_current_context().invoked_subcommand:
         return
-    from soulkeep.cli.claim_lines import table
 
     found = cli.soul.portrait.facts(everything=everything, dimension=dimension)
     closing = cli.say("archive.why_hint" if found else "archive.no_facts")
@@ -74,6 +74,5 @@ def keys(cli: CliContext) -> None:
 
 
 def _show(cli: CliContext, outcome: str, claim: Claim) -> None:
-    from soulkeep.cli.claim_lines import described
 
     cli.show(claim, cli.say(f"archive.{outcome}", id=claim.id, claim=described(cli, claim)))

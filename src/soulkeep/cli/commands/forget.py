@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from soulkeep.api.forgetting import FileEdit, Forgotten, Plan, Selection, TwoPeople
+from soulkeep.cli.claim_lines import described
 from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.errors import UsageError
 from soulkeep.language.printable import one_line
@@ -130,7 +131,6 @@ def _print_plan(cli: CliContext, found: Plan) -> None:
 
 
 def _plan_lines(cli: CliContext, found: Plan) -> Iterator[str]:
-    from soulkeep.cli.claim_lines import described
 
     def part(key: str, lines: list[str]) -> list[str]:
         return [cli.say(f"safety.plan.{key}"), *(f"  {line}" for line in lines)] if lines else []

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 import click
 
 from soulkeep.api.portrait import Claim, Verdict
+from soulkeep.cli.claim_lines import described, table
 from soulkeep.cli.context import CliContext, pass_cli
 
 _QUOTES = 3
@@ -25,7 +26,6 @@ def command(
     only_list: bool,
 ) -> None:
     """Decide on conflicts, and on claims about health, money and intimate life."""
-    from soulkeep.cli.claim_lines import table
 
     if confirmed or both or rejected:
         given: dict[Verdict, tuple[str, ...]] = {"confirm": confirmed, "both": both, "reject": rejected}
@@ -44,7 +44,6 @@ def command(
 
 
 def _card(cli: CliContext, claim: Claim) -> Iterator[str]:
-    from soulkeep.cli.claim_lines import described
 
     for shown in (claim, *cli.soul.portrait.conflicts_with(claim)):
         lead = "" if shown is claim else cli.say("archive.review.against")

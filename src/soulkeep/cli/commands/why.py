@@ -3,6 +3,7 @@ from collections.abc import Iterator
 import click
 
 from soulkeep.api.history import Explanation
+from soulkeep.cli.claim_lines import described
 from soulkeep.cli.context import CliContext, pass_cli
 
 _SHOWN = 20
@@ -18,7 +19,6 @@ def command(cli: CliContext, item: str) -> None:
 
 
 def _lines(cli: CliContext, found: Explanation) -> Iterator[str]:
-    from soulkeep.cli.claim_lines import described
 
     if claim := found.claim:
         yield described(cli, claim)
