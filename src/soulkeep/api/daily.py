@@ -41,7 +41,7 @@ class DailyRun:
 
 
 def run_daily(keep: Keep, *, heard: bool = True) -> DailyRun:
-    """`heard` says that the caller's output reaches the person. If nothing does, messages keep waiting."""
+    """Run the job. With `heard=False` nobody reads the result, so undeliverable messages keep waiting."""
     installer.use_recorded_variables(keep)
     keep.unattended = True
     _ = keep.db  # a store that will not open is one error, not one for each step

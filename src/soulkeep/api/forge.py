@@ -57,7 +57,7 @@ def refresh(keep: Keep) -> list[Proposal]:
 
 
 def decided(keep: Keep) -> list[Proposal]:
-    """The latest first."""
+    """The accepted and rejected proposals, the latest first."""
     found = [proposal for proposal in proposals.select(keep.db) if proposal.status != "open"]
     return sorted(found, key=lambda proposal: proposal.decided or "", reverse=True)
 

@@ -22,7 +22,7 @@ def forget(keep: Keep, selection: Selection, planned: Plan | None = None) -> For
 
 @as_owner
 def apply_retention(keep: Keep, *, previewed: bool = False) -> Retention | None:
-    """The first run under a new limit only says what the next will erase, unless the person has seen that."""
+    """Erase what is past the retention limit. Under a new limit it first only counts, unless `previewed`."""
     done = retention.apply_retention(keep, previewed=previewed)
     if done and done.erased:
         analyse(keep, extract=False)

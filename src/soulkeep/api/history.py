@@ -77,7 +77,7 @@ def _of_persona(keep: Keep, item: str) -> list[Message] | None:
 
 
 def _is_known(keep: Keep, item: str) -> bool:
-    """Some things rest on no message: a quiet day, or a lesson that the agent submitted."""
+    """Whether the id exists. Some cite no message: a quiet day, or a lesson that the agent submitted."""
     return item == keep.db.get("rapport.state", {}).get("start_id") or evidence.is_known(keep.db, item)
 
 

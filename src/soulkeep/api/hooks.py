@@ -1,4 +1,4 @@
-"""What an agent host sets off. It is apart from `hosts` because it has to load quickly."""
+"""What agent hosts call at the start and end of a conversation. It has to load quickly."""
 
 from soulkeep.api.opening import Part, operation
 from soulkeep.hosts import background, hook

@@ -40,7 +40,7 @@ def install(keep: Keep, options: InstallOptions) -> list[HostChanges]:
 
 
 def uninstall(keep: Keep, hosts: Sequence[str] = ()) -> list[HostChanges]:
-    """With no host named, from every one."""
+    """Undo what `install` changed in these hosts, or with none named, in all."""
     installer.use_recorded_variables(keep)
     done = [installer.uninstall(keep, host) for host in records.load(keep.home) if host in hosts or not hosts]
     if keep.config["model.openclaw"] and any(one.host == "openclaw" for one in done):

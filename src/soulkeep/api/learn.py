@@ -64,7 +64,7 @@ def learn_messages(
 
 @as_owner
 def learn_conversation_in_progress(keep: Keep, turns: Sequence[Mapping[str, object]]) -> int:
-    """From a host that keeps no log that we read. Returns how many of the turns were new."""
+    """Learn turns from a host whose log cannot be read. Returns how many were new."""
     recent = latest_texts(keep.db, 2000)
     new = [
         {**turn, "time": keep.stamp()}

@@ -32,14 +32,14 @@ def status(keep: Keep) -> ProtectionStatus:
 
 
 def protect(keep: Keep, passphrase: str | Callable[[], str]) -> ProtectionChange:
-    """A function is asked for the passphrase only if the store has none yet."""
+    """Encrypt the store. A callable `passphrase` is asked only if the store has none yet."""
     if callable(passphrase):
         passphrase = (keep.passphrase() or "") if protection.is_protected(keep) else passphrase()
     return protection.protect(keep, passphrase)
 
 
 def change_passphrase(keep: Keep, new: str | Callable[[], str]) -> ProtectionChange:
-    """A function is asked for the new one once the old one has opened the store."""
+    """Change the passphrase and the key. A callable `new` is asked once the old one has worked."""
     try:
         _ = keep.db
     except SoulError as error:

@@ -37,7 +37,7 @@ class RuleInfo:
 def listed(
     keep: Keep, project: Path | None = None, *, statuses: tuple[str, ...] = ("active",)
 ) -> list[RuleInfo]:
-    """Up to date with the last learn. With a project, those that hold in it."""
+    """The rules, after looking for new ones in the history. With a project, those that hold in it."""
     from soulkeep.forge.rules.finding import refresh
 
     with keep.db.scratch():

@@ -34,7 +34,7 @@ def change(
     date_order: str | None = None,
     share: bool | None = None,
 ) -> Source:
-    """An empty `me` says that the owner does not speak in it."""
+    """Correct a source, or share it with the agent. An empty `me` means the owner is not in it."""
     if (me, date_order, share) == (None, None, None) or date_order not in (None, "dmy", "mdy"):
         raise UsageError("safety.sources.nothing_to_set")
     if share and keep.for_agent:
@@ -94,7 +94,7 @@ def _set_owner(db: Store, source: Source, name: str) -> None:
 
 
 def _forget_unused(db: Store, names: list[str]) -> None:
-    """A name that was the owner's only by this mistake is not offered again."""
+    """Drop those of the names that the owner no longer has in any chat from the remembered ones."""
     owners = [speaker for speaker in chats.speakers(db) if speaker.mine]
     owner.remember(db, (), without=[name for name in names if not owner.bearers(owners, [name])])
 

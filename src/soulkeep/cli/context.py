@@ -33,7 +33,7 @@ class CliContext:
 
     @property
     def soul(self) -> Soul:
-        """It is held open until the command ends."""
+        """The user's home, opened on first use and held until the command ends."""
         if self._soul is None:
             if self.access_key:
                 self.warn(words.say(self.language, "core.access_key_warning"))

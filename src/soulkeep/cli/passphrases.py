@@ -5,7 +5,7 @@ from soulkeep.errors import SoulError
 
 
 def new_passphrase(cli: CliContext, variable: str) -> str:
-    """Typed twice. With no terminal, the error names the variable that gives it."""
+    """Ask for a new passphrase twice. With no terminal, the error names `variable`."""
     first = cli.ask_passphrase("safety.new_passphrase")
     if not first:
         raise SoulError("safety.needs_passphrase", variable=variable)

@@ -65,7 +65,7 @@ def pick(cli: CliContext, question: str, choices: Sequence[str]) -> int:
 
 
 def consent(cli: CliContext, name: str, agreement: str | None, **answers: Any) -> Consent:
-    """With `--consent`, what is unstated means personal, non-commercial use."""
+    """Consent from the flags, or else from questions. The default is personal, non-commercial use."""
     from soulkeep.api.relics import Consent
 
     if agreement is None:

@@ -69,14 +69,14 @@ def create(
     options: Options | None = None,
     asker: Asker | None = None,
 ) -> Made:
-    """From exports and one of their speakers, or else from the answers to `questions`."""
+    """Make a Relic from exports and one of their speakers, or from the answers to `questions`."""
     from soulkeep.persona.relics import making
 
     outline = making.begin(keep, name, kind, relation, given)
     if not exports:
         return making.from_answers(keep, outline, answers() if callable(answers) else answers or {})
-    who, chats, outcome = _take_in(keep, exports, speaker or name, options, asker)
-    return _reported(making.from_chats(keep, outline, who, chats, review), outcome)
+    who, chats, outcome = _import_exports(keep, exports, speaker or name, options, asker)
+    return _with_import_notes(making.from_chats(keep, outline, who, chats, review), outcome)
 
 
 @as_owner
@@ -94,18 +94,18 @@ def teach(
 
     consent.require(keep, persona)
     earlier = next((name for _, name in personas.sources(keep.db, persona.id)), None)
-    who, chats, outcome = _take_in(keep, exports, speaker or earlier or persona.name, options, asker)
-    return _reported(making.add_chats(keep, persona, who, chats, review), outcome)
+    who, chats, outcome = _import_exports(keep, exports, speaker or earlier or persona.name, options, asker)
+    return _with_import_notes(making.add_chats(keep, persona, who, chats, review), outcome)
 
 
-def _take_in(
+def _import_exports(
     keep: Keep,
     exports: Sequence[Path | Pasted],
     speaker: str | Callable[[list[str]], str],
     options: Options | None,
     asker: Asker | None,
 ) -> tuple[str, list[int], Outcome]:
-    """The speaker is settled first, so that a mistyped name imports nothing."""
+    """Find the speaker, then import the exports, so that a mistyped name imports nothing."""
     from soulkeep.api.analysis import analyse
     from soulkeep.intake.options import nobody_to_ask
     from soulkeep.intake.run import import_unowned, list_speakers
@@ -122,7 +122,7 @@ def _take_in(
     return who, chats, outcome
 
 
-def _reported(made: Made, outcome: Outcome) -> Made:
+def _with_import_notes(made: Made, outcome: Outcome) -> Made:
     made.voice_notes_skipped = outcome.dropped["voice"]
     made.problems = [problem.reason for problem in outcome.problems]
     return made
@@ -159,7 +159,7 @@ def export_card(
     picture: Path | None = None,
     agreed: bool | Callable[[], bool] = False,
 ) -> None:
-    """A PNG if the name ends so, else JSON. Consent for personal use does not cover it unless `agreed`."""
+    """Write a character card, as PNG or JSON by suffix. Consent for personal use needs `agreed` too."""
     from soulkeep.persona.relics import cards
 
     consent.require(keep, persona)

@@ -57,15 +57,15 @@ def open_persona(
 
 def take_turn(keep: Keep, persona: Persona, said: str) -> Reply:
     """One checked turn, with the configured model or with none."""
-    return turn.take_turn(keep, persona, said, partial(_unsay, keep, persona))
+    return turn.take_turn(keep, persona, said, partial(_erase_retracted, keep, persona))
 
 
 def check_draft(keep: Keep, persona: Persona, said: str, draft: str, *, last: bool = False) -> Checked:
     """A good draft completes the turn. So does the third bad one, or the `last`, with a safe line."""
-    return turn.check_draft(keep, persona, said, draft, partial(_unsay, keep, persona), last=last)
+    return turn.check_draft(keep, persona, said, draft, partial(_erase_retracted, keep, persona), last=last)
 
 
-def _unsay(keep: Keep, persona: Persona, unsaid: Unsaid) -> None:
+def _erase_retracted(keep: Keep, persona: Persona, unsaid: Unsaid) -> None:
     from soulkeep.api.forgetting import Selection, forget
 
     forget(keep, Selection(tuple(unsaid.memories), said_to=persona.id, texts=tuple(unsaid.texts)))
@@ -113,7 +113,7 @@ def set_proactive(
 
 
 def due_messages(keep: Keep, persona: Persona) -> list[due.Message]:
-    """Each is handed out once. Nothing comes from a Relic that could not be talked with."""
+    """The messages to send now, each returned once. There are none without consent or an adult."""
     from soulkeep.persona.proactive import due
 
     if consent.standing(keep, persona) not in consent.USABLE or not consent.is_adult(keep):

@@ -24,7 +24,7 @@ class Word(NamedTuple):
 
 
 def cloud(sample: Sample, catchphrases: Iterable[str]) -> list[Word]:
-    """With the largest in the middle. Catchphrases have a place of their own."""
+    """The word cloud, with the largest words in the middle. Catchphrases are left out."""
     if len(sample.lines) < ENOUGH:
         return []
     lines: dict[str, list[Line]] = defaultdict(list)

@@ -18,7 +18,7 @@ _PRIVATE_THEMES = ("faith", "politics", "investing")
 
 
 def shareable(claim: Claim) -> Claim | None:
-    """The claim with no more in it than may be shown."""
+    """The claim reduced to what a shared report may show, or None."""
     if claim.sensitive or claim.dimension in _PRIVATE_DIMENSIONS:
         return None
     if value := _safe_value(claim):

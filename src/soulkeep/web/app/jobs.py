@@ -49,7 +49,7 @@ class Job:
         return (question.topic, question.path) in self._answers
 
     def answer(self, value: str | None) -> None:
-        """None leaves the file unread."""
+        """Answer the job's question and restart it. None skips the file."""
         if self.state == "asking" and self.question:
             self._answers[self.question.topic, self.question.path] = value
             self._start()

@@ -17,7 +17,7 @@ class Row(NamedTuple):
 
 
 class PortraitView:
-    """Templates read the `Report`'s own fields through this too."""
+    """The charts' layouts. Any other attribute is the `Report`'s."""
 
     def __init__(self, soul: Soul, *, share: bool = False) -> None:
         self.report = report = soul.portrait.report(share=share)

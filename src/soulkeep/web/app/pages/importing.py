@@ -84,7 +84,7 @@ def watch(context: RequestContext) -> Response:
 
 
 def progress(request: Request) -> Response:
-    """It opens no store, so it answers while the job is writing."""
+    """A job's progress. This opens no store, so it answers while the job is writing."""
     session: Session = request.app.state.session
     job = session.jobs.get(request.query_params.get("id", ""))
     if job is None or job.state != "running":

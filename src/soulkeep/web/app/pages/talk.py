@@ -27,7 +27,7 @@ class Turn(NamedTuple):
 
 
 def _relic_id(context: RequestContext) -> str | None:
-    """None for the clone. Only an id will do: the API would also open any folder that was named."""
+    """The requested Relic's id, or None for the clone. A path is refused, since the API would open it."""
     if context["id"] == CLONE:
         return None
     if not any(relic.id == context["id"] for relic in context.soul.relics.personas()):
