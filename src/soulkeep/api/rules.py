@@ -35,7 +35,7 @@ class RuleInfo:
 
 
 def listed(
-    keep: Keep, project: Path | None = None, *, statuses: tuple[str, ...] = ("active",)
+    keep: Keep, project: Path | str | None = None, *, statuses: tuple[str, ...] = ("active",)
 ) -> list[RuleInfo]:
     """The rules, after looking for new ones in the history. With a project, those that hold in it."""
     from soulkeep.forge.rules.finding import refresh
@@ -55,11 +55,12 @@ def get(keep: Keep, item: str) -> RuleInfo:
     return _info(keep, book.find(keep, item))
 
 
-def add(keep: Keep, text: str, project: Path | None = None, checks: Checks | None = None) -> RuleInfo:
+def add(keep: Keep, text: str, project: Path | str | None = None, checks: Checks | None = None) -> RuleInfo:
     _require_owner(keep, "add")
-    if project and not project.expanduser().is_dir():
+    folder = Path(project) if project else None
+    if folder and not folder.expanduser().is_dir():
         raise SoulError("rules.no_project", path=project)
-    return _info(keep, book.add(keep, text, project, checks))
+    return _info(keep, book.add(keep, text, folder, checks))
 
 
 def accept(keep: Keep, item: str, text: str | None = None) -> RuleInfo:
