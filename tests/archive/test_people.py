@@ -93,9 +93,9 @@ def test_chatter_gives_no_fact(keep, learned, text):
 
 
 def test_a_value_in_the_wrong_field_gives_way_to_its_sentence(keep, learned):
-    learned("I can't get enough of techno music!")
-    assert facts(keep, "dislikes") == {}
-    assert [value for value in facts(keep) if "techno" in value]
+    learned("My favourite artist is Georgia O'Keeffe")
+    assert facts(keep, "music_taste") == {}
+    assert [value for value in facts(keep) if "Keeffe" in value]
 
 
 def test_a_common_word_beside_a_place_name_is_no_place(keep, learned):

@@ -58,10 +58,10 @@ def test_growing_older_is_no_conflict_but_a_leap_is(keep, learned):
 def test_confidence_must_be_above_the_floor_and_stated_is_above_inferred(keep, learned):
     assert Ledger(keep).record(Finding("hobbies", "chess", 0.6, origin="model")) is None
     learned(
-        *[f"to be fair, plan {'abcdefgh'[n % 8] * (n + 1)} is fine" for n in range(30)], "My hobby is knitting"
+        *[f"to be fair, plan {'abcdefgh'[n % 8] * (n + 1)} is fine" for n in range(30)], "I play the cello"
     )
     confidences = dict(keep.db.all("SELECT origin, max(confidence) FROM claims GROUP BY origin"))
-    assert 0.6 < confidences["inferred"] < claim_of(keep, "knitting").confidence
+    assert 0.6 < confidences["inferred"] < claim_of(keep, "cello").confidence
 
 
 def test_a_disabled_dimension_is_never_stored(keep, learned):
@@ -98,12 +98,12 @@ def test_a_rejection_sticks_through_repeats_and_a_rebuild(keep, learned):
 
 def test_unattended_runs_and_rebuilds_extract_nothing_new(keep, learned):
     learned("I live in Lyon")
-    learned("My hobby is knitting", conversation="later", extract=False)
+    learned("I play the cello", conversation="later", extract=False)
     rebuild(keep)
     assert facts(keep) == {"Lyon": "active"}
     keep.config.set("auto_extract", True)
     rebuild(keep)
-    assert facts(keep) == {"Lyon": "active", "knitting": "active"}
+    assert facts(keep) == {"Lyon": "active", "cello": "active"}
 
 
 def test_sensitive_claims_and_their_messages_wait_for_confirmation(keep, learned, soul):

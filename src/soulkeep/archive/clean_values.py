@@ -15,7 +15,7 @@ from soulkeep.nlp.passages import encodable
 _SURE, _SURE_IN_PASSING, _VERY_SURE, _SURE_OF_LABEL = 0.78, 0.86, 0.96, 0.4
 TELLING = 0.4  # the chance that the sentence tells anything of its speaker
 _SURE_IN_CODE_TALK, _TELLING_IN_CODE_TALK = 0.9, 0.7
-_CERTAIN, _BORNE_OUT, _PET_BORNE_OUT = 0.98, 0.9, 0.7
+_CERTAIN, _BORNE_OUT, _PET_BORNE_OUT = 0.92, 0.9, 0.7
 _LONGEST = 14  # estimated tokens
 # These are often mentioned in passing, in sentences that tell nothing else.
 _IN_PASSING = ("family", "relation", "person", "pet", "pet_name", "diet", "occupation", "location")
