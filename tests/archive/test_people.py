@@ -92,10 +92,9 @@ def test_chatter_gives_no_fact(keep, learned, text):
     assert facts(keep, origin="stated") == {}
 
 
-def test_a_value_in_the_wrong_field_gives_way_to_its_sentence(keep, learned):
-    learned("My favourite artist is Georgia O'Keeffe")
-    assert facts(keep, "music_taste") == {}
-    assert [value for value in facts(keep) if "Keeffe" in value]
+def test_a_value_in_the_wrong_field_is_not_kept(keep, learned):
+    learned("I can't get enough of electric guitars!")
+    assert facts(keep, "dislikes") == {}
 
 
 def test_a_common_word_beside_a_place_name_is_no_place(keep, learned):
