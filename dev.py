@@ -3,7 +3,7 @@
 python dev.py demo          the demo
 python dev.py soul ARGS…    any soul command
 python dev.py test [--all]  the quick tests; with --all, the slow ones too
-python dev.py lint          ruff, mypy and import-linter
+python dev.py lint          ruff, mypy, import-linter and deptry
 python dev.py pin           rewrite requirements.txt from pyproject.toml
 """
 
@@ -62,6 +62,7 @@ def main(task: str = "", *arguments: str) -> None:
         run("ruff", "format", "--check", ".")
         run("mypy")
         run("lint-imports")
+        run("deptry", "src")
     else:
         run("soul", *(["demo"] if task == "demo" else []), *arguments, folder=None)
 

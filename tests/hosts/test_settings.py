@@ -15,7 +15,14 @@ TEXTS = {
         '\ufeff{\r\n  "x": [1, {"servers": 2}],\r\n  "servers": {\r\n    "other": {"a": "}"}\r\n  }\r\n}\r\n',
         "// top\n{\n  // servers: {}\n  'x': 'it\\'s', /* , */\n  servers: { other: {}, }, // kept\n}\n",
     ],
-    "a.toml": ["", 'model = "x" # why\n', '[servers.other]\r\ncommand = "y"\r\n', "a = 1\n\n[tui]\nb = 2"],
+    "a.toml": [
+        "",
+        "servers = {a = 1}\n",
+        "\ufeffa = 1\n",
+        'model = "x" # why\n',
+        '[servers.other]\r\ncommand = "y"\r\n',
+        "a = 1\n\n[tui]\nb = 2",
+    ],
     "a.yaml": [
         "",
         "# only a comment\n",
@@ -51,7 +58,7 @@ def test_it_is_taken_out_of_a_file_that_the_host_has_rewritten(name, rewritten):
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("a.json", "{oops"), ("a.json", '{"servers": [1]}'), ("a.toml", "servers = {a = 1}"), ("a.yaml", "- 1")],
+    [("a.json", "{oops"), ("a.json", '{"servers": [1]}'), ("a.toml", "servers = 1"), ("a.yaml", "- 1")],
 )
 def test_what_cannot_be_edited_safely_is_refused(name, text):
     with pytest.raises(SoulError, match="left untouched"):

@@ -1,9 +1,11 @@
 import json
 from datetime import date
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from requirements import missing
 
 from soulkeep.recall import index
 from soulkeep.recall.corpus import MOST_SKETCHED
@@ -255,6 +257,22 @@ def test_a_bad_filter_is_explained(soul, chat, flags, named):
 
 def test_reranking_without_a_model_says_how_to_get_one(soul, chat):
     assert "rerank_model" in soul("recall", "running", "--rerank", expect=1).err
+
+
+@pytest.mark.slow
+def test_a_real_cross_encoder_reorders_the_hits(keep, add):
+    folder = Path(__file__).parents[2] / ".tools" / "reranker"
+    if not (folder / "model.onnx").exists():
+        missing("the cross-encoder of .ci/reranker.sh")
+    add("How many people? Berlin is where live music is.", conversation="a")
+    add("Berlin has a population of 3.7 million.", conversation="b")
+    keep.config.set("rerank_model", str(folder))
+
+    def best(rerank):
+        return search_messages(keep, "how many people live in Berlin?", 2, rerank=rerank)[0].message.text
+
+    assert "million" not in best(False)
+    assert "million" in best(True)
 
 
 def test_a_turn_is_not_relevant_for_standing_beside_one_that_is(keep, add):

@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from functools import cache
 from typing import Any, Literal
 
+from soulkeep.language.numbers import value_of
 from soulkeep.language.periods import (
     Days,
     add_months,
@@ -170,14 +171,10 @@ class _Reader:
         return self.words[name][self.groups[name]] if name in self.groups else None
 
     def _number(self, name: str) -> int:
-        written = self.groups[name]
-        if written.isdecimal():
-            return int(written)
-        digits = [self.words["digit"][character] for character in written]
-        if 10 not in digits:
-            return int("".join(map(str, digits)))
-        ten = digits.index(10)
-        return 10 * (digits[0] if ten else 1) + int(sum(digits[ten + 1 :]))
+        value = value_of(self.groups[name])
+        if value is None:
+            raise ValueError(self.groups[name])
+        return int(value)
 
     def _count(self) -> tuple[float, float]:
         if "count" not in self.groups:

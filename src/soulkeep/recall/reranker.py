@@ -25,7 +25,7 @@ def rerank(folder: str | None, query: str, scored: list[Scored], passages: list[
     wanted = [model_input.name for model_input in session.get_inputs()]
     head = []
     for item, passage in zip(scored, passages, strict=False):
-        encoded = tokenizer.encode(query[:300], passage)
+        encoded = tokenizer.encode((query[:300], passage))
         inputs = {
             "input_ids": encoded.ids,
             "attention_mask": encoded.attention_mask,
@@ -51,7 +51,7 @@ def _load(folder: Path) -> tuple[Any, Any]:
         raise SoulError("recall.rerank_missing") from None
     model = folder / "model.onnx" if (folder / "model.onnx").exists() else folder / "onnx" / "model.onnx"
     try:
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
         return tokenizer, onnxruntime.InferenceSession(str(model), providers=["CPUExecutionProvider"])
     except Exception as error:  # both libraries raise bare exceptions
         raise SoulError("recall.rerank_bad_folder", path=folder, reason=str(error)[:120]) from None

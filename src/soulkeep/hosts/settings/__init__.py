@@ -61,9 +61,7 @@ def edited(path: Path, text: str, key: Key, value: Any, *, prune: int = 0) -> st
     if at(before, key) == value:
         return text
     editor = {".toml": toml_text, ".yaml": yaml_text}.get(path.suffix, json_text)
-    with suppress(
-        ValueError, LookupError, TypeError, AttributeError, RecursionError, SoulError, yaml.YAMLError
-    ):
+    with suppress(ValueError, LookupError, RecursionError, SoulError, yaml.YAMLError):
         wanted = deepcopy(before)
         parent = wanted
         for name in key[:-1]:
@@ -82,6 +80,8 @@ def edited(path: Path, text: str, key: Key, value: Any, *, prune: int = 0) -> st
 def _child(parent: dict[str, Any], name: str) -> Any:
     if parent.get(name) is None:
         parent[name] = {}
+    if not isinstance(parent[name], dict):
+        raise ValueError(name)
     return parent[name]
 
 

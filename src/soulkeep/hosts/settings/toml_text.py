@@ -1,23 +1,39 @@
-"""Setting and removing a top-level value or a whole table of a TOML text."""
+"""Setting and removing one key of a TOML text."""
 
-import json
-import re
 from typing import Any
+
+import tomlkit
+from tomlkit.items import InlineTable
 
 
 def with_value(text: str, key: tuple[str, ...], value: Any) -> str:
-    """JSON strings and arrays of them are TOML too."""
-    newline = "\r\n" if "\r\n" in text else "\n"
-    text = without(text, key)
-    if not isinstance(value, dict):
-        mark = "\ufeff" * text.startswith("\ufeff")
-        return f"{mark}{'.'.join(key)} = {json.dumps(value, ensure_ascii=False)}{newline}{text[len(mark) :]}"
-    lines = [f"{name} = {json.dumps(item, ensure_ascii=False)}" for name, item in value.items()]
-    return text + newline * bool(text) + newline.join([f"[{'.'.join(key)}]", *lines, ""])
+    document, parent = _opened(text, key)
+    if isinstance(parent, InlineTable) and isinstance(value, dict):
+        members, value = value, tomlkit.inline_table()
+        value.update(members)
+    parent[key[-1]] = value
+    return _written(document, text)
 
 
 def without(text: str, key: tuple[str, ...]) -> str:
-    name = re.escape(".".join(key))
-    table = rf"(?:\A|\r?\n)\[{name}(?:\.[^\]\n]+)?\][^\n]*(?:\n[ \t]*[\w\"'\]][^\n]*)*(?:\n\Z)?"
-    value = rf"(?:\A|(?<=[\n\ufeff])){name}[ \t]*=[^\n]*\n"
-    return re.sub(value, "", re.sub(table, "", text), count=1)
+    document, parent = _opened(text, key)
+    del parent[key[-1]]
+    return _written(document, text)
+
+
+def _opened(text: str, key: tuple[str, ...]) -> tuple[tomlkit.TOMLDocument, Any]:
+    """The document, and the table that holds the key."""
+    document = tomlkit.parse(text.removeprefix("\ufeff"))
+    parent: Any = document
+    for name in key[:-1]:
+        parent = parent.setdefault(name, tomlkit.table(is_super_table=True))
+    return document, parent
+
+
+def _written(document: tomlkit.TOMLDocument, original: str) -> str:
+    """With the original's byte-order mark, line breaks and ending, so that an undone edit leaves no trace."""
+    text = tomlkit.dumps(document).rstrip()
+    if "\r\n" in original:
+        text = text.replace("\r\n", "\n").replace("\n", "\r\n")
+    ending = original[len(original.rstrip()) :] if original else "\n"
+    return "\ufeff" * original.startswith("\ufeff") + text + ending * bool(text)

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from soulkeep import words
+from soulkeep.language.numbers import number_words
 from soulkeep.language.segment import HAN, has_chinese
 from soulkeep.language.usage import frequency
 from soulkeep.language.word_kinds import Kind, kinds_of
@@ -96,7 +97,7 @@ def _english(word: str, is_noun: bool) -> Term | None:
         return Term(word, key, 3)
     if len(word) < 3 or word in listed("words.small") or _is_slight(word) or kinds & Kind.ADVERB:
         return None
-    if word in words.entry("en", "persona_words.numbers"):
+    if word in number_words():
         return None
     if kinds & Kind.NOUN:
         if kinds & (Kind.FOOD | Kind.ANIMAL | Kind.INSTRUMENT):
@@ -161,7 +162,7 @@ def names_in(sentence: str) -> list[str]:
         word, lead = written.lower(), text[max(0, match.start() - 60) : match.start()]
         if len(word) < 2 or match[0].lower().endswith("n't") or word in listed("words.not_names"):
             continue
-        if word in listed("words.small") or word in words.entry("en", "persona_words.numbers"):
+        if word in listed("words.small") or word in number_words():
             continue
         kinds = kinds_of(word)
         opens = not re.search(r"[\w,] ?$", lead) or written.isupper()
