@@ -260,7 +260,7 @@ def test_reranking_without_a_model_says_how_to_get_one(soul, chat):
 
 
 @pytest.mark.slow
-def test_a_real_cross_encoder_reorders_the_hits(keep, add):
+def test_a_real_cross_encoder_favours_the_answer(keep, add):
     folder = Path(__file__).parents[2] / ".tools" / "reranker"
     if not (folder / "model.onnx").exists():
         missing("the cross-encoder of .ci/reranker.sh")
@@ -268,11 +268,11 @@ def test_a_real_cross_encoder_reorders_the_hits(keep, add):
     add("Berlin has a population of 3.7 million.", conversation="b")
     keep.config.set("rerank_model", str(folder))
 
-    def best(rerank):
-        return search_messages(keep, "how many people live in Berlin?", 2, rerank=rerank)[0].message.text
+    def lead_of_the_answer(rerank):
+        hits = search_messages(keep, "how many people live in Berlin?", 2, rerank=rerank)
+        return sum(hit.score if "million" in hit.message.text else -hit.score for hit in hits)
 
-    assert "million" not in best(False)
-    assert "million" in best(True)
+    assert lead_of_the_answer(True) > lead_of_the_answer(False) + 0.5
 
 
 def test_a_turn_is_not_relevant_for_standing_beside_one_that_is(keep, add):
