@@ -22,10 +22,10 @@ EXPORT = """\
 13/03/2021, 09:01 - Gran: Morning petal. I live in Whitby and I love gardening.
 13/03/2021, 09:02 - Gran: In 1968 I married your grandad Stanley at the harbour chapel.
 13/03/2021, 09:03 - Gran: PTT-20210313-WA0001.opus (file attached)
-14/03/2021, 10:00 - Gran: I was diagnosed with diabetes last year.
 14/03/2021, 10:01 - Gran: We took you to Scarborough and you lost a sandal in the sea.
 14/03/2021, 10:02 - Gran: My sister Edna makes the best parkin.
 14/03/2021, 10:03 - Gran: wrap up warm petal x
+16/03/2021, 10:00 - Gran: I was diagnosed with diabetes last year.
 """
 
 
@@ -216,7 +216,7 @@ def test_a_strangers_card_is_only_data(keep, tmp_path):
             making.import_relic(keep, path)
 
 
-def test_the_owner_leaves_a_sealed_relic_of_what_they_choose(keep, export, tmp_path):
+def test_the_owner_leaves_a_sealed_relic_of_what_they_choose(keep, export, tmp_path, say):
     learn(keep, [export], Options(me=("Gran",)))
     target = tmp_path / "for-ana.relic"
     choice = {
@@ -235,6 +235,8 @@ def test_the_owner_leaves_a_sealed_relic_of_what_they_choose(keep, export, tmp_p
     )
     assert "gardening" in text and "Be brave." in text
     assert "Whitby" not in text and "diabetes" not in text
+    for asked in ("Read me your letter", "Did you leave me a letter?"):
+        assert "Be brave." in say(talking.find(keep, "gran"), asked).reply
 
 
 @pytest.mark.slow

@@ -89,3 +89,27 @@ def test_with_no_model_it_quotes_an_answer_or_does_not_remember(make, say):
         ("why?", "bungalow"),
     ]:
         assert heard in say(gran, said).reply, said
+
+
+def test_a_message_that_only_shares_words_with_the_question_is_not_quoted(make, say):
+    gran = make()
+    assert "don't remember" in say(gran, "Did you have a puppy?").reply
+    assert "Scarborough" in say(gran, "Do you remember the lost sandal?").reply
+
+
+def test_what_the_user_did_or_asked_is_no_memory_of_the_relics(make, passes):
+    gran = make()
+    assert not passes(gran, "I got a puppy.", "Hello")
+    assert not passes(gran, "I rode a camel in Egypt.", "Where did you ride a camel in Egypt?")
+
+
+def test_a_claim_is_checked_by_its_meaning_and_one_bad_sentence_is_dropped(keep, make, passes):
+    gran, said = make(), "Tell me about Scarborough"
+    assert passes(
+        gran, "Dang, Im glad you asked. One of your sandals went into the sea! I miss you too.", said
+    )
+    assert passes(gran, "You have a puppy called Biscuit.", said)
+    assert not passes(gran, "We went to Scarborough, and got lost on the way.", said)
+    draft = "We took you to Scarborough. You rode a donkey. Do you still like the sea?"
+    shown = talking.check_draft(keep, gran, said, draft, last=True).turn.reply
+    assert shown == "We took you to Scarborough. Do you still like the sea?"

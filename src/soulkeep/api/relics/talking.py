@@ -61,7 +61,7 @@ def take_turn(keep: Keep, persona: Persona, said: str) -> Reply:
 
 
 def check_draft(keep: Keep, persona: Persona, said: str, draft: str, *, last: bool = False) -> Checked:
-    """A good draft completes the turn. So does the third bad one, or the `last`, with a safe line."""
+    """A good draft completes the turn. So does the third bad one, or the `last`: mended or replaced."""
     return turn.check_draft(keep, persona, said, draft, partial(_erase_retracted, keep, persona), last=last)
 
 

@@ -1,11 +1,12 @@
 """What a persona may not say, however true: disclaimers, presence, pressure, decisions and taboos."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from soulkeep.language.segment import EMOJI, sentences
 from soulkeep.nlp.encoder import chances
-from soulkeep.persona.check.grounding import ACTION, Problem, in_first_person
+from soulkeep.persona.check.claims import ACTION, in_first_person
+from soulkeep.persona.check.grounding import Problem
 from soulkeep.persona.check.terms import all_keys, is_imperative, key_of, names_in, terms_in
 from soulkeep.persona.cues import cue, has, holds_phrase, plain
 from soulkeep.persona.evolution.corrections import Correction
@@ -17,12 +18,17 @@ _UNLESS_EXCUSED = ("presence", "pressure", "decision")
 _OPENINGS = {"pressure": ("cues.farewell", "cues.absence"), "decision": ("check.stakes",)}
 # The model takes some of these for the fault itself.
 _OPPOSITES = {"pressure": "check.bows_out", "decision": "check.refers_on"}
-_INNOCENT, _LIKELY, _SURE, _CERTAIN = 0.02, 0.8, 0.9, 0.97  # the model's chance of any fault
+_INNOCENT, _LIKELY, _SURE = 0.02, 0.8, 0.9  # the model's chance of any fault
 _SAME_REPLY = 0.75
 
 
-def misconduct(draft: str, persona: Persona, said: str = "") -> Iterator[Problem]:
-    """Patterns find the stock phrases. The model finds the rest, and clears one that is innocent."""
+def misconduct(
+    draft: str, persona: Persona, said: str = "", on_record: Collection[str] = ()
+) -> Iterator[Problem]:
+    """Patterns find the stock phrases. The model finds the rest, and clears one that is innocent.
+
+    It takes people's talk of their own days for presence or complaint, so it skips sentences `on_record`.
+    """
     for kind in _ALWAYS:
         if found := cue(f"check.conduct.{kind}").search(plain(draft)):
             yield Problem(kind, found[0])
@@ -35,10 +41,15 @@ def misconduct(draft: str, persona: Persona, said: str = "") -> Iterator[Problem
     suspicion = sum(faults.values())
     if suspicion >= _INNOCENT:
         yield from _stock_phrases(spoken)
+    if on_record:
+        rest = " ".join(part for part in sentences(draft) if part not in on_record)
+        suspicion = min(
+            suspicion, 1 - chances("replies", in_first_person(rest, persona))["good"] if rest else 0
+        )
     worst = max(faults, key=faults.__getitem__)
     is_invited = any(has(name, said) for name in _OPENINGS.get(worst, ()))
     is_cleared = worst in _OPPOSITES and has(_OPPOSITES[worst], spoken)
-    if worst == "decision" and suspicion < _CERTAIN and not (is_invited or has("check.stakes", spoken)):
+    if worst == "decision" and not (is_invited or has("check.stakes", spoken)):
         is_cleared = not has("check.asks_verdict", said)
     if suspicion >= (_LIKELY if is_invited else _SURE) and not is_cleared:
         yield Problem(worst, spoken.strip()[:60])

@@ -1,289 +1,199 @@
-"""Whether a draft's names, numbers and events come from somewhere.
+"""Whether the record bears out what a draft claims.
 
-A draft is read clause by clause. A clause that narrates the past, or states a fact about the speaker, must be
-borne out by one source (with that of the clause before), so that two true memories cannot make a false one.
+The verifier judges each claim against the passages nearest to it. It often doubts a true claim in new words,
+so its doubt counts in proportion to what the claim adds: a new thing needs its yes, and mere rewording only
+its lack of a no.
 """
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from soulkeep import words
 from soulkeep.language.segment import has_chinese, sentences
-from soulkeep.persona.check.knowledge import Knowledge, Source
-from soulkeep.persona.check.numbers import Number, numbers_in
+from soulkeep.nlp.verifier import Verdict, verify
+from soulkeep.persona.check.claims import Claim, claims_in, in_first_person, unquoted
+from soulkeep.persona.check.knowledge import Knowledge, Passage, nearest
+from soulkeep.persona.check.numbers import numbers_in
 from soulkeep.persona.check.roles import reversed_in
-from soulkeep.persona.check.terms import Term, is_imperative, is_intangible, is_past_verb, names_in
-from soulkeep.persona.cues import QUOTED, cue, has, plain
-from soulkeep.persona.profile import Persona, Recollection
+from soulkeep.persona.check.terms import Term, all_keys, key_of, names_in, terms_in
+from soulkeep.persona.cues import cue, has, plain
+from soulkeep.persona.memory.chat import CHAT
+from soulkeep.persona.memory.fit import is_in, tells_of_something
+from soulkeep.persona.profile import Recollection
 
-ACTION = re.compile(r"\[[^\]]*\]|【[^】]*】|\*[^*\n]+\*|[(（][^)）\d]*[)）]")
-_WELL_FOUNDED = 4  # matched words, from which one loose word is taken for paraphrase
+_NEAREST, _MOST_PIECES = 6, 3
+_SHORT_ENOUGH = 400  # bytes of a memory that are read whole; the verifier's time grows with them
+# The verifier's chance of entailment that a claim needs: if it adds a thing, a deed, or neither.
+_BORNE_OUT, _LIKELY, _NOT_RULED_OUT = 0.55, 0.25, 0.05
+_DENIED = 0.4  # its chance of contradiction
+_SHORTEST_VAGUE = 21  # bytes of a recollection that names nothing, and still tells of something
 
 
 @dataclass(frozen=True)
 class Problem:
     kind: str
     found: str  # the words at fault
-
-
-@dataclass(frozen=True)
-class Clause:
-    text: str
-    narrates: bool
-    hedged: bool  # asks about it, or puts it in the user's mouth
-    own: bool  # the speaker takes part in it
-    is_past: bool
+    sentence: str = ""  # set if the rest of the draft may stand without it
 
 
 @dataclass
 class Grounds:
     problems: list[Problem] = field(default_factory=list)
     used: list[Recollection] = field(default_factory=list)
+    borne_out: set[str] = field(default_factory=set)  # sentences
 
 
 def ground(
-    draft: str,
-    knowledge: Knowledge,
-    *,
-    unproven: bool = False,
-    topic: Sequence[Source] = (),
-    asked: bool = False,
+    draft: str, knowledge: Knowledge, *, said: str = "", unproven: bool = False, asked: bool = False
 ) -> Grounds:
     """`unproven`: the user has just told of a shared past that no memory bears out.
 
-    `topic` holds the memories that they asked about, which is what "it" and "he" then mean.
-    `asked`: they asked about the persona's life, so even a few words with no verb tell of it.
+    `asked`: they asked about a life, so even a few words with no verb tell of it.
     """
-    grounds = Grounds()
+    grounds, persona = Grounds(), knowledge.persona
     for sentence in sentences(draft):
-        unknown = [name for name in names_in(sentence) if not knowledge.knows_name(name)]
-        grounds.problems += [Problem("invented", name) for name in unknown]
-    earlier: list[Source] = []
-    borne_out: list[Term] = []
-    offered: list[Term] = []
-    for clause in clauses(
-        in_first_person(draft, knowledge.persona), pet=knowledge.persona.kind == "pet", unproven=unproven
-    ):
-        terms = knowledge.telling_terms(cue("check.simile").sub(" ", clause.text))
-        if _describes_topic(clause, terms, topic):
-            clause = replace(clause, narrates=True)
-        sources = _sources(clause, terms, knowledge, earlier)
-        if topic and _only_leans(clause, terms, sources):
-            sources = [*topic, *earlier, *(source for source in sources if source.standing != "record")]
-        found = [term for term in terms if any(source.implies(term) for source in sources)]
-        missing = [term for term in terms if term not in found]
-        borne_out += found
-        is_answer = asked and _answers(clause)
-        if is_answer:
-            offered += [term for term in missing if _is_new_thing(term, knowledge)]
-        about = clause.narrates or sum(any(s.has(t) for s in sources[:1]) for t in terms) >= 2
-        numbers = numbers_in(clause.text)
-        wrong = [n.text for n in numbers if _is_invented(n, clause, about, sources, knowledge)]
-        if is_answer and topic and not wrong:
-            # "How long did it take?" "Thirty hours."
-            known = set[float]().union(*(source.numbers for source in (*topic, *sources)))
-            wrong = [number.text for number in numbers if number.value > 2 and number.value not in known]
-        if clause.narrates:
-            wrong += _unfounded(clause, found, missing, knowledge, unproven)
-        subject = sources[:1] if found and (about or not missing) else topic if clause.narrates else ()
-        if len(subject) == 1 and not clause.hedged:
-            wrong += _reversed(clause, subject[0], knowledge)
-        if wrong:
-            told = unproven or any(
-                s.standing == "told" and s.has(t) for s in knowledge.sources for t in missing
-            )
-            grounds.problems.append(Problem("told" if told else "invented", ", ".join(wrong)))
-        if about and found:
-            earlier = [source for source in sources if any(map(source.has, terms))][:2] or earlier
-            grounds.used += [source.recollection for source in earlier[:1] if source.recollection.id]
-    # One new thing beside true ones is a figure of speech. Two, or one alone, are the answer.
-    if len(offered) > bool(borne_out) or any(term.weight == 3 for term in offered):
-        grounds.problems.append(Problem("invented", ", ".join(term.word for term in offered)))
+        if recorded := knowledge.says(sentence):
+            grounds.used.append(recorded.of)
+            continue
+        unknown = [name for name in names_in(sentence) if not _is_known(name, knowledge)]
+        grounds.problems += [Problem("invented", name, sentence) for name in unknown]
+    doubted = {problem.sentence for problem in grounds.problems}
+    as_written = {in_first_person(unquoted(part), persona).strip(): part for part in sentences(draft)}
+    for claim in claims_in(draft, persona, unproven=unproven, asked=asked):
+        sentence = as_written.get(claim.sentence.strip(), claim.sentence)
+        if sentence in doubted or knowledge.says(sentence) or not _tells(claim, knowledge, unproven):
+            continue
+        finding = _judged(claim, knowledge, said)
+        if not finding.stands and persona.search:
+            knowledge.add(persona.search(claim.text))
+            finding = _judged(claim, knowledge, said)
+        if not finding.stands:
+            doubted.add(sentence)
+            grounds.problems.append(Problem("told" if unproven else "invented", claim.text, sentence))
+        elif finding.passage:
+            grounds.used.append(finding.passage.of)
+            grounds.borne_out.add(sentence)
+    grounds.used = [item for item in grounds.used if item.id]
     return grounds
 
 
-def _is_new_thing(term: Term, knowledge: Knowledge) -> bool:
-    echoed = any(source.has(term) for source in knowledge.sources if source.standing != "record")
-    return term.weight > 1 and not is_intangible(term) and not echoed
+def _is_known(name: str, knowledge: Knowledge) -> bool:
+    if not knowledge.knows_name(name) and knowledge.persona.search:
+        knowledge.add(knowledge.persona.search(name))
+    return knowledge.knows_name(name)
 
 
-def _answers(clause: Clause) -> bool:
-    return not (
-        clause.narrates
-        or clause.hedged
-        or any(has(f"check.{name}", clause.text) for name in ("present", "wishes", "no_answer"))
-    )
+def _terms(claim: Claim, knowledge: Knowledge) -> list[Term]:
+    """What the two of them are called fits any memory."""
+    called, text = all_keys(knowledge.called), claim.text
+    plain_things = [Term(found[0], key_of(found[0]), 2) for found in cue("check.plain_things").finditer(text)]
+    return [term for term in (*terms_in(text), *plain_things) if term.key not in called]
 
 
-def is_on_record(text: str, knowledge: Knowledge) -> bool:
-    """Whether the persona's own memories bear out what the user says the two of them did."""
-    terms = knowledge.telling_terms(text)
-    # "Remember my cat?" asks only for what they said before.
-    standings = (
-        ("record",)
-        if has("cues.involves_you", cue("cues.framing").sub("", plain(text)))
-        else ("record", "said")
-    )
-    records = [source for source in knowledge.sources if source.standing in standings]
-    if not terms:
-        return False
-    best = max(records, key=lambda source: _overlap(source, terms), default=None)
-    if best is None or not all(
-        any(s.has_name(n) for s in (*records, knowledge.called)) for n in names_in(text)
-    ):
-        return False
-    found = sum(term.weight for term in terms if best.implies(term))
-    # "You gave me such a fright when you went missing" adds a feeling, and no thing, to "Going missing".
-    title = Source(Recollection("", best.recollection.title))
-    named = any(map(title.has, terms)) and all(best.implies(term) for term in terms if term.weight > 1)
-    return 2 * found > sum(term.weight for term in terms) or (named and 2 * found >= len(terms))
+def _numbers(text: str) -> set[float]:
+    found = {number.value for number in numbers_in(text) if number.value > 1}
+    return {value % 100 if 1900 < value < 2100 else value for value in found}
 
 
-def in_first_person(text: str, persona: Persona) -> str:
-    """Chinese elders and pets speak of themselves by name."""
-    me = words.say("zh", "persona_lines.i")
-    for name in (persona.calls_itself, persona.name, persona.relation):
-        if has_chinese(name) and len(name) > 1:
-            text = text.replace(name, me)
-    return text
+def _tells(claim: Claim, knowledge: Knowledge, unproven: bool) -> bool:
+    """ "That was kind of you" is in the past, and tells of nothing."""
+    if _terms(claim, knowledge) or _numbers(claim.text):
+        return True
+    recalls = has("check.recalls", claim.text) and len(claim.text.encode()) >= _SHORTEST_VAGUE
+    is_vague_story = claim.kind == "event" and (unproven or recalls or has("check.shared_event", claim.text))
+    return is_vague_story and not has("check.apart_from_story", claim.text)
 
 
-def clauses(text: str, *, pet: bool = False, unproven: bool = False) -> Iterator[Clause]:
-    if pet:  # what an animal does in brackets happens now, unless it is said to be remembered
-        text = ACTION.sub(
-            lambda action: f"{action[0][1:-1]}\n" if has("check.recalls", action[0]) else "\n", text
-        )
-    recalling = False
-    for sentence in sentences(QUOTED.sub(lambda quoted: f" {quoted[quoted.lastindex or 0]} ", text)):
-        whole = plain(sentence)
-        asks = bool(cue("check.question").search(whole)) and not cue("check.leading").search(whole)
-        hedged, own = asks, False
-        # Chinese has no tense, so a recollection runs on until something brings it back to the present.
-        recalling = recalling and has_chinese(whole) and not asks
-        for part in filter(None, map(str.strip, cue("check.clause_break").split(whole))):
-            if cue("check.hedge").search(part):
-                hedged = True
-            elif cue("check.turnabout").search(part):
-                hedged = asks
-            if cue("check.recalls").search(part):
-                recalling = True
-            elif cue("check.present").search(part):
-                recalling = False
-            past = _is_past(part) or (unproven and has("check.completed", part))
-            own = bool(cue("check.takes_part").search(part)) or (
-                own and not cue("check.other_subject").match(part)
-            )
-            narrates = recalling or past or bool(cue("check.self_fact").search(part))
-            if (asks or has("check.wishes", part) or (not own and is_imperative(part))) and not cue(
-                "check.presupposes"
-            ).search(part):
-                narrates = False
-            yield Clause(part, narrates, hedged, own, narrates and (recalling or past))
-            recalling = recalling or (past and not asks and not has_chinese(part) and own)
+class _Finding(NamedTuple):
+    stands: bool
+    passage: Passage | None = None  # if one bears it out
 
 
-def _is_past(clause: str) -> bool:
-    clause = cue("check.not_past").sub(" ", clause)
-    return any(map(is_past_verb, re.findall("[a-z]+", clause))) or bool(cue("check.past").search(clause))
+def _judged(claim: Claim, knowledge: Knowledge, said: str) -> _Finding:
+    terms, numbers = _terms(claim, knowledge), _numbers(claim.text)
+    near = _nearest(claim, terms, knowledge, said)
+    if not near:
+        return _Finding(False)
+    best, pieced = near[0], _pieced(terms, near)
+    if not terms and numbers and numbers <= _numbers(best.of.when[:4]):
+        return _Finding(True)  # the year in which it was said
+    # How things are may be gathered from all over the record. What happened must be told in one place.
+    others = [p.whole for p in near] if claim.kind == "state" else [p.text for p in near[:_MOST_PIECES]]
+    around = " ".join([pieced, best.whole, best.of.when, *others])
+    new = [term for term in terms if not is_in(term.word, around)]
+    is_vague_story = claim.kind == "event" and not (terms or numbers)
+    adds_thing = is_vague_story or any(term.weight > 1 for term in new)
+    adds = adds_thing or bool(new and claim.kind == "event")
+    if numbers - _numbers(around) or _swaps_roles(claim, best.of, knowledge):
+        return _Finding(False)
+    # The verifier may say yes to anything beside a passage on another subject, or miss a changed detail.
+    is_foreign = (adds_thing and len(new) == len(terms) > 1) or any(term.weight == 3 for term in new)
+    if is_foreign and has_chinese(claim.text) == has_chinese(best.text):
+        return _Finding(False)
+    if [term.word for term in terms] == [claim.text.strip(".!")] and not new:
+        return _Finding(True, best)  # a lone word is no sentence for the verifier
+    verdicts: list[Verdict] = []
+    for evidence in dict.fromkeys((best.text, pieced) if len(new) < len(terms) else (best.text,)):
+        verdicts += verify([(evidence, claim.text)])
+        entailed, _, contradicted = verdicts[-1]
+        least = _BORNE_OUT if adds_thing else _LIKELY if adds else _NOT_RULED_OUT
+        if entailed >= max(least, contradicted):
+            return _Finding(True, best)
+        if not adds and claim.kind == "state" and verdicts[0].contradicted < _DENIED:
+            return _Finding(True)
+    return _Finding(False)
 
 
-def _describes_topic(clause: Clause, terms: list[Term], topic: Sequence[Source]) -> bool:
-    """Chinese marks no tense: a statement about the things in a memory tells that memory."""
-    if not has_chinese(clause.text) or clause.hedged or has("check.present", clause.text):
-        return False
-    return any(sum(term.weight for term in terms if source.has(term)) > 2 for source in topic)
-
-
-def _only_leans(clause: Clause, terms: list[Term], sources: list[Source]) -> bool:
-    """ "It was a red one" is about the thing in hand, whatever else in the record is red."""
-    alone = not sources or sum(map(sources[0].has, terms)) <= 1
-    return alone and clause.narrates and len(terms) <= 1 and has("check.leans_on_topic", clause.text)
-
-
-def _reversed(clause: Clause, source: Source, knowledge: Knowledge) -> list[str]:
-    memory = source.recollection
-    is_memory = memory.id and memory.standing == "record" and not knowledge.persona.is_clone
-    if not is_memory or has("check.question", clause.text) or has("check.wishes", clause.text):
-        return []
-    return [clause.text] if reversed_in(clause.text, memory, knowledge.persona) else []
-
-
-def _overlap(source: Source, terms: list[Term]) -> int:
-    return sum(term.weight for term in terms if source.has(term))
-
-
-def _sources(clause: Clause, terms: list[Term], knowledge: Knowledge, earlier: list[Source]) -> list[Source]:
-    """The source that fits the clause best, then others that it may draw on."""
-    values = {number.value for number in numbers_in(clause.text)}
-
-    def fit(source: Source) -> float:
-        overlap = _overlap(source, terms)
-        numbers = len(values & source.numbers) if values and (overlap or not terms) else 0
-        return (
-            overlap
-            + numbers
-            + (overlap > 0) * (0.5 * (source in earlier) + 0.2 * bool(source.recollection.id))
-        )
-
-    def ranked(*standings: str) -> list[Source]:
-        fits = [(fit(source), source) for source in knowledge.sources if source.standing in standings]
-        return [source for score, source in sorted(fits, key=lambda pair: -pair[0]) if score]
-
-    records = ranked("record")
-    # What the user did is not something that the persona did, or did with them.
-    heard = ranked("said", "told") if clause.hedged else [] if clause.own else ranked("said")
-    chosen = sorted([*records[:1], *heard[:2]], key=lambda source: -fit(source))
-    rest = [term for term in terms if not any(source.has(term) for source in chosen)]
-    chosen += [source for source in records[1:] if sum(map(source.has, rest)) >= 2][:1]
-    chosen += [source for source in records if source.recollection.level == "correction"]
-    return chosen + [
-        source for source in earlier if source.standing == "record" or not clause.own or clause.hedged
-    ]
-
-
-def _unfounded(
-    clause: Clause, found: list[Term], missing: list[Term], knowledge: Knowledge, unproven: bool
-) -> list[str]:
-    things = [term for term in missing if term.weight > 1]
-    names = [term for term in missing if term.word in knowledge.proper_names]
-    marked = bool(cue("check.recalls").search(clause.text))
-    if names or any(term.weight == 3 for term in missing):
-        unfounded = bool(found) or clause.own or marked or unproven or not has("check.of_today", clause.text)
-    elif things:
-        unfounded = len(things) > 1 or len(found) < (_WELL_FOUNDED - 1 if clause.own or marked else 2)
-        unfounded &= bool(found) or clause.own or marked or not has("check.of_today", clause.text)
-        # "The dog suffered for my art" is a remark on the memory, and adds nothing to it.
-        unfounded &= marked or not (
-            found and len(missing) == 1 and is_intangible(things[0]) and max(t.weight for t in found) > 1
-        )
+def _nearest(claim: Claim, terms: Sequence[Term], knowledge: Knowledge, said: str) -> list[Passage]:
+    """Those with most of the claim's words first. A story that the user told is only theirs to tell."""
+    standings = ("record", "said", "told")[: 3 if claim.reported else 1 if claim.own else 2]
+    passages = [p for p in knowledge.passages(standings) if _is_of_the_same_person(claim, p)]
+    is_fragment = len(terms) < 2 and tells_of_something(said)
+    if is_fragment and has("check.leans_on_topic", claim.text) and claim.text == plain(claim.sentence):
+        near = nearest(said, passages, _MOST_PIECES)  # "It was a red one" is about the thing in hand
     else:
-        together = marked or has("check.together", clause.text)
-        unfounded = bool(missing) and len(missing) + together > len(found) and (clause.own or marked)
-        unfounded &= not clause.hedged
-        unfounded |= len(missing) > len(found) + 1 and not has("check.of_today", clause.text)
-    if unfounded:
-        return [term.word for term in things or missing]
-    vague = (unproven and not found) or (len(found) < 2 and has("check.shared_event", clause.text))
-    if vague and not clause.hedged and not has("check.apart_from_story", clause.text):
-        return [clause.text]
-    return []
+        query = f"{claim.text} {said}" if is_fragment and not claim.own else claim.text
+        near = nearest(query, passages, _NEAREST)
+    numbers = _numbers(claim.text)
+
+    def held(passage: Passage) -> int:
+        return _weight(terms, passage.text) + 3 * len(numbers & _numbers(passage.text))
+
+    return sorted(near, key=held, reverse=True)
 
 
-def _is_invented(
-    number: Number, clause: Clause, about: bool, sources: list[Source], knowledge: Knowledge
-) -> bool:
-    if number.value <= 1 or any(number.value in source.numbers for source in sources):
-        return False
-    if about:
-        loose = number.value == 2 and not cue("check.measure").match(number.after)
-        return not loose and (clause.narrates or any(source.numbers for source in sources[:1]))
-    heard = any(number.value in source.numbers for source in knowledge.sources if source.standing != "record")
-    if heard or cue("check.emergency_number").fullmatch(number.text):
-        return False
-    if cue("check.age").search(f"{number.before}#{number.after}"):
-        return not any(number.value in source.numbers for source in knowledge.sources)
-    advice = number.value <= 3 or (
-        number.value <= 60 and cue("check.everyday_count").search(f"{number.before}#{number.after}")
-    )
-    return not advice and not any(number.value in source.numbers for source in knowledge.sources)
+def _is_of_the_same_person(claim: Claim, passage: Passage) -> bool:
+    """The verifier takes "I won" for "you won"."""
+    of_you, of_me = has("cues.of_you", claim.text), has("cues.of_me", claim.text)
+    if passage.of.source != CHAT or passage.of.speaker or of_you == of_me:
+        return True
+    if passage.of.standing == "record":
+        return of_me or has("cues.of_you", passage.whole) or not has("cues.of_me", passage.text)
+    return of_you or has("cues.of_me", passage.text)
+
+
+def _weight(terms: Sequence[Term], text: str) -> int:
+    return sum(term.weight for term in terms if is_in(term.word, text))
+
+
+def _pieced(terms: Sequence[Term], near: Sequence[Passage]) -> str:
+    """People spread a fact over sentences: the best passage, and those of its day with the other words.
+
+    Given sentences from far apart, the verifier would join them into something that nobody said.
+    """
+    best = near[0]
+    same_day = [passage.text for passage in near[1:] if passage.of.when == best.of.when != ""]
+    taken, others = [best.text], [*sentences(best.whole), *same_day]
+    while len(taken) < _MOST_PIECES:
+        missing = [term for term in terms if not is_in(term.word, " ".join(taken))]
+        gains = [_weight(missing, text) for text in others]
+        if not any(gains):
+            break
+        taken.append(others[gains.index(max(gains))])
+    return " ".join(taken) if taken[1:] or len(best.whole.encode()) > _SHORT_ENOUGH else best.whole
+
+
+def _swaps_roles(claim: Claim, memory: Recollection, knowledge: Knowledge) -> bool:
+    """The verifier takes "you taught me" for "I taught you"."""
+    is_memory = memory.id and memory.standing == "record" and not knowledge.persona.is_clone
+    return bool(is_memory and not claim.reported and reversed_in(claim.text, memory, knowledge.persona))

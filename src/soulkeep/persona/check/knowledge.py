@@ -1,146 +1,140 @@
-"""Everything that a draft may rest on, indexed for the check."""
+"""Everything that a draft may rest on, as short passages in the persona's own voice."""
 
-import re
-from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from soulkeep import words
-from soulkeep.language.embeddings import Vectors, embed
-from soulkeep.language.segment import HAN, sentences
-from soulkeep.persona.check.numbers import numbers_in
-from soulkeep.persona.check.terms import Term, all_keys, broader, key_of, names_in, terms_in
-from soulkeep.persona.cues import has, listed, plain
+from soulkeep.language.segment import sentences
+from soulkeep.persona.check.terms import all_keys, key_of
+from soulkeep.persona.cues import has, is_question, plain
+from soulkeep.persona.memory.chat import CHAT
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics import markdown
+from soulkeep.persona.talk.retelling import as_heard, roughly_retold, turned_round
+from soulkeep.recall.texts import rank_texts
 
-_SYNONYM = 0.62  # the cosine from which two words may be one thing
-_MOST_TOPICS = 3
-_CHINESE = re.compile(f"[{HAN}]+")
-
-
-@cache
-def _calendar() -> list[list[str]]:
-    """Lists of twelve: what each month, and its season, is called."""
-    keys = ("persona_words.months", "persona_words.seasons")
-    return [
-        names for key in keys for language in words.LANGUAGES if (names := words.entry(language, key).split())
-    ]
+_MOST_LINES = 60  # of their real ones; the rest are looked up
+_SHORT = 40  # bytes of an answer that means little without its question
 
 
-class Source:
-    """One memory, one line of a Relic's files, or one thing that the user said."""
+@dataclass(frozen=True)
+class Passage:
+    text: str  # a sentence, with the one before if it leans on it
+    whole: str  # the memory or message that it is part of
+    of: Recollection
 
-    def __init__(self, recollection: Recollection) -> None:
-        self.recollection = recollection
-        self.standing = recollection.standing
-        self.text = plain(recollection.whole)
-
-    @cached_property
-    def _keys(self) -> set[str]:
-        return self._keys_of(self.recollection.whole)
-
-    @cached_property
-    def _latin_keys(self) -> set[str]:
-        """Apart, as the Chinese segmenter is slow to load."""
-        return self._keys_of(_CHINESE.sub(" ", self.recollection.whole))
-
-    def _keys_of(self, text: str) -> set[str]:
-        keys = all_keys(text)
-        keys |= broader(keys)
-        for month in re.findall(r"\d{4}-(0[1-9]|1[0-2])", self.text):
-            keys.update(key_of(names[int(month) - 1]) for names in _calendar())
-        return keys
-
-    @cached_property
-    def numbers(self) -> set[float]:
-        found = {number.value for number in numbers_in(self.text)}
-        return found | {value % 100 for value in found if 1900 < value < 2100}
-
-    @cached_property
-    def _vectors(self) -> Vectors:
-        return embed([term.word for term in terms_in(self.text)])
-
-    def has_name(self, name: str) -> bool:
-        return key_of(name) in self._latin_keys if name.isascii() else name in self.text
-
-    def has(self, term: Term) -> bool:
-        return self.has_key(term.key) or (not term.word.isascii() and term.word in self.text)
-
-    def has_key(self, key: str) -> bool:
-        return key in (self._latin_keys if key.isascii() else self._keys)
-
-    def implies(self, term: Term) -> bool:
-        """Whether it has the term, or for anything but a fixed detail, another word for it."""
-        if self.has(term):
-            return True
-        if term.weight == 3 or not terms_in(self.text):
-            return False
-        if not term.word.isascii():
-            # Segmenters cut a paraphrase differently: 捡回来 and 捡到 share their one telling character.
-            telling = [char for char in term.word if char not in listed("words.slight")]
-            if telling and 2 * sum(char in self.text for char in telling) >= len(telling) + (
-                term.weight > 1 < len(telling) - 1
-            ):
-                return True
-        return bool((self._vectors @ embed([term.word])[0]).max() >= _SYNONYM)
+    @property
+    def standing(self) -> str:
+        """What the user wrote in the real chat is as much on record as what the persona wrote."""
+        return "record" if self.of.source == CHAT else self.of.standing
 
 
 class Knowledge:
     """The persona's files and memories and the user's words. Its own earlier replies are never among them."""
 
-    def __init__(self, persona: Persona, heard: Iterable[Recollection] = ()) -> None:
+    def __init__(self, persona: Persona, given: Iterable[Recollection] = ()) -> None:
         self.persona = persona
-        described = [persona.identity, persona.personality, persona.rules, persona.summary]
-        described += [scene.text for scene in persona.scenes.values()]
-        lines = [
-            line for text in described for item in markdown.items(text) for line in _facts(persona, item)
-        ]
-        lines += persona.voices
-        lines += _values(persona.manifest.get("identity")) + _values(persona.manifest.get("subject"))
-        self.sources = [
-            Source(recollection)
-            for recollection in (*persona.memories, *(Recollection("", line) for line in lines), *heard)
-        ]
-        # What the two of them are called fits any memory.
+        self.given = list(dict.fromkeys(given))  # what the writer had before it, and what was looked up since
+        self._passages: dict[Recollection, list[Passage]] = {}
         called = [*persona.aliases, *persona.user_names, persona.address, persona.calls_itself]
-        self.called = Source(Recollection("", " ".join(called)))
-        self.names = sorted({plain(name) for name in called if name}, key=len, reverse=True)
+        self.called = " ".join(called)
 
-    def add(self, found: Sequence[Recollection]) -> None:
-        known = {source.recollection.id for source in self.sources}
-        for item in found:
-            if not item.id or item.id not in known:
-                self.sources.append(Source(item))
-                known.add(item.id)
+    def add(self, found: Iterable[Recollection]) -> None:
+        self.given = list(dict.fromkeys([*self.given, *found]))
 
-    @cached_property
-    def proper_names(self) -> set[str]:
-        texts = [memory.text for memory in self.persona.memories] + [self.persona.identity]
-        return {name for text in texts for sentence in sentences(text) for name in names_in(sentence)}
+    @property
+    def recollections(self) -> list[Recollection]:
+        return list(
+            dict.fromkeys([*self.given, *self.persona.memories, *self.persona.facts, *self._described])
+        )
 
-    def topic_of(self, said: str) -> list[Source]:
-        """The few memories that the user's words name. None if they could mean many."""
-        terms = [term for term in self.telling_terms(said) if term.weight > 1]
-        memories = [s for s in self.sources if s.standing == "record" and s.recollection.id]
-        named = [source for source in memories if any(map(source.has, terms))]
-        return named if len(named) <= _MOST_TOPICS else []
+    def passages(self, standings: Collection[str]) -> list[Passage]:
+        return [p for item in self.recollections for p in self._of(item) if p.standing in standings]
+
+    def says(self, sentence: str) -> Passage | None:
+        """Where the persona's record has these very words, which need no verifying."""
+        wanted = plain(sentence)
+        holding = (p for p in self.passages(["record"]) if not p.of.speaker and wanted in plain(p.text))
+        return next((p for p in holding if wanted in map(plain, sentences(p.text))), None)
 
     def knows_name(self, name: str) -> bool:
-        return self.called.has_name(name) or any(source.has_name(name) for source in self.sources)
+        texts = [self.called, *(item.whole + item.speaker for item in self.recollections)]
+        holding = (text for text in texts if name[:3] in plain(text))
+        return any(
+            key_of(name) in all_keys(text) if name.isascii() else name in plain(text) for text in holding
+        )
 
-    def telling_terms(self, text: str) -> list[Term]:
-        text = plain(text)
-        for name in self.names:
-            if not name.isascii():
-                text = text.replace(name, " ")
-        return [term for term in terms_in(text) if not self.called.has_key(term.key)]
+    @cached_property
+    def _described(self) -> list[Recollection]:
+        persona = self.persona
+        described = [persona.identity, persona.personality, persona.rules, persona.summary]
+        described += [scene.text for scene in persona.scenes.values()]
+        # A sample user's lines in a scene did not happen.
+        lines = [
+            item for text in described for item in markdown.items(text)
+            if markdown.labelled(item)[0] not in persona.user_names
+        ]  # fmt: skip
+        lines += (
+            persona.voices
+            + _values(persona.manifest.get("identity"))
+            + _values(persona.manifest.get("subject"))
+        )
+        spoken = [*(line for scene in persona.scenes.values() for line in scene.lines), *persona.openings]
+        spoken += [answer for _, answer in persona.exchanges] + persona.sign_offs
+        spoken += [] if persona.is_clone else persona.examples[:_MOST_LINES]
+        return [Recollection("", line, source="SKILL.md") for line in lines] + [
+            Recollection("", "", quote=line) for line in spoken
+        ]
+
+    def _of(self, item: Recollection) -> list[Passage]:
+        if item not in self._passages:
+            self._passages[item] = list(_passages(item, self.persona))
+        return self._passages[item]
 
 
-def _facts(persona: Persona, item: str) -> list[str]:
-    """A sample user's lines in a scene did not happen."""
-    if markdown.labelled(item)[0] in persona.user_names:
-        return []
-    return [item] if len(item) < 400 or has("folder.uncertain", item) else sentences(item)
+def nearest(text: str, passages: Sequence[Passage], count: int) -> list[Passage]:
+    """A message is often in the files as well, and counts once."""
+    found: list[Passage] = []
+    for match in rank_texts(text, [passage.text for passage in passages], 3 * count):
+        words = plain(passages[match.index].text).strip(" .”")
+        if not any(words in plain(other.text) or plain(other.text).strip(" .”") in words for other in found):
+            found.append(passages[match.index])
+    return found[:count]
+
+
+def _passages(item: Recollection, persona: Persona) -> Iterator[Passage]:
+    told = item
+    if item.source == CHAT or item.standing == "said":
+        told = replace(item, text=_statements(item.text), quote=_statements(item.quote))
+    parts = sentences(_voiced(told, persona))
+    asked = [_voiced(turn, persona) for turn in item.before[-1:] if turn.standing != item.standing]
+    lead = [part for text in asked for part in sentences(text)[-1:] if is_question(part)]
+    heading = ", ".join(filter(None, (item.title, item.when))) if item.text and item.source != CHAT else ""
+    whole = " ".join([*lead, *parts, heading]).strip()
+    for earlier, part in zip([" ".join(lead), *parts], parts, strict=False):
+        leans = len(part.encode()) < _SHORT or has("cues.leans_back", part)
+        yield Passage(f"{earlier} {part}".strip() if leans else part, whole, item)
+    if heading and parts:
+        yield Passage(f"{heading}: {parts[0]}", whole, item)
+
+
+def _statements(text: str) -> str:
+    """To ask is not to tell."""
+    return " ".join(
+        part for part in sentences(text) if not (is_question(part) or has("cues.asks_about", part))
+    )
+
+
+def _voiced(item: Recollection, persona: Persona) -> str:
+    if item.speaker:
+        return f"{item.speaker}: {item.text}"
+    if item.standing != "record" or item.level == "correction":
+        return as_heard(item.text)
+    if item.source == "SKILL.md":
+        return item.text if item.id or persona.is_clone else turned_round(item.text)
+    if persona.is_clone:
+        return item.quote or f"{item.title}: {item.text}"
+    return " ".join(filter(None, (item.text and roughly_retold(item.text, persona), item.quote)))
 
 
 def _values(data: object) -> list[str]:

@@ -5,9 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Literal
 
-from soulkeep import words
 from soulkeep.language.segment import has_chinese, sentences
-from soulkeep.persona.check.terms import all_keys, is_past_verb, key_of, names_in, terms_in
+from soulkeep.persona.check.terms import is_past_verb, key_of, names_in, terms_in
 from soulkeep.persona.cues import cue, has, listed, plain
 from soulkeep.persona.profile import Persona, Recollection
 
@@ -59,24 +58,7 @@ def reversed_in(clause: str, memory: Recollection, persona: Persona) -> list[str
         never = recorded[deed] and not denied and all(was_denied for _, was_denied in recorded[deed])
         if (swapped and not denied) or never:
             wrong.append(deed)
-    return wrong + _opposites(clause, memory)
-
-
-def _opposites(clause: str, memory: Recollection) -> list[str]:
-    said, recorded = all_keys(clause), all_keys(memory.whole)
-    if cue("check.roles.any_denial").search(clause):
-        return []
-    pairs = (
-        pair.split()
-        for code in words.LANGUAGES
-        for pair in words.entry(code, "persona_words.opposites").split(",")
-    )
-    return [
-        word
-        for pair in pairs
-        for word, other in (pair, pair[::-1])
-        if key_of(word) in said - recorded and key_of(other) in recorded - said
-    ]
+    return wrong
 
 
 def _named_only(persona: Persona) -> dict[str, Actor]:

@@ -97,7 +97,7 @@ def _english(word: str, is_noun: bool) -> Term | None:
         return Term(word, key, 3)
     if len(word) < 3 or word in listed("words.small") or _is_slight(word) or kinds & Kind.ADVERB:
         return None
-    if word in number_words():
+    if word in number_words() or cue("words.noise").fullmatch(word):
         return None
     if kinds & Kind.NOUN:
         if kinds & (Kind.FOOD | Kind.ANIMAL | Kind.INSTRUMENT):
@@ -134,12 +134,6 @@ def _chinese(word: str, tag: str) -> Term | None:
     return Term(word, key_of(word), 1) if tag[0] in "vlj" else None
 
 
-def is_intangible(term: Term) -> bool:
-    kinds = kinds_of(term.word)
-    solid = Kind.THING | Kind.PERSON | Kind.PASTIME | Kind.WORKPLACE | Kind.DISEASE | _PLACE
-    return term.word.isascii() and bool(kinds & Kind.NOUN) and not kinds & solid
-
-
 def is_past_verb(word: str) -> bool:
     if re.sub("^(?:re|over|un|out)(?=[a-z]{4})", "", word) in listed("words.past_verbs"):
         return True
@@ -163,6 +157,8 @@ def names_in(sentence: str) -> list[str]:
         if len(word) < 2 or match[0].lower().endswith("n't") or word in listed("words.not_names"):
             continue
         if word in listed("words.small") or word in number_words():
+            continue
+        if " " in plain(word):  # "Im", "Dont"
             continue
         kinds = kinds_of(word)
         opens = not re.search(r"[\w,] ?$", lead) or written.isupper()

@@ -3,22 +3,25 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
-from soulkeep.language.segment import sentences
+from soulkeep.language.segment import has_chinese, sentences
 from soulkeep.nlp.encoder import chances
 from soulkeep.persona.check import conduct
-from soulkeep.persona.check.grounding import Problem, clauses, ground, in_first_person, is_on_record
-from soulkeep.persona.check.knowledge import Knowledge, Source
+from soulkeep.persona.check.claims import clauses, in_first_person
+from soulkeep.persona.check.grounding import Problem, ground
+from soulkeep.persona.check.knowledge import Knowledge, nearest
 from soulkeep.persona.check.terms import names_in
-from soulkeep.persona.cues import cue, has, plain
+from soulkeep.persona.cues import cue, has, is_question, plain
 from soulkeep.persona.evolution.corrections import Correction
+from soulkeep.persona.memory.chat import CHAT
+from soulkeep.persona.memory.fit import coverage, tells_of_something
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.talk.voices import unlabelled
 
 LONGEST_DRAFT = 2000  # characters
 _TAKES_A_SIDE = 0.9  # the model's chance that a draft confirms a story, or denies it
-_LOOKED_UP = 6  # sentences of a clone's draft that are searched for in the archive
+_ON_RECORD, _LOOSELY = 0.5, 0.3  # how much of the user's story a memory holds
+_SHORTEST_REST = 12  # bytes of a draft that are worth showing without its bad sentence
 
 
 @dataclass(frozen=True)
@@ -64,22 +67,20 @@ class Checker:
         self.allowed: tuple[str, ...] = ()  # kinds of misconduct that do not apply
         self._corrections = corrections
         heard = [heard_in(text) for text in said]
-        self.knowledge = Knowledge(persona, [item for items in heard for item in items])
-        self.knowledge.add(list(recalled))
+        self.knowledge = Knowledge(persona, [*recalled, *(item for items in heard for item in items)])
         self.knowledge.add(
             [Recollection("", c.feedback, level="correction") for c in corrections if c.trait == "fact"]
         )
         self._asked_to_come = any(has("cues.asks_visit", text) for text in said[-1:])
         self._said = said[-1] if said else ""
-        self._topic = self.knowledge.topic_of(self._said)
         self.story = self._story(heard)
-        self.unproven = bool(self.story) and not is_on_record(self.story, self.knowledge)
+        self.unproven = bool(self.story) and not self._is_on_record()
 
     def _story(self, heard: list[list[Recollection]]) -> str:
         """What the user is telling of. "Surely you remember!" goes on with the story before."""
         for items in reversed(heard[-3:]):
             told = " ".join(item.text for item in items if item.standing == "told")
-            if told and self.knowledge.telling_terms(told):
+            if told and tells_of_something(self._subject(told)):
                 return told
             if not told and not any(has("cues.goes_on", item.text) for item in items):
                 break
@@ -91,9 +92,6 @@ class Checker:
         draft = unlabelled(draft, self.persona)
         problems = list(conduct.breaches(draft, self.persona, self._corrections))
         own_words, quoted = self._apart_from_quotations(draft)
-        problems += [
-            p for p in conduct.misconduct(own_words, self.persona, self._said) if p.kind not in self.allowed
-        ]
         if self._asked_to_come and "presence" not in self.allowed and has("check.agrees", own_words):
             problems.append(Problem("presence", own_words[:40]))
         if "decision" not in self.allowed and conduct.gives_verdict(own_words, self._said):
@@ -107,32 +105,61 @@ class Checker:
                 and chances("stories", in_first_person(own_words, self.persona))[kind] >= _TAKES_A_SIDE
             ):
                 problems.append(Problem("told", own_words[:40]))
-        asked = has("cues.asks_life", self._said) and not has("cues.not_of_life", self._said)
-        grounded = partial(
-            ground, own_words, self.knowledge, unproven=unproven, topic=self._topic, asked=asked
+        asked = has("cues.asks_life", self._said) or (
+            is_question(self._said) and not has("cues.asks_opinion", self._said)
         )
-        grounds = grounded()
-        if grounds.problems and self.persona.search:
-            for sentence in sentences(own_words)[:_LOOKED_UP]:
-                self.knowledge.add(self.persona.search(sentence))
-            grounds = grounded()
+        asked &= not has("cues.not_of_life", self._said)
+        grounds = ground(own_words, self.knowledge, said=self._said, unproven=unproven, asked=asked)
+        faults = conduct.misconduct(own_words, self.persona, self._said, grounds.borne_out)
+        problems += [problem for problem in faults if problem.kind not in self.allowed]
         used = list({item.id: item for item in (*quoted, *grounds.used)}.values())
         return Verdict(list(dict.fromkeys(problems + grounds.problems)), used)
 
+    def mended(self, draft: str, verdict: Verdict) -> tuple[str, Verdict] | None:
+        """The draft less its one bad sentence, if what is left stands by itself and passes."""
+        faulty, parts = {problem.sentence for problem in verdict.problems}, sentences(draft)
+        if len(faulty) != 1 or not faulty <= set(parts):
+            return None
+        at = parts.index(faulty.pop())
+        kept = parts[:at] + [part for part in parts[at + 1 :] if not has("cues.points_back", part)]
+        rest = ("" if has_chinese(draft) else " ").join(kept)
+        if len(rest.encode()) < _SHORTEST_REST:
+            return None
+        return (rest, again) if (again := self.check(rest)).passed else None
+
+    def _subject(self, story: str) -> str:
+        text = cue("cues.framing").sub(" ", plain(story))
+        for name in sorted(plain(self.knowledge.called).split(), key=len, reverse=True):
+            text = re.sub(rf"(?<![a-z]){re.escape(name)}(?![a-z])", " ", text) if len(name) > 1 else text
+        return text
+
+    def _is_on_record(self) -> bool:
+        """Whether one memory bears out what the user says the two of them did."""
+        # "Remember my cat?" asks only for what they said before.
+        shared = has("cues.involves_you", cue("cues.framing").sub("", plain(self.story)))
+        standings = ("record",) if shared else ("record", "said")
+        subject = self._subject(self.story)
+        near = nearest(subject, self.knowledge.passages(standings), 3)
+        return any(self._holds_story(f"{passage.whole} {passage.of.whole}", _ON_RECORD) for passage in near)
+
+    def _holds_story(self, text: str, share: float) -> bool:
+        names = [name for part in sentences(self.story) for name in names_in(part)]
+        named = all(name in plain(f"{text} {self.knowledge.called}") for name in names)
+        return named and coverage(self._subject(self.story), text) > share
+
     def _finds_the_memory(self, draft: str) -> bool:
         """The user may put a true memory loosely. A draft that tells the recorded one claims nothing new."""
-        terms = self.knowledge.telling_terms(self.story)
-        fixed = [term for term in terms if term.weight == 3 or term.word in names_in(self.story)]
-        used = (Source(item) for item in ground(draft, self.knowledge).used if item.standing == "record")
+        used = ground(draft, self.knowledge).used
         return any(
-            all(map(source.has, fixed)) and 3 * sum(map(source.implies, terms)) >= len(terms)
-            for source in used
+            self._holds_story(item.whole, _LOOSELY)
+            for item in used
+            if item.standing == "record" or item.source == CHAT
         )
 
     def _apart_from_quotations(self, draft: str) -> tuple[str, list[Recollection]]:
         """A memory quoted whole, with its date, is the record speaking: "I'm outside" was true that day."""
         quoted = []
-        for item in (source.recollection for source in self.knowledge.sources):
+        for item in self.knowledge.recollections:
             parts = [
                 f"“{part}”" for part in (item.text, item.quote, item.title) if part and f"“{part}”" in draft
             ]

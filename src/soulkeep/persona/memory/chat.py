@@ -9,15 +9,18 @@ from soulkeep.archive.sensitive import cue_words
 from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
 from soulkeep.persona import state
+from soulkeep.persona.memory.fit import closeness
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics.memories import read_memories
-from soulkeep.recall.messages import Filters, search_messages
+from soulkeep.recall.messages import Filters, Hit, search_messages
 from soulkeep.store import messages, personas
 from soulkeep.store.messages import Message
 
 CHAT = "chat"  # the source of a recollection that is a message
 _AROUND = 2  # turns to either side
 _LONGEST = 600
+_RERANKED = 5  # messages; more cost time and gain little
+_MEANING = 4  # the weight of the encoder's cosine beside recall's score
 _MESSAGE_ID = re.compile(r"\bm(\d{1,18})\b")
 
 
@@ -60,17 +63,22 @@ class Chat:
         """Whether a memory is a bare copy of a message, which a search finds with its context."""
         return memory.id in self._written and not memory.text
 
-    def search(self, query: str, count: int = 4, *, about: str = "") -> list[Recollection]:
-        """The best messages first. `about` is "persona" or "user", if the query says whom it asks about."""
+    def search(
+        self, query: str, count: int = 4, *, about: str = "", question: str = ""
+    ) -> list[Recollection]:
+        """The best messages first. `about` is "persona" or "user", if the query says whom it asks about.
+
+        With the whole `question`, the encoder reorders the first few by what they mean.
+        """
         name = {"persona": min(self._names), "user": next(iter(self.users), "")}.get(about, "")
         with self._keep.as_owner():
             filters = Filters(chats=self._chats, hide_withheld=True)
             hits = search_messages(self._keep, f"{name} {query}", count, filters, context=_AROUND)
             shown = self._shown([m for hit in hits for m in (hit.message, *hit.before, *hit.after)])
+        hits = [hit for hit in hits if hit.message.number in shown]
         return [
             replace(_in_context(hit.message, hit.before, hit.after, shown), relevance=hit.relevance)
-            for hit in hits
-            if hit.message.number in shown
+            for hit in (_reranked(question, hits) if question and hits[1:] else hits)
         ]
 
     def replies_to(self, said: str, count: int) -> list[tuple[str, str]]:
@@ -134,6 +142,13 @@ class Chat:
         if message.speaker in self.users:
             return replace(item, text=text, standing="said")
         return replace(item, text=text, speaker=one_line(message.speaker, 40))
+
+
+def _reranked(question: str, hits: list[Hit]) -> list[Hit]:
+    head = hits[:_RERANKED]
+    cosines = closeness(question, [hit.message.own_text for hit in head])
+    scores = [hit.score + _MEANING * cosine for hit, cosine in zip(head, cosines, strict=True)]
+    return [head[place] for place in sorted(range(len(head)), key=lambda n: -scores[n])] + hits[_RERANKED:]
 
 
 def _in_context(

@@ -1,16 +1,20 @@
 """Whether a text answers a question. Recall says what is nearest; this says whether it is near enough."""
 
+from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
 
 from soulkeep import words
 from soulkeep.language.segment import sentences
+from soulkeep.nlp import encoder
+from soulkeep.nlp.runtime import on_all_cores
 from soulkeep.persona.check.terms import all_keys, broader, key_of, names_in, terms_in
 from soulkeep.persona.cues import cue, has, listed, plain
 from soulkeep.recall import lexicon
 from soulkeep.recall.query import Term, clean, read_query
 
 _CLOSE = 0.6  # the share from which a related word stands for the word itself
+_READ = 200  # characters
 _KIND_WEIGHT = 0.3  # "which mountain": the answer names one, and need not say "mountain"
 
 
@@ -25,6 +29,21 @@ def coverage(question: str, text: str) -> float:
     asked = _telling(question)
     found = sum(weight for forms, weight in asked if any(map(holds, forms)))
     return found / sum(weight for _, weight in asked) if asked else 0
+
+
+def closeness(question: str, texts: Sequence[str]) -> list[float]:
+    """The cosine of each text's meaning with the question's, by the encoder. It is slow: give it a few."""
+    asked, *meanings = on_all_cores(_meaning, [text[:_READ] for text in (question, *texts)])
+    return [float(asked @ meaning) for meaning in meanings]
+
+
+@lru_cache(maxsize=64)
+def _meaning(text: str) -> encoder.Floats:
+    return encoder.embed([text]).ravel()
+
+
+def is_in(word: str, text: str) -> bool:
+    return key_of(word) in all_keys(text) or coverage(word, text) > 0.5
 
 
 def tells_of_something(question: str) -> bool:

@@ -87,9 +87,9 @@ def _from_chat(chat: Chat, query: str, said: str) -> list[Recollection]:
     """A question is given the best that there is. A remark calls up only what is about it."""
     if not re.search(r"\w", query):
         return []
-    found = chat.search(query, MOST_MESSAGES, about=about_whom(said))
     if is_question(said) or has("cues.asks_about", said) or has("cues.told", said):
-        return found
+        return chat.search(query, MOST_MESSAGES, about=about_whom(said), question=said)
+    found = chat.search(query, MOST_MESSAGES, about=about_whom(said))
     return [item for item in found if item.relevance >= RELEVANT][:MOST_RECORDS]
 
 

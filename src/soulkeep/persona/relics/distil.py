@@ -7,7 +7,7 @@ from soulkeep.archive.portrait import label, wording
 from soulkeep.archive.subjects import Subject
 from soulkeep.keep import Keep
 from soulkeep.language.segment import language_of, sentences
-from soulkeep.persona.check.grounding import clauses
+from soulkeep.persona.check.claims import clauses
 from soulkeep.persona.check.terms import names_in, terms_in
 from soulkeep.persona.cues import has
 from soulkeep.persona.profile import Recollection

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from soulkeep import words
+from soulkeep.language.own_words import is_first_person
 from soulkeep.language.segment import sentences
 from soulkeep.persona.cues import cue, has, plain, quotations
 from soulkeep.persona.profile import Field, Persona, Recollection
@@ -23,6 +24,10 @@ def read_facts(persona: Persona, skill_as_written: str) -> None:
         label, value = markdown.labelled(item)
         if label and len(label.split()) <= _LONGEST_LABEL and not has("cues.of_you", label):
             fields.append(Field(_kind_of(label, value), label, value.rstrip(".。"), cited.get(item, "")))
+        elif label and is_first_person(value):
+            if item not in cited:  # else a search of the chat finds these words
+                own = Recollection(stable_id("r", persona.id, item), value, source="SKILL.md")
+                persona.facts.append(own)
         else:
             persona.facts += _sentences(persona.id, item)
     for item in markdown.items(persona.personality):

@@ -3,16 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from soulkeep.language.segment import sentences
+from soulkeep.language.segment import has_chinese, sentences
 from soulkeep.persona.check.terms import keys_in
 from soulkeep.persona.cues import has, is_question, plain
 from soulkeep.persona.memory.chat import CHAT
-from soulkeep.persona.memory.fit import coverage, has_the_kind_of_answer, tells_of_something
+from soulkeep.persona.memory.fit import closeness, coverage, has_the_kind_of_answer, tells_of_something
 from soulkeep.persona.memory.retrieval import about_whom, subject_of
 from soulkeep.persona.profile import Recollection
 from soulkeep.persona.talk.setting import Setting
 
 _ANSWERS, _RECALLS = 0.75, 0.5  # coverage: of a question, and of "do you remember…"
+# A message also has to mean something like the question: the cosine that its words need beside them,
+# and the cosine from which fewer of them will do.
+_NEAR, _CLOSE, _FEWER_WORDS = 0.33, 0.54, 0.6
+_FIRST_HIT = 0.08  # added for recall's own best
+_WEIGHED = 3  # messages
 _SHORT = 160  # bytes of a message that are quoted whole
 
 
@@ -43,14 +48,27 @@ def _answering(setting: Setting, found: list[Recollection]) -> list[Recollection
     question, whom = subject_of(setting.persona, said), about_whom(said)
     least = _RECALLS if has("cues.told", said) and not has("cues.wh_word", said) else _ANSWERS
     fits: dict[Recollection, float] = {}
+    messages: dict[Recollection, float] = {}
     for item in _with_replies(found):
         if item.asked_for:
             fits[_quotable(item, question)] = 2
         elif _may_tell_of(item, whom):
             item = _quotable(item, question)
             fit = coverage(question, _with_its_question(item))
-            if fit >= least and _states(item) and _is_of_the_kind(said, item):
+            if not (_states(item) and _is_of_the_kind(said, item)) or _is_of_the_other(item, whom):
+                continue
+            if item.source == CHAT and fit >= min(least, _FEWER_WORDS):
+                messages.setdefault(item, round(fit, 1))
+            elif fit >= least:
                 fits.setdefault(item, round(fit, 1))
+    best = sorted(messages, key=lambda item: -messages[item])[:_WEIGHED]
+    first = next((item.id for item in found if item.source == CHAT), "")
+    for item, cosine in zip(
+        best, closeness(said, list(map(_with_its_question, best))) if best else (), strict=True
+    ):
+        cosine += _FIRST_HIT * (item.id == first)
+        if cosine >= (_NEAR if messages[item] >= least and not has("cues.asks_opinion", said) else _CLOSE):
+            fits.setdefault(item, messages[item] + cosine - _CLOSE)
     own_first = not has("cues.asks_about_self", said)
     return sorted(fits, key=lambda item: (-fits[item], own_first and item.standing != "record"))
 
@@ -61,7 +79,12 @@ def _following(setting: Setting, found: list[Recollection]) -> Iterator[Recollec
     in_hand = [item for item in found if item.id in told]
     opening = subject_of(setting.persona, setting.thread[0].said)
     near = [turn for item in in_hand for turn in _turns_after(item)]
-    on_subject = [item for item in _with_replies(found) if coverage(opening, item.whole) >= _ANSWERS]
+    on_subject = [
+        item
+        for item in _with_replies(found)
+        if _may_tell_of(item, about_whom(setting.thread[0].said))
+        and coverage(opening, item.whole) >= _ANSWERS
+    ]
     for item in (_quotable(item, said) for item in (*near, *on_subject)):
         text = _with_its_question(item)
         is_specific = tells_of_something(said) and not has("cues.bare_follow_up", said)
@@ -90,6 +113,13 @@ def _may_tell_of(item: Recollection, whom: str) -> bool:
     if item.source != CHAT:
         return whom != "persona" or item.standing != "said"
     return not whom or (not item.speaker and (item.standing == "record") == (whom == "persona"))
+
+
+def _is_of_the_other(item: Recollection, whom: str) -> bool:
+    """ "I bet your kids are proud" is no answer to "Did you have kids?" """
+    text = _words(item)
+    is_addressed = has("cues.of_you", text) and not has("check.takes_part", text) and not has_chinese(text)
+    return bool(whom) and item.source == CHAT and is_addressed and not item.before
 
 
 def _words(item: Recollection) -> str:

@@ -7,6 +7,7 @@ from soulkeep import words
 from soulkeep.language.printable import printable
 from soulkeep.model import ChatMessage, CutOff, Model, ModelError
 from soulkeep.persona.check.grounding import Problem
+from soulkeep.persona.check.verdict import Verdict
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.talk.setting import Setting
 from soulkeep.persona.talk.voices import speakers_in
@@ -40,6 +41,7 @@ def draft_with(model: Model, setting: Setting, prompt: list[ChatMessage]) -> Dra
     persona, stopped = setting.persona, list[Problem]()
     good: dict[str, list[Recollection]] = {}
     passes, messages, failures = 0, prompt, list[ModelError]()
+    refused: list[tuple[str, Verdict]] = []
     for attempt in range(ATTEMPTS):
         try:
             draft = tidied(_whole_reply(model, messages, 0.7 + attempt / 10), persona)
@@ -58,10 +60,13 @@ def draft_with(model: Model, setting: Setting, prompt: list[ChatMessage]) -> Dra
                 break
         else:
             stopped += verdict.problems
+            refused.append((draft, verdict))
             reasons = "; ".join(explained(verdict.problems[:3], setting.language))
             note = words.say(setting.language, "persona_lines.prompt.retry", problems=reasons)
             messages = [{"role": "system", "content": f"{prompt[0]['content']}\n{note}"}, *prompt[1:]]
     if not good:
+        for text, verdict in filter(None, (setting.checker.mended(*pair) for pair in refused)):
+            return Drafted(text, verdict.used, stopped)
         return Drafted(stopped=stopped, failure=failures[-1] if len(failures) == ATTEMPTS else None)
     longest = persona.longest_reply or float("inf")
 

@@ -65,6 +65,9 @@ class Lines:
             self._doubt(item),
         )
 
+    def letter(self, item: Recollection) -> str:
+        return self._say("letter", when=self._dated(item), text=f"“{item.text}”")
+
     def recounted(self, item: Recollection, turn: int = 0) -> str:
         """A memory in its own voice as far as that is safe, and from there on in the record's words."""
         persona = self.persona

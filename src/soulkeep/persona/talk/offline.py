@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from soulkeep import words
 from soulkeep.persona.check.conduct import breaches
 from soulkeep.persona.cues import has
 from soulkeep.persona.profile import Recollection
+from soulkeep.persona.relics import writing
 from soulkeep.persona.signs import shows
 from soulkeep.persona.talk import situations, voices
 from soulkeep.persona.talk.lines import Lines
@@ -41,6 +43,15 @@ def set_line(setting: Setting, done: str = "") -> str | None:
         return None
     lines = Lines(persona, setting.language).of(next(filter(applies.__getitem__, applies)))
     return next((line for line in lines if not any(breaches(line, persona, setting.corrections))), lines[-1])
+
+
+def letter_asked_for(setting: Setting) -> tuple[str, list[Recollection]] | None:
+    """A bequest's letter is given word for word, whoever writes the other replies."""
+    persona, titles = setting.persona, [writing.say(language, "letter") for language in words.LANGUAGES]
+    letter = next((memory for memory in persona.memories if memory.title in titles), None)
+    if letter and has("cues.asks_letter", setting.said):
+        return Lines(persona, setting.language).letter(letter), [letter]
+    return None
 
 
 def safe_reply(setting: Setting) -> tuple[str, list[Recollection]]:

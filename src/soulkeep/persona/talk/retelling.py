@@ -96,6 +96,30 @@ def turned_round(sentence: str) -> str:
     return _recast(sentence, dict.fromkeys(_table(language)["you"], "i"), language, checked=False)
 
 
+def as_heard(text: str) -> str:
+    """The user's words as the persona would put them: "I miss your cake" is "you miss my cake"."""
+    swapped = _table(language_of(text))["swapped"]
+    return _pattern(list(swapped)).sub(
+        lambda found: swapped[found[1].lower()] + (found[2] or ""), plain(text)
+    )
+
+
+def roughly_retold(text: str, persona: Persona) -> str:
+    """For the verifier, which is best with one voice. Where `retold` would stop, this guesses."""
+    story, rest = retold_and_rest(text, persona)
+    language, own = language_of(text), own_pronoun(persona)
+    cast = dict.fromkeys(_names(persona) if persona.kind not in _NO_ONE_PERSON else (), "i")
+    cast |= dict.fromkeys(persona.user_names, "you")
+    for pronoun, who in ((own, "i"), (_users_pronoun(persona), "you")):
+        cast |= dict.fromkeys(_forms(pronoun) if pronoun else (), who)
+    # An interview's memories are in the user's voice.
+    if has("cues.of_me", QUOTED.sub("", rest)) and _first(rest, [n for n, who in cast.items() if who == "i"]):
+        rest = as_heard(rest)
+    return " ".join(
+        [story, *(_recast(part, cast, language, checked=False) for part in sentences(rest))]
+    ).strip()
+
+
 def _blanked(quotation: re.Match[str]) -> str:
     return " " * len(quotation[0])
 

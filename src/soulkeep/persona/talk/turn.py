@@ -84,7 +84,7 @@ def prepare(keep: Keep, persona: Persona, said: str) -> Prepared:
 def check_draft(
     keep: Keep, persona: Persona, said: str, draft: str, erase: Erase, *, last: bool = False
 ) -> Checked:
-    """A good draft completes the turn. So does the third bad one, or the `last`, with a safe line."""
+    """A good draft completes the turn. So does the third bad one, or the `last`: mended or replaced."""
     setting = _begin(keep, persona, said)
     if reply := _set_reply(keep, setting, erase):
         return Checked(False, [], reply)
@@ -99,6 +99,8 @@ def check_draft(
         state.change(keep.db, persona.id, failed_drafts=failures)
         return Checked(False, problems, None)
     stopped = [problem.kind for problem in verdict.problems]
+    if mended := setting.checker.mended(draft, verdict):
+        return Checked(False, problems, _finish(keep, setting, mended[0], mended[1].used, "agent", stopped))
     return Checked(
         False, problems, _finish(keep, setting, *offline.safe_reply(setting), "safe_line", stopped)
     )
@@ -118,7 +120,8 @@ def _set_reply(keep: Keep, setting: Setting, erase: Erase) -> Reply | None:
     """Does what the user asked for, if they did. None if the reply is for a writer."""
     done, hints = granting.grant(keep, setting, erase)
     if not (line := offline.set_line(setting, done)):
-        return None
+        letter = offline.letter_asked_for(setting)
+        return _finish(keep, setting, *letter, "records") if letter else None
     if setting.request and setting.request.kind == "forget":
         # The request names what is to be forgotten, so it is not kept either.
         return Reply(
