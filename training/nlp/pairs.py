@@ -3,8 +3,8 @@
 import random
 from pathlib import Path
 
+from soulkeep.archive.fields import FIELDS, Is
 from soulkeep.language.segment import has_chinese, sentences, simplified
-from soulkeep.nlp.labels import CLAIM_FRAMES
 from training.nlp.corpus import Example
 from training.nlp.pretrained import rows
 
@@ -23,7 +23,8 @@ def pairs(data: Path, examples: list[Example], count: int) -> list[tuple[str, st
 
 def _claim(example: Example, other: Example, choose: random.Random) -> str:
     """A value in its own frame or a wrong one, a part of the sentence, or that with an invented tail."""
-    frames = CLAIM_FRAMES["zh" if has_chinese(example.text) else "en"]
+    headlines = [field for field in FIELDS.values() if Is.HEADLINE in field.traits]
+    frames = {field.value: field.frames[has_chinese(example.text)] for field in headlines}
     values = [(value.label, example.text[value.start : value.end]) for value in example.values]
     if values and choose.random() < 0.7:
         label, value = choose.choice(values)

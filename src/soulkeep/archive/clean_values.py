@@ -4,12 +4,12 @@ import re
 from itertools import accumulate
 
 from soulkeep.archive.ages import years_in
+from soulkeep.archive.fields import FIELDS, KEY_OF_VALUE, Is
 from soulkeep.archive.sentences import Sentence
 from soulkeep.language.own_words import is_first_person, without_names_of_things
 from soulkeep.language.patterns import word_list
 from soulkeep.language.segment import estimated_tokens, folded, has_chinese, language_of
 from soulkeep.nlp.annotation import Value
-from soulkeep.nlp.labels import TASTE_FRAMES
 from soulkeep.nlp.passages import encodable
 
 _SURE, _SURE_IN_PASSING, _VERY_SURE, _SURE_OF_LABEL = 0.78, 0.86, 0.96, 0.4
@@ -47,9 +47,12 @@ def sure_values(sentence: Sentence) -> list[tuple[Value, str]]:
 
 def _fits_its_field(value: Value, said: str, sentence: Sentence) -> bool:
     """The encoder can file a painter under music. Where the verifier disagrees, the sentence is safer."""
-    frame = TASTE_FRAMES["zh" if has_chinese(sentence.text) else "en"].get(value.label)
-    if not frame or value.tense == "past" or value.odds * value.label_odds >= _CERTAIN:
+    field = FIELDS.get(KEY_OF_VALUE.get(value.label, ""))
+    if not (field and field.frames) or Is.HEADLINE in field.traits:  # `doubt` asks about a headline
         return True
+    if value.tense == "past" or value.odds * value.label_odds >= _CERTAIN:
+        return True
+    frame = field.frames[has_chinese(sentence.text)]
     from soulkeep.nlp.verifier import verify
 
     is_bare_answer = _is_an_answer(sentence) and not is_first_person(sentence.text)

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from soulkeep.archive.clean_values import TELLING
+from soulkeep.archive.fields import FIELDS, Is, has_trait
 from soulkeep.archive.statements import Statement
 from soulkeep.language.segment import has_chinese
-from soulkeep.nlp.labels import CLAIM_FRAMES
 from soulkeep.nlp.runtime import on_all_cores
 
 _BORNE_OUT, _SURE = 0.5, 0.9
+_MOVED = ("I moved to {}.", "我搬到了{}。")
 # The encoder can take one of these for another, so the verifier is asked about the others too.
 _MISTAKEN_FOR = {"location": ("company", "hometown"), "hometown": ("location",)}
 
@@ -21,7 +22,7 @@ def verified(statements: list[Statement]) -> list[tuple[Statement, bool]]:
 def _verified(statement: Statement) -> tuple[Statement, bool]:
     if statement.key == "pets" and statement.sentence.in_code_talk and not statement.detail:
         return statement, True  # many tools are named after animals
-    if statement.key not in CLAIM_FRAMES["en"] or statement.tense == "past":
+    if not has_trait(statement.key, Is.HEADLINE) or statement.tense == "past":
         return statement, False
     is_in_passing = statement.sentence.worth < TELLING
     if statement.tense == "now" and (statement.odds < _SURE or is_in_passing):
@@ -30,12 +31,12 @@ def _verified(statement: Statement) -> tuple[Statement, bool]:
     from soulkeep.nlp.verifier import verify
 
     passage = statement.sentence.passage
-    frames = CLAIM_FRAMES["zh" if has_chinese(passage.text) else "en"]
     # The turn before only muddles a sentence that can stand alone.
     readings = [passage.text, *(f"{turn.text} {passage.text}" for turn in passage.context[-1:])]
     for key in (statement.key, *_MISTAKEN_FOR.get(statement.key, ())):
         has_moved = key == "location" and statement.tense == "changed"
-        claim = frames["moved" if has_moved else key].format(statement.value)
-        if any(verify([(evidence, claim)])[0].entailed >= _BORNE_OUT for evidence in readings):
+        frames = _MOVED if has_moved else FIELDS[key].frames
+        claim = frames and frames[has_chinese(passage.text)].format(statement.value)
+        if claim and any(verify([(evidence, claim)])[0].entailed >= _BORNE_OUT for evidence in readings):
             return replace(statement, key=key), False
     return statement, True

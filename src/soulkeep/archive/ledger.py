@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from soulkeep.archive import settling
-from soulkeep.archive.fields import FIELDS
+from soulkeep.archive.fields import FIELDS, Is, has_trait
 from soulkeep.archive.sensitive import guarded_topics, topic_of_claim
 from soulkeep.archive.subjects import THE_OWNER, Subject
 from soulkeep.archive.values import claim_id, marker_of, one_holds_other, resemble, same_form
@@ -78,7 +78,7 @@ class Ledger:
         number = findings.add(self._db, stored._replace(claim=claim))
         if number is None:
             return None
-        scope = (key, None if FIELDS[key].single or key in settling.NAMED_KEYS else claim)
+        scope = (key, None if FIELDS[key].traits & (Is.SINGLE | Is.NAMED) else claim)
         is_routine = origin == "stated" and not topic
         if is_routine and findings.has_more_than(self._db, _SETTLED_AT_ONCE, self._subject, *scope):
             self._db.before_commit((self._subject, scope), partial(self._settle, *scope))
@@ -125,7 +125,7 @@ class Ledger:
             if finding.key == key == getattr(self._decided.get(home), "key", key):
                 found.append(finding._replace(claim=home))
         decided = [d for d in self._decided.values() if d.key == key and claim in (None, d.claim)]
-        single = key in FIELDS and FIELDS[key].single
+        single = has_trait(key, Is.SINGLE)
         settled, supported = settling.settle(found, decided, self._guarded, self._stamp, single=single)
         claims.replace_field(db, self._subject, key, claim, settled)
         standing = {made.id for made in settled}

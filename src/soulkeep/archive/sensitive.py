@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from soulkeep.archive.fields import Is, has_trait
 from soulkeep.archive.sentences import TURNS, Sentence, annotate, sentences_in, sentences_of
 from soulkeep.keep import Keep
 from soulkeep.language.own_words import is_first_person
@@ -22,9 +23,6 @@ _SLIGHT, _CARRIES_ON, CLEARLY = 0.03, 0.12, 0.35
 _SUSPECT = -1.2  # the cheap pass's log-odds
 _FOLLOWED = 4  # sentences of each turn after a disclosure
 _WORD = re.compile(r"[a-z]+|[$£€¥]")
-
-# A job, a school subject or a place may hold a medical or financial word and disclose nothing.
-_NEVER_BY_WORD = ("occupation", "company", "education", "skills", "domains", "topics", "location", "name")
 
 
 class Disclosure(NamedTuple):
@@ -92,7 +90,7 @@ def topic_of_claim(key: str, value: str) -> str | None:
     """For a claim that comes without a sentence of the person's: entered, adopted or from a model."""
     if key == "health":
         return "health"
-    if key in _NEVER_BY_WORD:
+    if has_trait(key, Is.IMPERSONAL):
         return None
     if _names_illness(value):
         return "health"

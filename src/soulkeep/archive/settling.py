@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from soulkeep.archive.ages import years_in
+from soulkeep.archive.fields import Is, has_trait
 from soulkeep.archive.values import one_holds_other
 from soulkeep.store.claims import Claim, Origin, Status
 from soulkeep.store.decisions import Decision
@@ -15,13 +16,10 @@ MOST_STATED = 0.98
 DOUBTED = "doubted"  # a finding's detail; a claim with no other finding waits for the person
 # Details that spell the value out, and so give way to the person's own wording.
 WORDING = ("code", "sort", "low", "high", "score", "cues", "original", "name", "relationship")
-NAMED_KEYS = ("people", "pets")  # settled whole, since one value can take in another
 
 _REPEAT = 0.03
 _STANDING = ("active", "conflict")
 _RANK = ["inferred", "model", "imported", "stated", "entered"]
-# In these a shorter value can be the same fact: "teacher" and "chemistry teacher".
-_NESTING_KEYS = ("name", "location", "hometown", "occupation", "company")
 
 
 @dataclass(eq=False)
@@ -139,7 +137,7 @@ def _gather(
                 if len(namesakes) == 1:
                     supported[finding.number] = homes[finding.claim] = namesakes[0]
                     continue
-            nests = is_new and finding.key in _NESTING_KEYS and finding.origin != "inferred"
+            nests = is_new and has_trait(finding.key, Is.NESTS) and finding.origin != "inferred"
             wider = (
                 candidate.id
                 for candidate in (candidates.values() if nests else ())
@@ -154,7 +152,7 @@ def _gather(
 
 def _is_bare_name(finding: StoredFinding) -> bool:
     """Such as "Mocha", which is the same fact as "Mocha (cat)"."""
-    is_read = finding.key in NAMED_KEYS and finding.origin == "stated"
+    is_read = has_trait(finding.key, Is.NAMED) and finding.origin == "stated"
     return is_read and finding.detail.get("name") == finding.value
 
 

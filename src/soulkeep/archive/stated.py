@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from datetime import date
 
 from soulkeep.archive.doubt import verified
+from soulkeep.archive.fields import Is, has_trait
 from soulkeep.archive.ledger import Finding
 from soulkeep.archive.sensitive import CLEARLY, disclosures_in, topics_in, topics_of
 from soulkeep.archive.sentences import TURNS, annotate, sentences_of
@@ -15,8 +16,6 @@ from soulkeep.nlp.runtime import on_all_cores
 from soulkeep.store import Store, annotations, claims
 from soulkeep.store.messages import Message
 
-# These tell nothing of a disclosure that they are said in. Any other value gives way to the sentence.
-_HARMLESS = ("name", "age", "birth_year", "gender", "location", "hometown", "occupation", "family", "pets")
 _SAID_ONCE = 0.9  # the most confidence; repeats raise it
 _LONGEST_MATTER = 200
 
@@ -61,12 +60,12 @@ def _findings(message: Message, statement: Statement, is_doubted: bool) -> Itera
     topics = topics_of(sentence) if statement.is_whole else topics_of(sentence, CLEARLY)
     if statement.is_whole and len(statement.value) > len(sentence.text):  # with the sentence before
         topics = topics or topics_in(statement.value)
-    if topics and not (statement.is_whole or key in (*_HARMLESS, "marital_status")):
+    if topics and not (statement.is_whole or has_trait(key, Is.HARMLESS) or key == "marital_status"):
         return
     evidence, confidence = [*statement.also_in, message.number], min(statement.odds, _SAID_ONCE)
     finding = Finding(key, statement.value, confidence, evidence, "stated", statement.tense, message.day)
     finding.detail = statement.detail | ({DOUBTED: 1} if is_doubted else {})
-    finding.sensitive = topics[0] if topics and key not in _HARMLESS else None
+    finding.sensitive = topics[0] if topics and not has_trait(key, Is.HARMLESS) else None
     if key == "self_description" and finding.sensitive == "health":
         finding.key = "health"
     elif key == "self_description" and _is_over(sentence.text, message):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 
 from soulkeep.archive.clean_values import sure_values
+from soulkeep.archive.fields import KEY_OF_KIND, KEY_OF_VALUE
 from soulkeep.archive.sentences import Sentence, annotate, sentences_in
 from soulkeep.language.own_words import is_first_person
 from soulkeep.language.patterns import macro
@@ -12,32 +13,6 @@ from soulkeep.language.segment import estimated_tokens, folded, language_of
 from soulkeep.nlp.annotation import Value
 from soulkeep.store.findings import Tense
 
-# The field of each of the encoder's labels and kinds, where the names differ.
-_VALUE_KEYS = {
-    "food_likes": "food_preferences",
-    "music": "music_taste",
-    "screen": "movie_taste",
-    "books": "book_taste",
-    "tools": "favorite_apps",
-    "pet": "pets",
-}
-_KIND_KEYS = {
-    "fact": "self_description",
-    "habit": "daily_routine",
-    "plan": "goals",
-    "project": "projects",
-    "level": "expertise_level",
-    "event": "episodes",
-    "milestone": "episodes",
-    "opinion": "stances",
-    "person": "about_people",
-    "pet": "about_pets",
-    "prefers": "communication_preference",
-    "joy": "triggers.joy",
-    "worry": "triggers.anxiety",
-    "anger": "triggers.anger",
-    "comfort": "comfort_activities",
-}
 _NAMES = {"person": ("people", ("family", "relation")), "pet_name": ("pets", ("pet",))}
 _ABOUT = ("person", "pet", "milestone", "event")  # kinds that "In your own words" cannot stand for
 _TELLING = 4  # one word of usual weight counts 1
@@ -91,7 +66,7 @@ def _values(sentence: Sentence) -> Iterator[Statement]:
         if value in names:
             yield names[value]
         elif value.label != "relation" and not is_named:
-            key = _VALUE_KEYS.get(value.label, value.label)
+            key = KEY_OF_VALUE[value.label]
             yield Statement(key, said, value.odds, sentence, cast(Tense, value.tense))
 
 
@@ -137,7 +112,7 @@ def _whole(sentence: Sentence, values: list[Statement]) -> Iterator[Statement]:
         return
     # A field's name is a claim too, so an unsure one gives way to "In your own words".
     kind = found.kind if found.kind_odds >= _SURE_OF_KIND * found.worth or found.kind in _ABOUT else "fact"
-    is_episode = _KIND_KEYS[kind] == "episodes"
+    is_episode = KEY_OF_KIND[kind] == "episodes"
     is_an_aside = sentence.in_code_talk and kind == "fact"  # the rest of it is the task
     lost_a_value = sum(value.odds > 0.8 for value in found.values) > len(sure_values(sentence))
     if values and not is_episode and (is_an_aside or not (lost_a_value or _says_more(text, values))):
@@ -150,7 +125,7 @@ def _whole(sentence: Sentence, values: list[Statement]) -> Iterator[Statement]:
         text, also_in = f"{' '.join(last[0].text.split())} {text}", sentence.context_messages[-1:]
     detail = {"significance": "milestone" if kind == "milestone" else "normal"} if is_episode else {}
     yield Statement(
-        _KIND_KEYS[kind],
+        KEY_OF_KIND[kind],
         text.rstrip(".。"),
         max(0.75, sentence.worth),
         sentence,

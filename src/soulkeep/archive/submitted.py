@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from soulkeep.archive import bearing, changelog
 from soulkeep.archive.bearing import Quote, holds
-from soulkeep.archive.fields import FIELDS
+from soulkeep.archive.fields import FIELDS, Is, has_trait
 from soulkeep.archive.ledger import LEAST_CONFIDENCE, Finding, Ledger, Tense, same_form
 from soulkeep.archive.screening import withhold
 from soulkeep.archive.sensitive import topics_in
@@ -24,11 +24,6 @@ CLOSED = ("big_five.", "examples", "private_matters", "pitch", "speed", "pauses"
 OPEN_KEYS = [key for key in FIELDS if not key.startswith(CLOSED)]
 LONGEST_VALUE = 300
 
-# A quote backs these only if it holds the value itself.
-_LITERAL = (
-    *("name", "nickname", "location", "hometown", "company", "mbti", "life_motto"),
-    *("catchphrases", "filler_words", "preferred_words"),
-)
 _SHORTEST_QUOTE = 8  # bytes, for one that is looked for in the whole history
 _CONTRADICTED = 0.9
 
@@ -79,7 +74,7 @@ def check(
     )
     if not quotes:
         return "no_quote"
-    if key in _LITERAL and not any(
+    if has_trait(key, Is.LITERAL) and not any(
         holds(quote.message.own_text, part) for quote in quotes for part in value.split(",")[:1]
     ):
         return "value_not_quoted"

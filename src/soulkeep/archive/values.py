@@ -3,12 +3,11 @@
 import re
 
 from soulkeep.archive.ages import years_in
+from soulkeep.archive.fields import Is, has_trait
 from soulkeep.language.patterns import macro
 from soulkeep.language.segment import folded, has_chinese, tokens
 from soulkeep.store import evidence
 from soulkeep.store.markers import claim_marker
-
-_COUNTED = ("pets", "family", "likes", "food_preferences", "music_taste", "movie_taste", "book_taste", "owns")
 
 
 def same_form(value: str) -> str:
@@ -22,7 +21,7 @@ def claim_id(subject: str, key: str, value: str) -> str:
         form = str(years_in(value) or form)
     if key == "hobbies":  # "dancing", "dance" and "doing dance" are one
         form = macro("lexicon", "inflection", "en").sub("", form)
-    if key in _COUNTED:  # so are "dog", "dogs" and "two dogs"
+    if has_trait(key, Is.COUNTED):
         form = macro("lexicon", "count", "zh" if has_chinese(form) else "en").sub("", form) or form
     return evidence.stable_id("c", subject, key, form)
 
