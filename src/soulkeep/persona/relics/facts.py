@@ -24,7 +24,7 @@ def read_facts(persona: Persona, skill_as_written: str) -> None:
         label, value = markdown.labelled(item)
         if label and len(label.split()) <= _LONGEST_LABEL and not has("cues.of_you", label):
             fields.append(Field(_kind_of(label, value), label, value.rstrip(".。"), cited.get(item, "")))
-        elif label and is_first_person(value):
+        elif label and (item in cited or is_first_person(value)):
             if item not in cited:  # else a search of the chat finds these words
                 own = Recollection(stable_id("r", persona.id, item), value, source="SKILL.md")
                 persona.facts.append(own)
