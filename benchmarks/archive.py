@@ -15,6 +15,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from soulkeep.api.learn import learn
+from soulkeep.archive.fields import FIELDS
 from soulkeep.keep import Keep
 from soulkeep.language.likeness import Profile
 from soulkeep.language.segment import folded
@@ -52,7 +53,13 @@ def share(name: str, hits: list[bool], reach: str) -> None:
 
 
 def has_identity(found: list[Claim]) -> bool:
-    return any(claim.dimension == "identity" for claim in found)
+    """A quoted sentence or a relative is as true of a trap as of anything, and a question claims nothing."""
+    return any(
+        claim.dimension == "identity"
+        and claim.status == "active"
+        and not (FIELDS[claim.key].kinds or claim.key == "family")
+        for claim in found
+    )
 
 
 def stated_facts(name: str) -> None:

@@ -79,7 +79,9 @@ def chat_of(data: Path, file: str, own: list[int]) -> list[tuple[int, str, str, 
         return [
             (row, one["conversation"], "user" if row in own else "friend", one["text"]) for row, one in talk
         ]
-    return [(row, "texts" if file.startswith("nus") else str(row), "user", table[row]["text"]) for row in own]
+    if file.startswith("nus"):  # only one side was donated; a greeting makes it a chat between people
+        return [(-1, "texts", "friend", "hi"), *((row, "texts", "user", table[row]["text"]) for row in own)]
+    return [(row, str(row), "user", table[row]["text"]) for row in own]
 
 
 def coding_histories(data: Path) -> Iterator[tuple[str, list[tuple[int, str, str, str]]]]:

@@ -14,14 +14,15 @@ from soulkeep.nlp.passages import encodable
 
 _SURE, _SURE_IN_PASSING, _VERY_SURE, _SURE_OF_LABEL = 0.78, 0.86, 0.96, 0.4
 TELLING = 0.4  # the chance that the sentence tells anything of its speaker
-_SURE_IN_CODE_TALK, _TELLING_IN_CODE_TALK = 0.9, 0.7
-_CERTAIN, _BORNE_OUT, _PET_BORNE_OUT = 0.92, 0.9, 0.7
+_SURE_IN_CODE_TALK, _TELLING_IN_CODE_TALK, _SURE_OF_A_TOOL = 0.9, 0.7, 0.99
+_CERTAIN, _BORNE_OUT, _LIKELY = 0.92, 0.9, 0.6
 _LONGEST = 14  # estimated tokens
 # These are often mentioned in passing, in sentences that tell nothing else.
-_IN_PASSING = ("family", "relation", "person", "pet", "pet_name", "diet", "occupation", "location")
+_IN_PASSING = ("family", "relation", "person", "pet", "pet_name", "diet", "name", "occupation", "location")
+_EVEN_IN_CODE_TALK = ("family", "occupation", "company", "education", "name", "age", "pet_name")
 # Below these log-odds of the cheap pass, a value is most often a word that the encoder does not know.
 _DOUBTFUL = -0.5
-_BEYOND_THE_GUESS = ("family", "relation", "person", "name", "nickname", "skills", "diet", "occupation")
+_BEYOND_THE_GUESS = ("family", "relation", "person", "nickname", "skills", "diet", "occupation")
 _PROPER = ("name", "nickname", "location", "hometown", "person", "pet_name")
 _CAPITALISED = re.compile(r"[a-z] [A-Z][a-z]{2}")
 _EDGE = re.compile(r"^(?:\W*\b(?:an?|the|my|our) |[^\w(.#]+)+|[^\w)+#]+$", re.IGNORECASE)
@@ -50,7 +51,8 @@ def _fits_its_field(value: Value, said: str, sentence: Sentence) -> bool:
     field = FIELDS.get(KEY_OF_VALUE.get(value.label, ""))
     if not (field and field.frames) or Is.HEADLINE in field.traits:  # `doubt` asks about a headline
         return True
-    if value.tense == "past" or value.odds * value.label_odds >= _CERTAIN:
+    is_certain = value.odds * value.label_odds >= _CERTAIN
+    if value.tense == "past" or (is_certain and (sentence.worth >= TELLING or not sentence.in_code_talk)):
         return True
     frame = field.frames[has_chinese(sentence.text)]
     from soulkeep.nlp.verifier import verify
@@ -58,7 +60,9 @@ def _fits_its_field(value: Value, said: str, sentence: Sentence) -> bool:
     is_bare_answer = _is_an_answer(sentence) and not is_first_person(sentence.text)
     asked = [turn.text for turn in sentence.passage.context[-1:] if is_bare_answer]
     [verdict] = verify([(" ".join([*asked, sentence.text]), frame.format(said))])
-    return verdict.entailed >= (_PET_BORNE_OUT if value.label == "pet" else _BORNE_OUT)
+    # With an agent, the sentence is mostly a request, and cannot stand in for its value.
+    is_lenient = value.label == "pet" or not (sentence.between_people or sentence.in_code_talk)
+    return verdict.entailed >= (_LIKELY if is_lenient else _BORNE_OUT)
 
 
 def _lacks_its_capital(value: Value, said: str, text: str) -> bool:
@@ -67,18 +71,27 @@ def _lacks_its_capital(value: Value, said: str, text: str) -> bool:
 
 
 def _is_sure(value: Value, sentence: Sentence) -> bool:
-    if value.label == "name" and sentence.found.worth < TELLING:  # most often the person spoken to
-        return False
-    if sentence.guess.fact < _DOUBTFUL and not (value.label in _BEYOND_THE_GUESS or _is_an_answer(sentence)):
+    if _is_a_stray_word(value, sentence):
         return False
     if not sentence.in_code_talk:
         least = _SURE_IN_PASSING if value.label in _IN_PASSING else _VERY_SURE
         least = _SURE if sentence.worth >= TELLING else least
-    elif sentence.worth >= _TELLING_IN_CODE_TALK or value.label in ("family", "occupation"):
+    elif sentence.worth >= _TELLING_IN_CODE_TALK or value.label in _EVEN_IN_CODE_TALK:
         least = _SURE_IN_CODE_TALK
+    elif value.label in ("skills", "tools") and is_first_person(sentence.text):
+        least = _SURE_OF_A_TOOL
     else:
         return False
     return value.odds >= least and value.label_odds >= _SURE_OF_LABEL
+
+
+def _is_a_stray_word(value: Value, sentence: Sentence) -> bool:
+    if value.label == "name":  # between people, it is most often that of the one spoken to
+        return sentence.between_people and sentence.found.worth < TELLING
+    if value.label in _BEYOND_THE_GUESS or _is_an_answer(sentence):
+        return False
+    is_noisy = sentence.between_people or sentence.in_code_talk or value.label == "pet"
+    return is_noisy and sentence.guess.fact < _DOUBTFUL
 
 
 def _is_an_answer(sentence: Sentence) -> bool:

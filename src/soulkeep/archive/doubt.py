@@ -8,7 +8,7 @@ from soulkeep.archive.statements import Statement
 from soulkeep.language.segment import has_chinese
 from soulkeep.nlp.runtime import on_all_cores
 
-_BORNE_OUT, _SURE = 0.5, 0.9
+_BORNE_OUT, _SURE, _SURE_IN_PASSING = 0.5, 0.9, 0.97
 _MOVED = ("I moved to {}.", "我搬到了{}。")
 # The encoder can take one of these for another, so the verifier is asked about the others too.
 _MISTAKEN_FOR = {"location": ("company", "hometown"), "hometown": ("location",)}
@@ -24,7 +24,10 @@ def _verified(statement: Statement) -> tuple[Statement, bool]:
         return statement, True  # many tools are named after animals
     if not has_trait(statement.key, Is.HEADLINE) or statement.tense == "past":
         return statement, False
-    is_in_passing = statement.sentence.worth < TELLING
+    sentence = statement.sentence
+    is_in_passing = sentence.worth < TELLING and (
+        sentence.between_people or statement.odds < _SURE_IN_PASSING
+    )
     if statement.tense == "now" and (statement.odds < _SURE or is_in_passing):
         # Shared words sway the verifier, so it cannot make up for an unsure encoder.
         return statement, True

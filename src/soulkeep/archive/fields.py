@@ -125,7 +125,7 @@ FIELDS: dict[str, Field] = {
         "identity", value="projects", kinds="project", frames=("I am building {}.", "我在开发{}。")
     ),
     **_plain("identity", "online_personas"),
-    "favorite_apps": Field("identity", value="tools"),
+    "favorite_apps": Field("identity", value="tools", frames=("I regularly use {}.", "我平时用{}。")),
     **_plain("identity", "social_platforms digital_habits tech_proficiency health"),
     "mbti": Field("personality", Is.SINGLE | Is.LITERAL, value="mbti"),
     **_plain(

@@ -39,6 +39,7 @@ class Sentence:
     guess: "Guess"
     found: Annotation = NOTHING
     in_code_talk: bool = False
+    between_people: bool = False  # full of errands, whereabouts and other people's names
 
     @property
     def text(self) -> str:

@@ -13,7 +13,7 @@ from soulkeep.archive.statements import Statement, may_state, statements_in
 from soulkeep.language.dates import find_dates
 from soulkeep.language.printable import one_line
 from soulkeep.nlp.runtime import on_all_cores
-from soulkeep.store import Store, annotations, claims
+from soulkeep.store import Store, annotations, chats, claims
 from soulkeep.store.messages import Message
 
 _SAID_ONCE = 0.9  # the most confidence; repeats raise it
@@ -23,6 +23,10 @@ _LONGEST_MATTER = 200
 def stated_in(db: Store, batch: list[Message], takes: Callable[[str], bool]) -> list[Finding]:
     """In the order of saying. `takes` says which fields are wanted."""
     split = sentences_of(batch, annotations.turns_before(db, batch, TURNS))
+    personal = chats.personal_conversations(db, {message.conversation_id for message in batch})
+    for message in batch:
+        for sentence in split[message.number]:
+            sentence.between_people = message.conversation_id in personal
     annotate((sentence for found in split.values() for sentence in found if may_state(sentence)), db)
     in_order = sorted(batch, key=lambda message: (message.instant or 0, message.number))
     telling = [message for message in in_order if any(map(may_state, split[message.number]))]

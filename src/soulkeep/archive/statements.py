@@ -138,6 +138,8 @@ def _whole(sentence: Sentence, values: list[Statement]) -> Iterator[Statement]:
 
 def _is_chatter(sentence: Sentence) -> bool:
     """The encoder is as sure of "my break is over" as of "I can't swim". The cheap pass is not."""
+    if not (sentence.between_people or sentence.in_code_talk):
+        return False
     is_short = estimated_tokens(sentence.text) < _SHORT
     return sentence.guess.fact < (_LASTING_IF_SHORT if is_short else _LASTING) and sentence.privacy < 0.9
 

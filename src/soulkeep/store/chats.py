@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -239,3 +239,10 @@ def projects(db: Store) -> dict[int, str | None]:
 def mark_files_unread(db: Store) -> None:
     """The next import reads every file again, changed or not."""
     db.execute("DELETE FROM read_files")
+
+
+def personal_conversations(db: Store, among: Collection[int]) -> set[int]:
+    """Those that are between people, and not with an agent."""
+    sql = """SELECT c.id FROM conversations c CROSS JOIN chats ON chats.id = c.chat_id
+        WHERE chats.personal AND c.id IN (SELECT value FROM json_each(?))"""
+    return set(db.column(sql, (id_list(among),)))
