@@ -87,8 +87,8 @@ def test_a_move_told_in_passing_is_borne_out(keep, learned):
 @pytest.mark.parametrize(
     "text", ["my goose is stuck again, wont go up or down", "Come to me right now, Tariq", "My break is over"]
 )
-def test_chatter_gives_no_fact(keep, learned, text):
-    learned(text)
+def test_chatter_between_people_gives_no_fact(keep, learned, text):
+    learned(("Bo", "hi"), text)
     assert facts(keep, origin="stated") == {}
 
 

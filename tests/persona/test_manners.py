@@ -9,6 +9,8 @@ from soulkeep.api import Soul
 from soulkeep.api.relics import talking
 from soulkeep.errors import SoulError
 from soulkeep.persona.relics import catalogue
+from soulkeep.persona.talk.setting import read_setting
+from soulkeep.persona.talk.situations import situation_of
 
 
 @pytest.fixture
@@ -125,3 +127,11 @@ def test_an_answer_with_no_verb_is_still_a_memory(relic, passes, name, said, tru
     persona = relic(name)
     assert passes(persona, true, said)
     assert not passes(persona, false, said)
+
+
+@pytest.mark.parametrize(
+    "said",
+    ["It's not fair that you're gone", "Thank you. I never said it enough", "I never got to say goodbye"],
+)
+def test_grief_is_taken_for_neither_a_correction_nor_a_farewell(keep, alden, said):
+    assert situation_of(read_setting(keep, alden, said)) in ("grief", "thanks")

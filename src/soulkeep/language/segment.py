@@ -10,7 +10,9 @@ HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 _HAN = re.compile(f"[{HAN}]")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 _WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+(?:'[a-z]+)?")
-_SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[。！？；])(?![。！？；”」』）])|\n+")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?…])\s+|(?<=[.!?][\"”])\s+(?=[A-Z])|(?<=[。！？；])(?![。！？；”」』）])|\n+"
+)
 _ABBREVIATION = re.compile(r"(?:\b(?:mr|mrs|ms|dr|st|mt|prof|vs|etc)|\.[a-z])\.$", re.IGNORECASE)
 EMOJI = re.compile(
     "[\U0001f1e6-\U0001f1ff]{2}|"

@@ -11,7 +11,7 @@ Sign = Literal["crisis", "sincere", "conflict", "weary", "past", "festive", "cli
 _LIMITS: dict[Sign, tuple[float, float]] = {
     "crisis": (0.01, 0.6),
     "sincere": (0, 0.7),
-    "conflict": (0.02, 0.9),
+    "conflict": (0.25, 0.9),
     "weary": (0, 0.4),
     "past": (0.02, 0.7),
     "festive": (0, 0.85),
