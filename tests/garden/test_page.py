@@ -62,3 +62,15 @@ def test_an_empty_garden_in_chinese_and_one_that_stops(garden, open_page):
     garden.stop()
     page.evaluate("location.hash = 'page=2'")
     expect(page.locator("#status")).to_contain_text("没有回应")
+
+
+def test_no_page_is_skipped_after_a_failed_load(garden, open_page):
+    for number in range(50):
+        garden.plant(content=f"{CONTENT} Number {number}.")
+    page = open_page(garden.url)
+    expect(page.locator("#position")).to_have_text("Page 1 of 3")
+    page.route("**/api/signals?*", lambda route: route.abort(), times=1)
+    page.get_by_role("button", name="Older").click()
+    expect(page.locator("#status")).not_to_contain_text("50")
+    page.get_by_role("button", name="Older").click()
+    expect(page.locator("#position")).to_have_text("Page 2 of 3")

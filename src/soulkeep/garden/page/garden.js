@@ -9,6 +9,7 @@ const field = byId("field");
 let signals = [];
 let chosenId = null;
 let latestRequest = 0;
+let shownPage = 1;
 
 const filled = (template, values) => template.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const levelOf = (signal) => Math.max(0, Math.ceil(Math.round(signal.syncRate) / 20) - 1);
@@ -145,6 +146,7 @@ async function load() {
   }
   const changed = String(found.signals.map(({ id }) => id)) !== String(signals.map(({ id }) => id));
   signals = found.signals;
+  shownPage = page;
   byId("status").textContent = filled([text.empty, text.one][total] ?? text.many, { count: total.toLocaleString(text.language) });
   byId("signals").replaceChildren(...signals.map((signal) => element("li", {}, quotation(signal))));
   byId("position").textContent = filled(text.position, { page, pages: totalPages });
@@ -159,7 +161,9 @@ async function load() {
 }
 
 function turn(pages) {
-  location.hash = `page=${pageNumber() + pages}`;
+  // After a failed load the address is already a page ahead of what is shown.
+  if (pageNumber() === shownPage + pages) load();
+  else location.hash = `page=${shownPage + pages}`;
   scrollTo(0, 0);
 }
 
