@@ -47,6 +47,11 @@ def is_inside(path: Path, folder: Path) -> bool:
     return path.resolve().is_relative_to(folder.resolve())
 
 
+def expanded(path: os.PathLike[str] | str) -> Path:
+    """As `Path.expanduser`, but an unknown "~name" stays as it is, and so is simply not found."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def real_folder(folder: os.PathLike[str] | str | None) -> str | None:
     """A project's folder as it is stored: absolute, with links resolved."""
-    return os.path.realpath(Path(folder).expanduser()) if folder else None
+    return os.path.realpath(expanded(folder)) if folder else None

@@ -1,10 +1,12 @@
 import random
 
+import pytest
 from homes import THINGS, VERBS, claim_of, facts
 
 from soulkeep.archive import review
 from soulkeep.archive.completeness import completeness
 from soulkeep.archive.portrait import portrait
+from soulkeep.errors import UsageError
 from soulkeep.language.likeness import Profile
 
 
@@ -71,3 +73,27 @@ def test_likeness_prefers_the_author():
 
 def test_completeness_of_an_empty_home_is_zero(keep):
     assert completeness(keep).score == 0
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "stored"),
+    [
+        ("age", "thirty-four", "34"),
+        ("age", "三十岁", "30"),
+        ("age", "-3", None),
+        ("age", "400", None),
+        ("birth_year", "in 1990", "1990"),
+        ("birth_year", "90", None),
+        ("birthday", "21 March", "21 March"),
+        ("birthday", "三月二十一", "三月二十一"),
+        ("birthday", "banana", None),
+        ("mbti", "INFJ-A", "INFJ-A"),
+        ("mbti", "banana", None),
+    ],
+)
+def test_what_is_typed_must_fit_its_field(keep, key, typed, stored):
+    if stored:
+        assert review.add(keep, key, typed).value == stored
+    else:
+        with pytest.raises(UsageError, match="is not a"):
+            review.add(keep, key, typed)

@@ -183,12 +183,13 @@ def test_the_passive_pass_waits_for_ten_conversations(keep, brevity, say, soul_f
 def test_the_demo(tmp_path, language):
     with Keep(make_demo(tmp_path / "demo", language)[0]) as keep:
         found = propose(keep)
-        stances = {rule.id: rule.stance for rule in rules.select(keep.db)}
+        stances = {rule.id: rule.stance or ("pip" in rule.text and "pip") for rule in rules.select(keep.db)}
         assert {stances.get(p.subject, p.subject) for p in found if p.kind != "fact"} == {
             "brief",
             "no_emoji",
             "metric",
             "no_apologies",
+            "pip",
         }
         assert {p.file.rpartition("workspace")[2][1:] for p in found if p.kind == "fact"} == {"USER.md"}
         for proposal in found:

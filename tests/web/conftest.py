@@ -1,9 +1,13 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
 
 import pytest
+
+from soulkeep import Soul
+from soulkeep.api.demo import make_demo
 
 GRANDMOTHER = [
     ("Nana Rose", "Good morning pet, have you eaten?"),
@@ -26,6 +30,30 @@ def whatsapp(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture
+def demo_in(tmp_path_factory, monkeypatch):
+    """Gives a fresh copy of the demo's home in a language, which commands then use. Each is learned once."""
+
+    def copied(language):
+        # Proposals name their files by path, so every copy goes where the first one was made.
+        folder, kept = (tmp_path_factory.getbasetemp() / f"{name}-{language}" for name in ("demo", "learned"))
+        shutil.rmtree(folder, ignore_errors=True)
+        if kept.exists():
+            shutil.copytree(kept, folder)
+        else:
+            Soul(make_demo(folder, language)[0]).forge.propose()
+            shutil.copytree(folder, kept)
+        monkeypatch.setenv("SOUL_HOME", str(folder / "home"))
+        return Soul()
+
+    return copied
+
+
+@pytest.fixture
+def noor(demo_in):
+    return demo_in("en")
 
 
 @pytest.fixture

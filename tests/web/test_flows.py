@@ -1,6 +1,7 @@
 """The real command, walked in Chromium."""
 
 import pytest
+from app_steps import PAGES, TERMINAL, notice, press, send, undo
 from browser import scrolls_sideways
 from playwright.sync_api import expect
 from scripted_model import Reply, ScriptedModel
@@ -9,10 +10,8 @@ from soulkeep.api.learn import learn_messages
 from soulkeep.forge.editing.proposals import file_proposal
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=20_000)
 
 MARKUP = "</script><i class=planted>"
-PAGES = ("", "add", "inbox", "search", "talk", "chat?id=owner", "relic", "relic?interview=1", "settings")
 DRAGGED = """([text, name]) => {
     const carried = new DataTransfer();
     carried.items.add(new File([text], name));
@@ -20,22 +19,6 @@ DRAGGED = """([text, name]) => {
 }"""
 UNNAMED = """[...document.querySelectorAll("input:not([type=hidden]), select, textarea, button, a")]
     .filter(e => !(e.labels?.length || e.ariaLabel || e.textContent.trim())).map(e => e.outerHTML)"""
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
-
-
-def send(page, text):
-    replies = page.locator(".reply").count()
-    page.get_by_label("Write a message").fill(text)
-    page.keyboard.press("Enter")
-    expect(page.locator(".reply")).to_have_count(replies + 1)
-    return page.locator(".turn").last
-
-
-def notice(page, text):
-    expect(page.locator(".notices")).to_contain_text(text)
 
 
 def import_chat(page, path, me):
@@ -87,31 +70,26 @@ def test_from_a_whatsapp_export_to_a_conversation_with_a_relic(launch, visit, wh
     notice(page, "Forgot 1 message")
     page.get_by_role("searchbox").fill("lighthouse")
     page.keyboard.press("Enter")
-    expect(page.locator("#hits")).to_contain_text("Nothing")
+    expect(page.locator("#hits")).not_to_be_empty()
     expect(page.locator("#hits")).not_to_contain_text("flowerpot")
 
 
-def test_the_inbox(launch, visit, tmp_path):
-    url = launch("demo", "--ui", "--keep", tmp_path / "demo")
-    file = tmp_path / "demo" / "workspace" / "SOUL.md"
+def test_the_inbox(launch, visit, noor):
+    url, file = launch(), noor.open().parent / "workspace" / "SOUL.md"
     original = file.read_text(encoding="utf-8")
     page = visit(url + "inbox")
     emoji = page.get_by_role("article").filter(has_text="Use emoji freely")
     expect(emoji.locator("ins")).to_contain_text("emoji")
 
-    def undo():
-        press(page, "Undo")
-        notice(page, "Undone")
-
     emoji.get_by_role("button", name="Accept", exact=True).click()
     notice(page, "SOUL.md is changed")
     assert "Use emoji freely" not in file.read_text(encoding="utf-8")
-    undo()
+    undo(page)
     assert file.read_text(encoding="utf-8") == original
     emoji.get_by_role("button", name="Reject").click()
     notice(page, "stays as it is")
     expect(emoji).to_have_count(0)
-    undo()
+    undo(page)
     emoji.get_by_text("Edit", exact=True).click()
     emoji.get_by_label("In your own words").fill("- One emoji a week, at most.")
     press(page, "Accept my wording")
@@ -122,7 +100,7 @@ def test_the_inbox(launch, visit, tmp_path):
     press(page, "Include it")
     notice(page, "part of your portrait")
     assert "migraines" in page.request.get(url).text()
-    undo()
+    undo(page)
     page.goto(url)
     expect(page.locator("#agent ins")).to_contain_text(["One emoji a week"])
     assert "migraines" not in page.content()
@@ -133,13 +111,13 @@ def test_the_inbox(launch, visit, tmp_path):
 
 def test_a_model_a_relic_from_answers_and_the_lock(launch, visit, keep):
     url = launch()
-    page = visit(url + "settings")
+    page = visit(url + "model")
     with ScriptedModel(Reply("no key", status=401), "Woof. Hello you.") as model:
         page.get_by_label("Address").fill(model.url)
         page.get_by_label("Model name").fill("scripted")
         press(page, "Test and save")
         expect(page.get_by_role("alert")).to_contain_text("Enter its key")
-        assert model.url not in keep.config.path.read_text(encoding="utf-8")
+        assert not keep.config.path.exists()
         page.get_by_label("Key, if it needs one").fill("typed-key")
         press(page, "Test and save")
         notice(page, "The model answered")
@@ -167,7 +145,8 @@ def test_a_model_a_relic_from_answers_and_the_lock(launch, visit, keep):
         if "short" in passphrase:
             expect(page.get_by_role("alert")).to_contain_text("wrong")
     page.get_by_role("link", name="Talk").click()
-    page.get_by_text("Erase a Relic").click()
+    page.get_by_role("link", name="Biscuit").click()
+    page.get_by_role("link", name="Memories and settings").click()
     page.get_by_label("Erase Biscuit").check()
     press(page, "Erase")
     notice(page, "Biscuit is erased")
@@ -211,7 +190,7 @@ def test_markup_shows_as_text_everywhere(launch, visit, keep, whatsapp, tmp_path
     page.goto(url + "search")
     page.get_by_role("searchbox").fill(MARKUP)
     page.keyboard.press("Enter")
-    shows_it("#hits ol")
+    shows_it("#hits > ol")
     press(page, "Forget…")
     shows_it("#sheet")
     page.goto(url)
@@ -232,5 +211,6 @@ def test_every_page_fits_a_phone_and_names_its_controls(launch, visit, language)
     for path in PAGES:
         page.goto(url + path)
         assert not scrolls_sideways(page), path
+        assert not TERMINAL.search(page.locator("body").text_content()), path
         assert page.evaluate(UNNAMED) == [], path
         assert page.get_by_role("heading", level=1).count() == 1, path

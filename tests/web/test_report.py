@@ -6,7 +6,6 @@ import pytest
 from browser import scrolls_sideways
 
 from soulkeep import Soul, words
-from soulkeep.api.demo import make_demo
 from soulkeep.api.learn import learn_messages
 from soulkeep.archive import review
 from soulkeep.archive.fields import FIELDS
@@ -44,8 +43,8 @@ class Page(HTMLParser):
 
 
 @pytest.fixture(params=words.LANGUAGES)
-def demo(request, tmp_path):
-    with Keep(make_demo(tmp_path / "demo", request.param)[0]) as keep:
+def demo(request, demo_in):
+    with Keep(demo_in(request.param).open()) as keep:
         yield keep
 
 

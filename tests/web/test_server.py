@@ -1,6 +1,7 @@
 """The app over HTTP, with no browser."""
 
 import json
+import re
 import shutil
 import socket
 import time
@@ -10,8 +11,10 @@ from urllib.parse import urlsplit
 
 import httpx2
 import pytest
+from app_steps import PAGES, TERMINAL
 from starlette.testclient import TestClient
 
+from soulkeep import words
 from soulkeep.api.learn import learn_messages
 from soulkeep.api.relics import making, talking
 from soulkeep.archive import review
@@ -19,7 +22,7 @@ from soulkeep.keep import Keep
 from soulkeep.persona.relics import catalogue
 from soulkeep.safety.protection import protect, unprotect
 from soulkeep.store import claims, messages
-from soulkeep.web.app.pages import importing
+from soulkeep.web.app.pages import common
 from soulkeep.web.app.server import application
 from soulkeep.web.app.session import Session
 
@@ -46,6 +49,10 @@ def dropped(app, name, content, to="learn"):
 
 def answered(app, started, **fields):
     return finished(app, app.post("job", data={"id": started["go"].partition("=")[2], **fields}).json())
+
+
+def offered_undo(page):
+    return re.search(r'action="undo"><button[^>]* value="(\w+)"', page)[1]
 
 
 def say(keep, *texts):
@@ -92,17 +99,7 @@ def test_a_port_in_use(soul):
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_every_page_of_an_empty_home(keep, app, language):
     keep.config.set("language", language)
-    for path in (
-        "",
-        "add",
-        "inbox",
-        "search",
-        "talk",
-        "chat?id=owner",
-        "relic",
-        "relic?interview=1",
-        "settings",
-    ):
+    for path in PAGES:
         answer = app.get(path)
         assert (answer.status_code, f'<html lang="{language}">' in answer.text) == (200, True), path
     assert "attachment" in app.get("report?share=1").headers["content-disposition"]
@@ -124,12 +121,21 @@ def test_bad_forms_get_a_sentence(app):
         "settings": {"timezone": "Mars/Olympus"},
         "model": {"url": "not an address", "name": "m"},
         "protect": {"passphrase": "one", "again": "two"},
+        "source": {"id": "s1", "me": "Al"},
+        "rules": {"text": "Be brief", "project": "~nobody/here"},
+        "rule": {"id": "u1", "choice": "accept"},
+        "caps": {"model.runTokens": "many"},
+        "estimate": {},
+        "plan": {"host": "codex"},
+        "garden-preview": {"url": "nowhere"},
+        "restore": {"name": "../soul.db"},
+        "keyring": {"choice": "maybe"},
         "search": {"query": "x" * 1_000_001},
     }
     for path, form in forms.items():
         answer = app.post(path, data=form)
         assert answer.status_code == 200, path
-        assert "--" not in answer.json()["error"]
+        assert not TERMINAL.search(answer.json()["error"]), path
 
 
 def test_a_zip_a_journal_and_files_that_are_neither(keep, app, whatsapp, tmp_path, monkeypatch):
@@ -153,7 +159,7 @@ def test_a_zip_a_journal_and_files_that_are_neither(keep, app, whatsapp, tmp_pat
     assert "It is all my own writing" in finished(app, app.post("learn", data=upload).json())
     assert "1 new message" in finished(app, app.post("learn", data={**upload, "all_mine": 1}).json())
 
-    monkeypatch.setattr(importing, "LARGEST_UPLOAD", 10)
+    monkeypatch.setattr(common, "LARGEST_UPLOAD", 10)
     assert "past 1 GB" in app.post("upload?name=big.zip&first=1", content=b"x" * 11).json()["error"]
 
 
@@ -170,7 +176,7 @@ def test_undo_puts_back_claims_and_what_was_withheld(keep, app, choice):
     for claim in waiting:
         assert "go" in app.post("claim", data={"id": claim.id, "choice": choice, "value": "Hull"}).json()
         assert standing() != before
-        assert "go" in app.post("undo", data={"id": claim.id}).json()
+        assert "go" in app.post("undo", data={"id": offered_undo(app.get("inbox").text)}).json()
         assert standing() == before
 
 
@@ -242,3 +248,42 @@ def test_settings_are_saved(keep, app):
     assert (saved["region"], saved["extract_dimensions"]["relationships"]) == ("TW", True)
     with Keep(keep.home) as reopened:
         assert not reopened.config["extract_dimensions.identity"]
+
+
+# The app cannot lead to these.
+ONLY_IN_A_TERMINAL = """
+    archive.too_few_for_likeness archive.voice. core.bad_now core.bad_home core.unknown_setting
+    core.set_by_protect doctor. forge.unknown_version forge_agent. hosts.bad_recipient hosts.not_delivered
+    hosts.no_host_model hosts.brief. learn.me_fits_nobody model.background_cap persona.consent_needs_flag
+    persona.bad_picture rapport. recall.backwards recall.rerank_no_folder rules.owner_decides
+    safety.retention_preview safety.not_for_agents safety.two_people safety.sources.nothing_to_set
+    safety.sources.owner_shares signals.not_joined study.unknown_packet study.cap web.inside_home
+    web.is_folder web.turned_off web_app.cannot_listen web_app.not_for_agents
+"""
+
+
+@pytest.mark.parametrize("language", words.LANGUAGES)
+def test_no_text_that_can_reach_the_app_names_a_command(language):
+    source = Path(words.__file__).parents[1]
+    files = [p for p in source.rglob("*.*") if p.suffix in (".py", ".html")]
+    code = [p.read_text("utf-8") for p in files if not {"cli", "mcp", "garden"} & {*p.parts[-3:]}]
+    hints = words.table(language, "web_hints")
+    keys = set(
+        re.findall(
+            r"""(?:\bsay|Error|__init__)\(\s*(?:[\w.]+,\s*)?"([a-z_]+\.[a-z_.]*[a-z])"[,)]""", "".join(code)
+        )
+    )
+    named = []
+    for key in sorted(keys):
+        if (source / "words" / "any" / f"{key.partition('.')[0]}.toml").exists():
+            continue
+        if TERMINAL.search(str(hints.get(key) or words.entry(language, key))):
+            named += [] if key.startswith(tuple(ONLY_IN_A_TERMINAL.split())) else [key]
+    assert (len(keys) > 200, named) == (True, [])
+    assert not TERMINAL.search(str([*hints.values()]))
+    for key, text in hints.items():
+        assert blanks(text) <= blanks(str(words.entry(language, key))), key
+
+
+def blanks(text):
+    return set(re.findall(r"\{(\w+)", text))

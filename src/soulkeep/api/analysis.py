@@ -16,9 +16,9 @@ class Step(NamedTuple):
 
 
 STEPS = [
+    Step("soulkeep.archive.allowance", extracts=True),  # first, so that any later run resumes a killed one
     Step("soulkeep.archive.screening"),
     Step("soulkeep.recall.index"),
-    Step("soulkeep.archive.allowance", extracts=True),
     Step("soulkeep.archive.pipeline"),
     Step("soulkeep.rapport.readings"),
     Step("soulkeep.rapport.scoring"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,28 @@ if TYPE_CHECKING:
 class Written:
     path: Path
     encrypted: bool
+
+
+@dataclass(frozen=True)
+class Backup:
+    path: Path
+    made: datetime
+    size: int
+    before_restore: bool  # restoring it undoes a restore
+
+
+def listed(keep: Keep) -> list[Backup]:
+    """The backups in the home, the latest first. It works while the store is damaged."""
+    from soulkeep.safety.backups import backups_in
+
+    def described(path: Path) -> Backup:
+        try:  # forgetting rewrites a backup, so the file's own time says little
+            made = datetime.strptime(path.name[:26], "%Y-%m-%d_%H-%M-%S-%f").replace(tzinfo=UTC)
+        except ValueError:
+            made = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+        return Backup(path, made.astimezone(keep.zone), path.stat().st_size, "before-restore" in path.name)
+
+    return sorted(map(described, backups_in(keep.home)), key=lambda backup: backup.made, reverse=True)
 
 
 @as_owner
@@ -91,6 +114,7 @@ def _check_target(keep: Keep, path: Path) -> None:
 
 
 class Backups(Part):
+    list = operation(listed, adopt=False)
     create = operation(back_up)
     restore = operation(restore, adopt=False)
     export_archive = operation(export_archive)

@@ -14,6 +14,7 @@ from soulkeep.forge.instruction_files import standing_files
 from soulkeep.forge.passive import last_pass
 from soulkeep.forge.timeline import Entry, diff, timeline
 from soulkeep.keep import Keep
+from soulkeep.store import decisions, progress
 
 if TYPE_CHECKING:
     from soulkeep.forge.reflecting import Reflection
@@ -56,6 +57,14 @@ def refresh(keep: Keep) -> list[Proposal]:
         return proposals.waiting(keep)
 
 
+def edition(keep: Keep) -> tuple[object, ...]:
+    """A value that changes whenever looking for rules and proposals again could find something else."""
+    from soulkeep.forge.rules.finding import state
+
+    db = keep.db
+    return state(keep), progress.newest_message(db), decisions.latest_turn(db), keep.now().date()
+
+
 def decided(keep: Keep) -> list[Proposal]:
     """The accepted and rejected proposals, the latest first."""
     found = [proposal for proposal in proposals.select(keep.db) if proposal.status != "open"]
@@ -84,6 +93,7 @@ class Forge(Part):
     reflect = operation(reflect)
     propose = operation(propose)
     refresh = operation(refresh)
+    edition = operation(edition)
     waiting = operation(proposals.waiting)
     decided = operation(decided)
     accept = operation(review.accept)

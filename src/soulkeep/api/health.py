@@ -9,6 +9,8 @@ import apsw
 
 from soulkeep.api.analysis import analyse
 from soulkeep.api.opening import Part, operation
+from soulkeep.archive import pipeline
+from soulkeep.archive.allowance import allowed_up_to
 from soulkeep.errors import SoulError
 from soulkeep.hosts import installer
 from soulkeep.keep import Keep, as_owner
@@ -54,9 +56,17 @@ def rebuild(keep: Keep, report: Report = no_report) -> None:
     finish_scrubbing(keep)
 
 
-def update(keep: Keep, report: Report = no_report) -> None:
-    """Finish any analysis that is behind, as after an interrupted import or a change of settings."""
-    analyse(keep, extract=False, report=report)
+def is_behind(keep: Keep) -> bool:
+    """Whether analysis that was asked for is unfinished."""
+    return pipeline.read_up_to(keep) < allowed_up_to(keep.db)
+
+
+def update(keep: Keep, report: Report = no_report, *, extract: bool = False) -> None:
+    """Finish any analysis that is behind, as after an interrupted import or a change of settings.
+
+    `extract` also reads, for the portrait, the messages that were stored without anyone asking for that.
+    """
+    analyse(keep, extract=extract, report=report)
 
 
 def _check(keep: Keep, name: str, ok: bool, key: str, **values: object) -> Check:
@@ -79,7 +89,7 @@ def _store(keep: Keep) -> Iterator[Check]:
     yield _check(keep, "store", True, "store", total=total, mine=mine, format=integrity.format_version(db))
     if total and not mine and not integrity.has_relic_chats(db):  # a Relic's chat needs no owner
         yield _check(keep, "owner", False, "no_owner")
-    if integrity.searchable_messages(db) < total and progress.newest_message(db):
+    if (integrity.searchable_messages(db) < total and progress.newest_message(db)) or is_behind(keep):
         yield _check(keep, "analysis", False, "behind")
     if db.get(UNSCRUBBED):
         yield _check(keep, "forgetting", False, "unscrubbed")
@@ -123,5 +133,6 @@ def _surroundings(keep: Keep) -> Iterator[Check]:
 
 class Health(Part):
     checks = operation(checks, adopt=False)
+    is_behind = operation(is_behind)
     update = operation(update)
     rebuild = operation(rebuild, adopt=False)

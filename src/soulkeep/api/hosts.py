@@ -48,6 +48,12 @@ def uninstall(keep: Keep, hosts: Sequence[str] = ()) -> list[HostChanges]:
     return done
 
 
+def found(keep: Keep) -> dict[str, bool]:
+    """The hosts on this machine, each with whether soulkeep is installed in it."""
+    installed = records.load(keep.home)
+    return {host: host in installed for host in (*installer.hosts_here(), *installed)}
+
+
 def can_deliver(keep: Keep) -> bool:
     """Whether the scheduled job has a way to reach the person."""
     changes = (change for install in records.load(keep.home).values() for change in install.changes)
@@ -68,6 +74,7 @@ def _checked(keep: Keep, options: InstallOptions) -> tuple[list[str], Wishes]:
 
 
 class Hosts(Part):
+    found = operation(found)
     plan = operation(plan)
     install = operation(install)
     uninstall = operation(uninstall, adopt=False)

@@ -1,16 +1,20 @@
 """Which model is in use, what it has cost, and choosing another."""
 
 import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from soulkeep.api.opening import Part, operation
-from soulkeep.errors import SoulError, UsageError
+from soulkeep.config import Config
+from soulkeep.errors import SoulError
 from soulkeep.keep import Keep
 from soulkeep.model import configured_model
 from soulkeep.model.budget import Budget
-from soulkeep.model.setup import Kind, chosen
+from soulkeep.model.setup import Kind, chosen, endpoint
 from soulkeep.store import spend
 from soulkeep.store.progress import Report, no_report
 
@@ -19,6 +23,9 @@ if TYPE_CHECKING:
 
 _KEY = "SOUL_MODEL_KEY"
 _given_keys: set[str] = set()  # that `connect` put in the environment
+_FOLDER = "models"
+_CHOICE = ("model.url", "model.name", "model.file", "model.openclaw")
+_choices_made = Counter[Path]()  # by home, since choosing the same again leaves no trace in the settings
 
 
 @dataclass(frozen=True)
@@ -60,36 +67,59 @@ def set_up(keep: Keep, file: Path | None = None, report: Report = no_report) -> 
     from soulkeep.model import download
     from soulkeep.model.local import LocalModel
 
-    path = (file or download.download(download.suitable(), keep.home / "models", report)).absolute()
-    LocalModel(path, Budget(keep)).load()
-    keep.config.update({"model.file": str(path), "model.url": None, "model.name": None})
+    with _choosing(keep) as choice:
+        path = (file or download.download(download.suitable(), keep.home / _FOLDER, report)).absolute()
+        LocalModel(path, Budget(keep)).load()
+        choice["model.file"] = str(path)
     return status(keep)
 
 
+def downloads(keep: Keep) -> list[Path]:
+    """The models in the home, whole or partly downloaded."""
+    return sorted((keep.home / _FOLDER).glob("*.gguf*"))
+
+
+def delete_downloads(keep: Keep) -> None:
+    for path in downloads(keep):
+        if keep.config["model.file"] == str(path):
+            keep.config.set("model.file", None)
+        path.unlink()
+
+
 def connect(keep: Keep, url: str, name: str | None = None, key: str | None = None) -> None:
-    """Use an OpenAI-compatible server, if it answers. The key lasts as long as this process."""
-    before, old_key = {name: keep.config[name] for name in ("model.url", "model.name")}, os.environ.get(_KEY)
-    if key and not key.isprintable():
-        raise UsageError("model.bad_key")
+    """Use an OpenAI-compatible server, once it has answered. The key lasts as long as this process."""
+    old_key = os.environ.get(_KEY, "")
     # A key that was given for one server must not go to the next.
-    _use_key(key or (None if url != before["model.url"] and old_key in _given_keys else old_key))
-    try:
-        if url:
-            keep.config.update({"model.url": url, "model.name": name or None})
-        if (model := configured_model(keep)) is None:
-            raise UsageError("model.bad_url")
-        model.complete([{"role": "user", "content": keep.say("web_app.settings.model.probe")}])
-    except SoulError:
-        keep.config.update(before)
-        _use_key(old_key)
-        raise
+    used = key or ("" if url != keep.config["model.url"] and old_key in _given_keys else old_key)
+    with _choosing(keep) as choice:
+        probe = [{"role": "user", "content": keep.say("model.probe")}]
+        endpoint(keep, url, name, used, Budget(keep)).complete(probe)
+        choice.update({"model.url": url, "model.name": name})
+    _use_key(used)
     _given_keys.update([key] if key else [])
 
 
 def disconnect(keep: Keep) -> None:
-    if os.environ.get(_KEY) in _given_keys:
-        _use_key(None)
-    keep.config.update({"model.url": None, "model.name": None})
+    """Use no model, of whatever kind it was."""
+    with _choosing(keep):
+        if os.environ.get(_KEY) in _given_keys:
+            _use_key(None)
+
+
+@contextmanager
+def _choosing(keep: Keep) -> Iterator[dict[str, str | None]]:
+    """Saves the settings that the block fills in, unless another choice was saved while it ran."""
+
+    def saved() -> list[object]:
+        on_disk = Config(keep.config.path)
+        return [_choices_made[keep.home], *(on_disk[name] for name in _CHOICE)]
+
+    before, choice = saved(), dict[str, str | None].fromkeys(_CHOICE)
+    yield choice
+    if saved() != before:
+        raise SoulError("model.overtaken")
+    _choices_made[keep.home] += 1
+    keep.config.update(choice)
 
 
 def _use_key(key: str | None) -> None:
@@ -105,5 +135,7 @@ class Model(Part):
     is_configured = operation(is_configured)
     offer = staticmethod(offer)
     set_up = operation(set_up)
+    downloads = operation(downloads)
+    delete_downloads = operation(delete_downloads)
     connect = operation(connect)
     disconnect = operation(disconnect)

@@ -74,6 +74,20 @@ def facts(keep: Keep, *, everything: bool = False, dimension: str | None = None)
     return in_order([claim for claim in held if dimension in (None, claim.dimension)])
 
 
+def struck_out(keep: Keep) -> list[Claim]:
+    """The rejected and reworded claims. Confirming one brings it back."""
+    return in_order(claims.struck_out(keep.db))
+
+
+def first_waiting(keep: Keep, limit: int) -> list[Claim]:
+    """The conflicts, then the latest of the others."""
+    return claims.first_waiting(keep.db, limit)
+
+
+def waiting_count(keep: Keep) -> int:
+    return claims.count_waiting(keep.db)
+
+
 def fields(keep: Keep) -> list[FieldInfo]:
     return [FieldInfo(key, label(key, keep.language), f.dimension, f.single) for key, f in FIELDS.items()]
 
@@ -87,7 +101,7 @@ def open_keys() -> Sequence[str]:
 
 def status(keep: Keep) -> PortraitStatus:
     found, mine = completeness(keep), messages.count(keep.db, only_mine=True)
-    waiting = len(review.waiting(keep))
+    waiting = waiting_count(keep)
     return PortraitStatus(
         mine, found.extractions, found.score, found.dimensions, found.coverage, gaps(keep), waiting
     )
@@ -206,6 +220,9 @@ class Portrait(Part):
     add_recording = operation(add_recording)
 
     waiting = operation(review.waiting)
+    first_waiting = operation(first_waiting)
+    waiting_count = operation(waiting_count)
+    struck_out = operation(struck_out)
     conflicts_with = operation(review.rivals)
     decide = operation(decide)
     decide_all = operation(decide_all)

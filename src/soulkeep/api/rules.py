@@ -5,7 +5,7 @@ from pathlib import Path
 
 from soulkeep.api.opening import Part, operation
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.files import real_folder
+from soulkeep.files import expanded, real_folder
 from soulkeep.forge import review
 from soulkeep.forge.rules import book, effects, offers
 from soulkeep.forge.rules.checks import is_within
@@ -35,13 +35,18 @@ class RuleInfo:
 
 
 def listed(
-    keep: Keep, project: Path | str | None = None, *, statuses: tuple[str, ...] = ("active",)
+    keep: Keep,
+    project: Path | str | None = None,
+    *,
+    statuses: tuple[str, ...] = ("active",),
+    look: bool = True,
 ) -> list[RuleInfo]:
-    """The rules, after looking for new ones in the history. With a project, those that hold in it."""
+    """The rules, after a `look` for new ones in the history. With a project, those that hold in it."""
     from soulkeep.forge.rules.finding import refresh
 
-    with keep.db.scratch():
-        refresh(keep)
+    if look:
+        with keep.db.scratch():
+            refresh(keep)
     effects.take_in_stops(keep)
     folder = real_folder(project)
     return [
@@ -58,7 +63,7 @@ def get(keep: Keep, item: str) -> RuleInfo:
 def add(keep: Keep, text: str, project: Path | str | None = None, checks: Checks | None = None) -> RuleInfo:
     _require_owner(keep, "add")
     folder = Path(project) if project else None
-    if folder and not folder.expanduser().is_dir():
+    if folder and not expanded(folder).is_dir():
         raise SoulError("rules.no_project", path=project)
     return _info(keep, book.add(keep, text, folder, checks))
 
@@ -76,6 +81,20 @@ def reject(keep: Keep, item: str) -> RuleInfo:
 def retire(keep: Keep, item: str) -> RuleInfo:
     _require_owner(keep, f"retire {item}")
     return _info(keep, review.drop_rule(keep, item, book.retire))
+
+
+def put_back(keep: Keep, before: RuleInfo) -> RuleInfo:
+    """Undo a decision: give the rule the standing, the wording and the check that it had."""
+    _require_owner(keep, f"accept {before.id}")
+    with keep.db.transaction():
+        if before.status in ("rejected", "retired"):
+            return (reject if before.status == "rejected" else retire)(keep, before.id)
+        now = book.find(keep, before.id)
+        if now.text != before.text or before.status == "active" != now.status:
+            review.accept_rule(keep, before.id, before.text)
+        if before.status != "active":
+            return _info(keep, book.reopen(keep, before.id))
+        return enforce(keep, before.id, before.check, off=not before.check)
 
 
 def enforce(keep: Keep, item: str, checks: Checks | None = None, *, off: bool = False) -> RuleInfo:
@@ -113,4 +132,5 @@ class Rules(Part):
     accept = operation(accept)
     reject = operation(reject)
     retire = operation(retire)
+    put_back = operation(put_back)
     enforce = operation(enforce)

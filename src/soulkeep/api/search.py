@@ -13,6 +13,7 @@ from soulkeep.files import real_folder
 from soulkeep.hosts.brief import chats_of
 from soulkeep.jsonable import jsonable
 from soulkeep.keep import Keep
+from soulkeep.language.excerpts import keywords
 from soulkeep.language.segment import has_chinese
 from soulkeep.recall.messages import Filters, Hit, check_filters, search_messages
 from soulkeep.recall.texts import ClaimHit, rank_texts, search_claims
@@ -58,7 +59,7 @@ def as_excerpts(query: str, hits: Sequence[Hit], tokens: int) -> list[dict[str, 
 
 def highlight(query: str, text: str) -> list[tuple[str, bool]]:
     """The text in pieces, each with whether it is one of the query's keywords."""
-    words = sorted(set(excerpts.keywords(query)), key=len, reverse=True)
+    words = sorted(set(keywords(query)), key=len, reverse=True)
     pattern = "|".join(re.escape(word) if has_chinese(word) else rf"\b{re.escape(word)}" for word in words)
     parts = re.split(f"({pattern})", text, flags=re.IGNORECASE) if words else [text]
     return [(part, place % 2 == 1) for place, part in enumerate(parts)]

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from soulkeep.api.opening import Part, operation
 from soulkeep.config import DIMENSIONS, SETTINGS
 from soulkeep.errors import UsageError
+from soulkeep.files import expanded
 from soulkeep.keep import Keep, default_home, language_of_locale, locale_name
 
-__all__ = ["DIMENSIONS", "default_home"]
+__all__ = ["DIMENSIONS", "default_home", "expanded"]
 
 # These describe the store, and only protecting it can make them true.
 _READ_ONLY = ("encryption", "protection_enabled", "keyring")
@@ -57,8 +58,20 @@ def update(keep: Keep, changes: Mapping[str, Any]) -> None:
     for name in changes:
         if _known(name) in _READ_ONLY:
             raise UsageError("core.set_by_protect", name=name)
-    keep.config.update(dict(changes))
+    named = changes.get("workspace")
+    folder = _workspace(named) if isinstance(named, str) and named != keep.config["workspace"] else None
+    keep.config.update({**changes, **({"workspace": str(folder)} if folder else {})})
     keep.reread_settings()
+    if folder and not any((folder / name).is_file() for name in ("SOUL.md", "AGENTS.md", "CLAUDE.md")):
+        keep.warn(keep.say("core.empty_workspace", path=folder))
+
+
+def _workspace(named: str) -> Path | None:
+    if not named:
+        return None
+    if not (folder := expanded(named)).is_dir():
+        raise UsageError("core.no_workspace", path=named)
+    return folder.absolute()
 
 
 def parse(name: str, text: str) -> Any:

@@ -11,7 +11,8 @@ from soulkeep.language.printable import one_line
 from soulkeep.sources import Question, Unanswered
 from soulkeep.sources.spool import Spool
 from soulkeep.store import Store, chats, progress
-from soulkeep.store.chats import Source
+from soulkeep.store.chats import Source, Speaker
+from soulkeep.store.progress import Report, no_report
 
 __all__ = ["PERSONA_MARK", "Options", "Outcome", "Pasted", "Question", "Source", "Spool", "Unanswered"]
 
@@ -26,6 +27,11 @@ def find(keep: Keep, source_id: str) -> Source:
     raise SoulError("safety.sources.unknown", id=one_line(source_id))
 
 
+def people(keep: Keep, source: Source) -> list[Speaker]:
+    """Who speaks in a stored source."""
+    return chats.speakers(keep.db, source.number)
+
+
 def change(
     keep: Keep,
     source_id: str,
@@ -33,6 +39,7 @@ def change(
     me: str | None = None,
     date_order: str | None = None,
     share: bool | None = None,
+    report: Report = no_report,
 ) -> Source:
     """Correct a source, or share it with the agent. An empty `me` means the owner is not in it."""
     if (me, date_order, share) == (None, None, None) or date_order not in (None, "dmy", "mdy"):
@@ -51,11 +58,11 @@ def change(
             if share is not None:
                 chats.share(db, source.number, share)
         if me is not None or date_order:
-            analyse(keep, extract=False)
+            analyse(keep, extract=False, report=report)
         return chats.sources(db, source.number)[0]
 
 
-def remove(keep: Keep, source_id: str) -> Source:
+def remove(keep: Keep, source_id: str, report: Report = no_report) -> Source:
     """Undo an import. It blocks nothing, and leaves backups and Relics as they are."""
     from soulkeep.safety.erasure import erase
     from soulkeep.safety.forgetting import finish_scrubbing
@@ -72,7 +79,7 @@ def remove(keep: Keep, source_id: str) -> Source:
             chats.mark_files_unread(db)
             progress.restart(db)
         finish_scrubbing(keep)
-        analyse(keep, extract=False)
+        analyse(keep, extract=False, report=report)
     return source
 
 
@@ -106,5 +113,7 @@ class Sources(Part):
     add_unowned = operation(as_owner(import_unowned))
     speakers = operation(list_speakers)
     list = operation(listed)
+    find = operation(find)
+    people = operation(people)
     change = operation(change)
     remove = operation(remove)

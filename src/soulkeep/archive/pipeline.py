@@ -31,15 +31,8 @@ def analyse(keep: Keep, subject: Subject, report: Report = no_report, *, up_to: 
     """Bring the subject's claims up to date with their messages."""
     db = keep.db
     last = progress.newest_message(db) if up_to is None else up_to
-    settings = [
-        _VERSION,
-        MODEL_VERSION,
-        subject.dimensions(keep),
-        sorted(guarded_topics(keep)),
-        subject.parameters,
-    ]
-    version = zlib.crc32(json.dumps(settings).encode())
-    if min(progress.position(db, _step(name, subject), version) for name in ("facts", _INFERRED)) >= last:
+    version = _version(keep, subject)
+    if read_up_to(keep, subject) >= last:
         return
     before = changelog.standing(db, subject.name)
     progress.catch_up(
@@ -57,6 +50,18 @@ def analyse(keep: Keep, subject: Subject, report: Report = no_report, *, up_to: 
     _infer(keep, subject, version, last, report)
     if subject is THE_OWNER:
         changelog.note_run(keep, before)
+
+
+def read_up_to(keep: Keep, subject: Subject = THE_OWNER) -> int:
+    """The last message that the subject's claims take account of."""
+    version = _version(keep, subject)
+    return min(progress.position(keep.db, _step(name, subject), version) for name in ("facts", _INFERRED))
+
+
+def _version(keep: Keep, subject: Subject) -> int:
+    guarded = sorted(guarded_topics(keep))
+    settings = [_VERSION, MODEL_VERSION, subject.dimensions(keep), guarded, subject.parameters]
+    return zlib.crc32(json.dumps(settings).encode())
 
 
 def infer_again(db: Store) -> None:

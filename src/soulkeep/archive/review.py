@@ -1,11 +1,10 @@
 """The person's own say: confirming, rejecting, adding and correcting claims. Their decisions stick."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from soulkeep.archive import changelog, settling, values
+from soulkeep.archive import changelog, settling, typed_values, values
 from soulkeep.archive.fields import FIELDS
 from soulkeep.archive.ledger import Ledger
 from soulkeep.archive.pipeline import infer_again
@@ -133,8 +132,8 @@ def _entered(keep: Keep, subject: str, key: str, value: str) -> Claim:
     dimension = FIELDS[key].dimension
     if subject == OWNER and not keep.config[f"extract_dimensions.{dimension}"]:
         raise SoulError("archive.dimension_off", dimension=dimension)
-    detail = {"score": _test_score(value)} if key.startswith("big_five.") else {}
-    value = f"{detail['score']:g}" if detail else value
+    detail = {"score": typed_values.test_score(value)} if key.startswith("big_five.") else {}
+    value = f"{detail['score']:g}" if detail else typed_values.checked(key, value, keep.now().date())
     return Claim(
         *(values.claim_id(subject, key, value), subject, dimension, key, value, detail, 1.0, "active"),
         *("entered", topic_of_claim(key, value), True, None, None, keep.stamp(), []),
@@ -156,12 +155,3 @@ def _claim(keep: Keep, claim_id: str) -> Claim:
     if claim is None:
         raise SoulError("core.unknown_id", id=one_line(claim_id))
     return claim
-
-
-def _test_score(value: str) -> float:
-    match = re.fullmatch(r"(\d{1,3}(?:[.,]\d+)?) ?(%?)", value)
-    score = float(match[1].replace(",", ".")) if match else -1
-    score = score / 100 if match and (match[2] or score > 5) else score
-    if not 0 <= score <= 1:
-        raise UsageError("archive.bad_score", value=value)
-    return round(score, 2)

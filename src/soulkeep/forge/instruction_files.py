@@ -71,13 +71,13 @@ def standing_files(keep: Keep) -> list[Path]:
     """The files that hold in every conversation. The first is where a new rule goes by default."""
     if workspace := keep.workspace:
         found = [workspace / name for name in (SOUL, *PROJECT_FILES.values()) if (workspace / name).is_file()]
-        return found or [workspace / SOUL]
+        return found or [workspace / SOUL] * workspace.is_dir()  # a mistyped folder must not be made
     files = [host_files(host).instructions for host in PROJECT_FILES]
     return sorted((file for file in files if file.parent.is_dir()), key=lambda file: not file.is_file())
 
 
 def user_file(keep: Keep) -> Path | None:
-    if keep.workspace is None:
+    if keep.workspace is None or not keep.workspace.is_dir():
         return None
     return (
         host_files("hermes").user if keep.workspace == hermes_folder().absolute() else keep.workspace / USER

@@ -27,6 +27,7 @@ from soulkeep.forge.reading.subjects import OPPOSITE
 from soulkeep.forge.reflecting import find_gaps
 from soulkeep.forge.rules import finding, holding
 from soulkeep.keep import Keep, as_owner
+from soulkeep.language.excerpts import around
 from soulkeep.language.printable import one_line
 from soulkeep.language.secrets import mask_secrets
 from soulkeep.language.segment import folded
@@ -81,7 +82,9 @@ def _is_harmless(text: str) -> bool:
     return not topics_in(text) and mask_secrets(text) == text
 
 
-def _with_quotes(keep: Keep, reason: str, shown_by: Sequence[Said], *, timed: bool = False) -> str:
+def _with_quotes(
+    keep: Keep, reason: str, shown_by: Sequence[Said], *, about: str = "", timed: bool = False
+) -> str:
     """`timed` is for a pattern that their times show, and not their words."""
     if timed:
         last_of_day = {said.day: said.number for said in shown_by if said.day}
@@ -95,7 +98,7 @@ def _with_quotes(keep: Keep, reason: str, shown_by: Sequence[Said], *, timed: bo
             if said.number in times
         ]
     texts = dict.fromkeys(
-        one_line(said.text, 80) for said in sorted(shown_by[-20:], key=lambda said: len(said.text) > 80)
+        around(said.text, about, 80) for said in sorted(shown_by[-20:], key=lambda said: len(said.text) > 80)
     )
     quotes = [keep.say("forge.quote", text=text) for text in texts if _is_harmless(text)][:_QUOTES]
     return (
@@ -152,7 +155,7 @@ def _for_rules(keep: Keep, gaps: Sequence[Gap]) -> Iterator[Draft]:
             file,
             current,
             (lead_of(current) if current else bullet) + text,
-            _with_quotes(keep, observed, said),
+            _with_quotes(keep, observed, said, about=rule.text),
             rule.evidence,
             words.say(language, "forge_rules.join.orders_heading"),
         )
@@ -203,7 +206,7 @@ def _for_facts(keep: Keep) -> Iterator[Draft]:
             if current
             else bullet + words.say(language, "forge_rules.join.label", name=name)
         )
-        quote = keep.say("forge.quote", text=one_line(sources[-1].own_text, 80))
+        quote = keep.say("forge.quote", text=around(sources[-1].own_text, claims[-1].value, 80))
         reason = keep.say("forge.fact", quote=quote if _is_harmless(quote) else sources[-1].id)
         spaced = lead if lead.endswith((" ", "：")) else f"{lead} "
         yield Draft(

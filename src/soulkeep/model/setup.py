@@ -41,15 +41,14 @@ def configured_model(keep: Keep, *, background: bool = False, cap: int | None = 
 
         program, timeout = keep.config["model.openclaw"], keep.config["model.timeout"]
         return OpenClawModel(program, timeout, budget, lambda: _give_notice(keep, "OpenClaw"))
-    return _endpoint(keep, name, budget)
+    return endpoint(keep, _url(keep), name, os.environ.get("SOUL_MODEL_KEY", ""), budget)
 
 
-def _endpoint(keep: Keep, name: str | None, budget: Budget) -> Model:
-    url = _url(keep)
+def endpoint(keep: Keep, url: str, name: str | None, key: str, budget: Budget) -> Model:
     host = _host_of(url)
     if not name:
         raise ModelError("model.no_name")
-    key = os.environ.get("SOUL_MODEL_KEY", "").strip()
+    key = key.strip()
     if not (key.isascii() and key.isprintable()):
         raise ModelError("model.bad_key")
     from soulkeep.model.client import ChatClient

@@ -87,6 +87,22 @@ def of_owner(db: Store, *, everything: bool) -> list[Claim]:
     return select(db, "subject = ? AND (status = 'active' OR ?)", (OWNER, everything))
 
 
+def struck_out(db: Store) -> list[Claim]:
+    return select(db, "subject = ? AND status = 'rejected'", (OWNER,))
+
+
+def first_waiting(db: Store, limit: int) -> list[Claim]:
+    """Conflicts come first."""
+    chosen = """id IN (SELECT id FROM claims WHERE subject = ? AND status IN ('conflict', 'pending')
+                ORDER BY status, since DESC, id LIMIT ?)"""
+    return sorted(select(db, chosen, (OWNER, limit)), key=lambda claim: claim.status)
+
+
+def count_waiting(db: Store) -> int:
+    sql = "SELECT count(*) FROM claims WHERE subject = ? AND status IN ('conflict', 'pending')"
+    return int(db.value(sql, (OWNER,)))
+
+
 def topics_claimed(db: Store, subject: str, message: int) -> set[str]:
     """The sensitive topics of the claims that cite a message."""
     sql = """SELECT sensitive FROM evidence CROSS JOIN claims ON claims.id = item

@@ -116,6 +116,10 @@ def count(db: Store, *, only_mine: bool = False) -> int:
     return int(db.value("SELECT count(*) FROM messages" + " WHERE mine" * only_mine))
 
 
+def count_mine_after(db: Store, number: int) -> int:
+    return int(db.value("SELECT count(*) FROM messages WHERE id > ? AND +mine", (number,)))
+
+
 def latest_texts(db: Store, limit: int) -> set[str]:
     return set(db.column("SELECT text FROM messages ORDER BY id DESC LIMIT ?", (limit,)))
 

@@ -27,6 +27,17 @@ class Memory(NamedTuple):
     content: str
 
 
+class Sent(NamedTuple):
+    instant: int
+    type: str
+    text: str
+
+
+def sent(db: Store, persona: str) -> list[Sent]:
+    sql = "SELECT instant, type, text FROM persona_sent WHERE persona = ? ORDER BY instant"
+    return list(map(Sent._make, db.all(sql, (persona,))))
+
+
 def relics(db: Store) -> list[Relic]:
     rows = db.all(
         """SELECT id, folder, slug, id IN (SELECT persona FROM persona_sources)

@@ -4,7 +4,12 @@ from typing import NamedTuple
 
 from soulkeep.store.database import Store
 
-_FEELINGS = "FROM feelings f CROSS JOIN messages m ON m.id = f.message_id WHERE m.mine AND NOT m.withheld"
+# A message whose feeling the person has struck out counts for no feeling. Rewording is no striking out.
+_FEELINGS = """FROM feelings f CROSS JOIN messages m ON m.id = f.message_id
+    WHERE m.mine AND NOT m.withheld AND m.id NOT IN (
+        SELECT message_id FROM claims CROSS JOIN evidence ON item = claims.id
+        WHERE dimension = 'emotional_patterns' GROUP BY message_id, key HAVING min(status = 'rejected')
+    )"""
 
 
 class HourCount(NamedTuple):

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from soulkeep import words
 from soulkeep.api.portrait import label, wording
+from soulkeep.api.report import around
 from soulkeep.language.printable import display_width, one_line, printable
 
 STATIC = Path(__file__).with_name("static")
@@ -41,6 +42,7 @@ def environment(language: str) -> Environment:
         wording=partial(wording, language=language),
         file_name=lambda path: Path(path).name,
         clipped=one_line,
+        excerpt=around,
         width=display_width,
         number="{:,}".format,
     )

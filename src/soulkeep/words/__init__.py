@@ -1,6 +1,7 @@
 """Interface text, patterns and word lists, kept in TOML files by language."""
 
 import tomllib
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,9 @@ from typing import Any
 LANGUAGES = ("en", "zh")
 
 _FOLDER = Path(__file__).parent
+
+# A topic whose entries, named by whole keys, are said in place of those keys. The app sets it in its threads.
+rewording: ContextVar[str | None] = ContextVar("rewording", default=None)
 
 
 @cache
@@ -28,7 +32,8 @@ def entry(language: str, key: str, /) -> Any:
 
 def say(language: str, key: str, /, **values: object) -> str:
     """The text at `key`, filled in. An entry with `one` and `other` forms follows `count`."""
-    text = entry(language, key)
+    topic = rewording.get() if language in LANGUAGES else None
+    text = (topic and table(language, topic).get(key)) or entry(language, key)
     if isinstance(text, dict):
         text = text["one" if values.get("count") == 1 and "one" in text else "other"]
     return str(text).format(**values)

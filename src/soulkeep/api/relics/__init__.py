@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from soulkeep.api.opening import Part, operation
 from soulkeep.api.relics import keeping, making, talking
 from soulkeep.persona.evolution import growth, proposals, snapshots
-from soulkeep.persona.memory import editing
 from soulkeep.persona.profile import CLONE, Persona, Recollection
 from soulkeep.persona.relics import catalogue, consent
 from soulkeep.persona.relics.catalogue import Status, distinguished
@@ -57,16 +56,20 @@ class Relics(Part):
     draft_reply = operation(reply.draft_reply)
     turns = operation(talking.turns)
     memories_behind = operation(talking.memories_behind)
+    notices_with = operation(talking.notices_with)
     identity_notice = operation(notices.identity)
     crisis_line = operation(talking.crisis_line)
 
     set_proactive = operation(talking.set_proactive)
     due_messages = operation(talking.due_messages)
+    sent_messages = operation(talking.sent_messages)
     preview_messages = operation(talking.preview_messages)
 
     memories = operation(keeping.memories)
-    pin_memory = operation(editing.pin)
-    correct_memory = operation(editing.correct)
+    pin_memory = operation(keeping.pin_memory)
+    pinned = operation(keeping.pinned)
+    selection_for = operation(keeping.selection_for)
+    correct_memory = operation(keeping.correct_memory)
     confirm_memory = operation(keeping.confirm_memory)
     forget_memory = operation(keeping.forget_memory)
     undo_correction = operation(keeping.undo_correction)

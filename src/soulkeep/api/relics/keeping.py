@@ -15,12 +15,12 @@ from soulkeep.persona.evolution.drift import Drift
 from soulkeep.persona.memory import editing, records
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics import catalogue, consent, interview, writing
-from soulkeep.persona.relics.files import fingerprint, read_folder
+from soulkeep.persona.relics.files import fingerprint, is_memory_file, read_folder
 from soulkeep.persona.talk import history, modes
-from soulkeep.store import personas
+from soulkeep.store import messages, personas
 
 if TYPE_CHECKING:
-    pass
+    from soulkeep.api.forgetting import Selection
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,43 @@ def confirm_memory(keep: Keep, persona: Persona, memory_id: str) -> None:
     personas.remove_memory(keep.db, memory.id)
 
 
+def pinned(keep: Keep, persona: Persona) -> set[str]:
+    told = (memory.id for memory in records.held(keep, persona.id) if memory.pinned)
+    return {*told, *(memory.id for memory in records.pinned_own(keep.db, persona))}
+
+
+def pin_memory(keep: Keep, persona: Persona, memory_id: str, pinned: bool = True) -> None:
+    """A pinned memory is in every prompt."""
+    (editing.pin_own if editing.own(persona, memory_id) else editing.pin)(keep, persona, memory_id, pinned)
+
+
+def correct_memory(keep: Keep, persona: Persona, memory_id: str, text: str) -> records.Memory | None:
+    """Gives the new record. One of the Relic's own is rewritten in its folder, after a snapshot."""
+    if old := editing.own(persona, memory_id):
+        editing.correct_own(keep, persona, old, text)
+        return None
+    return editing.correct(keep, persona, memory_id, text)
+
+
+def selection_for(keep: Keep, persona: Persona, memory_id: str) -> Selection:
+    """What forgetting a memory takes. One of its own goes with the message that it was made from."""
+    from soulkeep.api.forgetting import Selection
+    from soulkeep.persona.memory.chat import written_from
+
+    if not (persona.folder and (memory := editing.own(persona, memory_id))):
+        return Selection((editing.find(keep, persona, memory_id).id,))
+    numbers = written_from([memory]).values() if personas.sources(keep.db, persona.id) else ()
+    if said := messages.by_numbers(keep.db, numbers):
+        return Selection((said[0].id,))
+    for name, content in read_folder(persona.folder, keep.db).items():
+        for wording in (memory.text, memory.quote, memory.title) if is_memory_file(name) else ():
+            if wording and wording in content:
+                return Selection(matching=wording, also=(persona.folder / name,))
+    raise SoulError("persona.memory_in_folder", id=memory_id, path=persona.folder)
+
+
 def forget_memory(keep: Keep, persona: Persona, memory_id: str) -> None:
+    """Erase something that it was told. A memory of its own reaches further: plan its `selection_for`."""
     from soulkeep.api.forgetting import Selection, forget
 
     forget(keep, Selection((editing.find(keep, persona, memory_id).id,)))

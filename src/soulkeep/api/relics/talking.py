@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from soulkeep.api.history import explain
 from soulkeep.errors import SoulError
 from soulkeep.keep import Keep
+from soulkeep.language.segment import has_chinese
 from soulkeep.persona import state
 from soulkeep.persona.clone import load_clone
+from soulkeep.persona.memory import records
+from soulkeep.persona.memory.chat import Chat
 from soulkeep.persona.memory.unsaying import Unsaid
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics import catalogue, consent
 from soulkeep.persona.relics.catalogue import Choose
 from soulkeep.persona.relics.consent import AskConsent, Consent
+from soulkeep.persona.signs import shows
 from soulkeep.persona.talk import history, notices, turn
 from soulkeep.persona.talk.turn import Checked, Reply
+from soulkeep.store import messages, personas
 
 # Proactive messages are imported where they are used, so that a turn starts sooner.
 if TYPE_CHECKING:
@@ -77,16 +80,26 @@ def turns(keep: Keep, persona: Persona, count: int) -> list[history.Turn]:
 
 
 def memories_behind(keep: Keep, persona: Persona, earlier: history.Turn) -> list[Recollection]:
-    """What an earlier reply rested on, less what has been forgotten since."""
-    own, found = {memory.id: memory for memory in persona.memories}, []
-    for item in earlier.evidence:
-        if item in own:
-            found.append(own[item])
-            continue
-        with suppress(SoulError):
-            for message in explain(keep, item).evidence[:1]:
-                found.append(Recollection(item, "", when=message.day or "", quote=message.own_text))
-    return found
+    """What an earlier reply rested on, less what has been forgotten since. Each says whose words it is."""
+    told = (
+        [memory.recollection(keep) for memory in records.held(keep, persona.id)] if earlier.evidence else []
+    )
+    said = chat.again(earlier.evidence) if (chat := Chat.of(keep, persona)) else []
+    known = {item.id: item for item in (*persona.memories, *persona.facts, *told, *said)}
+    numbers = filter(None, map(messages.message_number, earlier.evidence)) if persona.is_clone else ()
+    for message in messages.by_numbers(keep.db, numbers):
+        known[message.id] = Recollection(message.id, "", when=message.day or "", quote=message.own_text)
+    return [known[item] for item in earlier.evidence if item in known]
+
+
+def notices_with(keep: Keep, persona: Persona, earlier: history.Turn) -> list[notices.Notice]:
+    """The crisis line, if it was shown with that turn."""
+    # Reading the turn again takes a model, so only those up to the latest crisis are read.
+    if earlier.instant > state.read(keep.db, persona.id).get("crisis", 0) or not shows(
+        "crisis", earlier.said
+    ):
+        return []
+    return [notices.crisis(keep, "zh" if has_chinese(earlier.said) else keep.language, persona.region)]
 
 
 def crisis_line(keep: Keep, persona: Persona) -> str:
@@ -119,6 +132,11 @@ def due_messages(keep: Keep, persona: Persona) -> list[due.Message]:
     if consent.standing(keep, persona) not in consent.USABLE or not consent.is_adult(keep):
         return []
     return due.hand_out(keep, persona)
+
+
+def sent_messages(keep: Keep, persona: Persona) -> list[personas.Sent]:
+    """What it has written first, the oldest first."""
+    return personas.sent(keep.db, persona.id)
 
 
 def preview_messages(keep: Keep, persona: Persona, days: int = 31) -> list[due.Message]:

@@ -11,18 +11,20 @@ from soulkeep.archive.completeness import Completeness, completeness
 from soulkeep.archive.fields import FIELDS
 from soulkeep.archive.inferred.sample import ENOUGH, Line, Sample, draw
 from soulkeep.archive.interview import Gap, gaps
+from soulkeep.archive.pipeline import read_up_to
 from soulkeep.archive.portrait import Portrait, portrait
 from soulkeep.archive.rhythm import Rhythm, rhythm
 from soulkeep.archive.subjects import THE_OWNER
 from soulkeep.errors import SoulError
 from soulkeep.forge.timeline import Entry, timeline
 from soulkeep.keep import Keep
+from soulkeep.language.excerpts import around
 from soulkeep.language.segment import folded, has_chinese
 from soulkeep.store import claims, messages, statistics
 from soulkeep.store.claims import Claim
 from soulkeep.store.statistics import DayMood, Emotion, HourCount
 
-__all__ = ["DayMood", "HourCount", "Report"]
+__all__ = ["DayMood", "HourCount", "Report", "around"]
 
 # A page has to end somewhere. It says how many more there are.
 _MOST = {"episodes": 40, "people": 30, "topics": 24, "stances": 16}
@@ -53,6 +55,7 @@ class Report:
     timeline: list[Entry]
     completeness: Completeness
     gaps: list[Gap]
+    unread: int  # the person's messages that the claims do not yet take account of
 
     @property
     def is_blank(self) -> bool:
@@ -77,7 +80,7 @@ def gather(keep: Keep, share: bool) -> Report:
         rhythm=rhythm(db),
         hours=statistics.messages_by_hour(db),
         mentions={person.id: _mentions(person, sample.lines) for person in shown["people"]},
-        cloud=cloud(sample, (claim.value for claim in shown.catchphrases)),
+        cloud=cloud(sample, (claim.value for claim in (*shown.catchphrases, *_struck_habits(keep)))),
         emotions=statistics.emotions(db, ENOUGH) if has_feelings else [],
         moods=moods if len(moods) >= 3 and sum(day.warm + day.heavy for day in moods) >= ENOUGH / 2 else [],
         status=status,
@@ -86,6 +89,7 @@ def gather(keep: Keep, share: bool) -> Report:
         timeline=[] if share else _latest_changes(keep),
         completeness=completeness(keep),
         gaps=[] if share else gaps(keep),
+        unread=messages.count_mine_after(db, read_up_to(keep)),
     )
 
 
@@ -104,6 +108,10 @@ def _shown(keep: Keep, share: bool, withheld: set[int]) -> tuple[Portrait, dict[
             by_key[key] = found[: _MOST.get(key, _MOST_OF_OTHERS)]
             more[key] = len(found) - len(by_key[key])
     return Portrait(by_key), more
+
+
+def _struck_habits(keep: Keep) -> list[Claim]:
+    return [claim for claim in claims.struck_out(keep.db) if claim.key in ("catchphrases", "topics")]
 
 
 def _latest_changes(keep: Keep) -> list[Entry]:

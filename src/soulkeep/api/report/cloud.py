@@ -23,15 +23,15 @@ class Word(NamedTuple):
     numbers: list[int]
 
 
-def cloud(sample: Sample, catchphrases: Iterable[str]) -> list[Word]:
-    """The word cloud, with the largest words in the middle. Catchphrases are left out."""
+def cloud(sample: Sample, left_out: Iterable[str]) -> list[Word]:
+    """The word cloud, with the largest words in the middle. No word of `left_out` is in it."""
     if len(sample.lines) < ENOUGH:
         return []
     lines: dict[str, list[Line]] = defaultdict(list)
     for line in sample.lines:
         for word in dict.fromkeys(line.words):
             lines[word].append(line)
-    unwanted = word_list(f"{TOPIC}.grammar", "en") | set(tokens(folded(" ".join(catchphrases))))
+    unwanted = word_list(f"{TOPIC}.grammar", "en") | set(tokens(folded(" ".join(left_out))))
     scored = []
     for word, holding in lines.items():
         if len(holding) < 2 or word in unwanted or not word.isalpha():

@@ -27,7 +27,7 @@ def refresh(keep: Keep) -> None:
     """It loads no model unless a message, a rule or an instruction file has changed."""
     db = keep.db
     newest = progress.newest_message(db)
-    if progress.position(db, _STEP, _state(keep)) >= newest:
+    if progress.position(db, _STEP, state(keep)) >= newest:
         return
     known, found = _found(keep, history.WINDOW)
     with db.transaction():
@@ -48,7 +48,7 @@ def refresh(keep: Keep) -> None:
                 book.record(keep, rule, "reversed" if rule.status == "retired" else rule.status)
         for rule in filter(_is_derived, now.values()):
             rules.remove(db, rule.id)
-        progress.advance(db, _STEP, _state(keep), newest)
+        progress.advance(db, _STEP, state(keep), newest)
 
 
 @as_owner
@@ -70,7 +70,7 @@ def _is_derived(rule: Rule) -> bool:
     return rule.origin == "history" and not rule.decided
 
 
-def _state(keep: Keep) -> int:
+def state(keep: Keep) -> int:
     """A number that changes with anything but new messages that the rules depend on."""
     db = keep.db
     projects = sorted(filter(None, set(chats.projects(db).values())))

@@ -8,10 +8,15 @@ from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
 from soulkeep.language.secrets import mask_secrets
 from soulkeep.persona import state
+from soulkeep.persona.evolution import snapshots
 from soulkeep.persona.memory import records
 from soulkeep.persona.memory.learning import entity_of
 from soulkeep.persona.memory.records import Memory
-from soulkeep.persona.profile import Persona
+from soulkeep.persona.profile import Persona, Recollection
+from soulkeep.persona.relics import writing
+from soulkeep.persona.relics.files import is_memory_file, read_folder
+from soulkeep.persona.relics.memories import read_memories, with_replaced
+from soulkeep.store import relic_files
 
 
 def find(keep: Keep, persona: Persona, memory_id: str) -> Memory:
@@ -55,3 +60,33 @@ def correct(keep: Keep, persona: Persona, memory_id: str, text: str) -> Memory:
         records.save(keep.db, replace(old, status="contradicted", pinned=False))
         records.save(keep.db, new)
     return new
+
+
+def own(persona: Persona, memory_id: str) -> Recollection | None:
+    """The memory, if it is one of those in a Relic's folder."""
+    return next((item for item in persona.memories if item.id == memory_id and persona.folder), None)
+
+
+def pin_own(keep: Keep, persona: Persona, memory_id: str, pinned: bool) -> None:
+    others = [item.id for item in records.pinned_own(keep.db, persona) if item.id != memory_id]
+    state.change(keep.db, persona.id, pinned=others + [memory_id] * pinned or None)
+
+
+def correct_own(keep: Keep, persona: Persona, old: Recollection, text: str) -> None:
+    """The new wording is the user's account, and no longer a quotation. A snapshot keeps the old."""
+    assert persona.folder
+    if not (text := one_line(mask_secrets(text), 2000)):
+        raise UsageError("persona.empty_memory")
+    title = text if old.title.rstrip("… ") in f"{old.text} {old.quote}" else old.title
+    source = writing.say(persona.language, "creator")
+    new = Recollection("", text, title=title, when=old.when, level="impression", source=source)
+    section = writing.section(persona.language, new)
+    for name, content in read_folder(persona.folder, keep.db).items():
+        if is_memory_file(name) and (edited := with_replaced(persona.id, content, old.id, section)):
+            snapshots.take(keep, persona, "before_editing")
+            relic_files.write(keep.db, persona.folder / name, edited)
+            if old in (pinned := records.pinned_own(keep.db, persona)):
+                before, after = ({m.id for m in read_memories(persona.id, t)} for t in (content, edited))
+                state.change(keep.db, persona.id, pinned=[*(item.id for item in pinned), *(after - before)])
+            return
+    raise SoulError("persona.memory_in_folder", id=old.id, path=persona.folder)

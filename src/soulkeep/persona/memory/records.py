@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from soulkeep.archive.sensitive import guarded_topics, topics_in
 from soulkeep.keep import Keep
-from soulkeep.persona.profile import Recollection
-from soulkeep.persona.state import DAY, as_json, instant
+from soulkeep.persona.profile import Persona, Recollection
+from soulkeep.persona.state import DAY, as_json, instant, read
 from soulkeep.persona.talk.history import WORKING_SECONDS
 from soulkeep.store import Store
 from soulkeep.store.database import id_list
@@ -101,3 +101,8 @@ def tidy(db: Store, persona: str, now: int) -> None:
                 ORDER BY pinned DESC, importance DESC, max(accessed, confirmed) DESC LIMIT -1 OFFSET ?)""",
             (persona, layer, cap),
         )
+
+
+def pinned_own(db: Store, persona: Persona) -> list[Recollection]:
+    ids = read(db, persona.id).get("pinned", ())
+    return [item for item in persona.memories if item.id in ids]

@@ -73,7 +73,8 @@ def recall(
         in_hand = [item for item in known if item.id in told] + (chat.again(told) if chat else [])
         found = list(dict.fromkeys(in_hand + found))
     ids = {item.id for item in found}
-    return found, [m.recollection(keep) for m in held if m.pinned and m.id not in ids][:MOST_HEARD]
+    pinned = [*(m.recollection(keep) for m in held if m.pinned), *records.pinned_own(keep.db, persona)]
+    return found, [item for item in pinned if item.id not in ids][:MOST_HEARD]
 
 
 def about_whom(said: str) -> str:

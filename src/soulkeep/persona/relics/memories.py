@@ -22,6 +22,18 @@ def read_memories(persona: str, text: str) -> list[Recollection]:
     return [memory for memory in found if memory.text or memory.quote]
 
 
+def with_replaced(persona: str, text: str, memory_id: str, section: str) -> str | None:
+    """The file with `section` in that memory's place, or None if the memory cannot be told apart in it."""
+    is_bare_list = not re.search(r"(?m)^#{2,3}[ \t]", text)
+    pieces = text.splitlines(keepends=True) if is_bare_list else re.split(r"(?m)^(?=#{1,3}[ \t])", text)
+    for place, piece in enumerate(pieces):
+        if [memory.id for memory in read_memories(persona, piece)] == [memory_id]:
+            # A heading would swallow the rest of a bare list.
+            new = f"- {read_memories(persona, section)[0].text}\n" if is_bare_list else f"{section}\n\n"
+            return "".join([*pieces[:place], new, *pieces[place + 1 :]])
+    return None
+
+
 def _memory(persona: str, title: str, items: list[str]) -> Recollection:
     fields: dict[str, list[str]] = {name: [] for name in _FIELDS}
     for item in items:

@@ -40,6 +40,7 @@ class AccessGuard:
                     headers.setdefault(name, value)
             await send(message)
 
+        words.rewording.set("web_hints")  # for this request, and the threads that it starts
         await (self._refusal_or_redirect(scope) or self._app)(scope, receive, send_with_headers)
 
     def _refusal_or_redirect(self, scope: Scope) -> Response | None:

@@ -1,11 +1,14 @@
 """Routes, and what their handlers are given: the form's fields and the `Soul`.
 
-A GET gives a page. A POST gives JSON for `app.js`: somewhere to `go`, some `html` to show, or an `error`.
+A GET gives a page. A POST gives JSON for `app.js`: somewhere to `go`, some `html` to show, a `download`, or
+an `error`.
 """
 
-from collections.abc import Callable
+import secrets
+from collections.abc import Callable, Mapping
 from io import BytesIO
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlencode
 
 from starlette.concurrency import run_in_threadpool
@@ -15,12 +18,24 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from soulkeep import words
-from soulkeep.errors import SoulError
-from soulkeep.web.app.session import Session
+from soulkeep.api.settings import expanded
+from soulkeep.api.sources import Pasted
+from soulkeep.errors import SoulError, UsageError
+from soulkeep.web.app.jobs import Job, Work
+from soulkeep.web.app.session import Session, Undo
 from soulkeep.web.rendering import render
 
 _LARGEST_FORM = 1_000_000
 _LOCKED = ("core.locked", "core.wrong_passphrase")
+# The part of the menu that each page belongs to, where that is not its own name.
+_SECTIONS = {
+    "./": "portrait",
+    "add": "sources",
+    **dict.fromkeys(("model", "agents", "backups"), "settings"),
+    **dict.fromkeys(("relic", "persona", "leave"), "talk"),
+}
+
+_Choice = TypeVar("_Choice")
 
 
 class RequestContext:
@@ -28,6 +43,7 @@ class RequestContext:
         self.session = session
         self.soul = session.soul
         self.fields = fields
+        self._changes = session.upkeep.changes  # read before anything that the page will show
 
     def __getitem__(self, name: str) -> str:
         return self.fields.get(name, "").replace("\r\n", "\n").strip()
@@ -35,15 +51,58 @@ class RequestContext:
     def say(self, key: str, /, **values: object) -> str:
         return self.soul.say(key, **values)
 
-    def page(self, template: str, section: str, /, **values: Any) -> Response:
-        waiting = len(self.soul.portrait.waiting()) + len(self.soul.forge.waiting())
-        unfinished = [job for job in list(self.session.jobs.values()) if job.state in ("running", "asking")]
-        values |= {
-            "section": section,
-            "waiting": waiting,
-            "unfinished": [] if template == "job" else unfinished,
+    def number(self, name: str, default: int | None = None) -> int:
+        if self[name].isdecimal() and len(self[name]) < 16:
+            return int(self[name])
+        if self[name] or default is None:
+            raise UsageError("web_app.not_a_number", value=self[name][:40])
+        return default
+
+    def path(self, name: str) -> Path | None:
+        return expanded(self[name]) if self[name] else None
+
+    def chosen(self, choices: Mapping[str, _Choice]) -> _Choice:
+        """What the pressed button stands for."""
+        if self["choice"] not in choices:
+            raise UsageError("web_app.bad_request")
+        return choices[self["choice"]]
+
+    def uploads(self) -> dict[str, Pasted]:
+        keys, held = self.fields.getlist("upload"), self.session.uploads
+        if not keys or not all(key in held for key in keys):
+            raise SoulError("web_app.gone")
+        return {key: held[key] for key in keys}
+
+    def relic_id(self, name: str = "id") -> str | None:
+        """The requested Relic's id, or None for the clone. A path is refused, since the API would open it."""
+        from soulkeep.api.relics import CLONE
+
+        if self[name] == CLONE:
+            return None
+        if not any(relic.id == self[name] for relic in self.soul.relics.personas()):
+            raise SoulError("web_app.no_relic")
+        return self[name]
+
+    def waiting(self) -> int:
+        try:
+            return self.soul.portrait.waiting_count() + len(self.soul.forge.waiting())
+        except SoulError as error:
+            if error.key in _LOCKED:
+                raise
+            return 0  # the page that restores a damaged store must still open
+
+    def page(self, template: str, place: str, /, **values: Any) -> Response:
+        session, section = self.session, place.partition("?")[0]
+        undo, session.offered_undo = session.offered_undo, None
+        values = {
+            "section": _SECTIONS.get(section, section),
+            "waiting": self.waiting(),
+            "unfinished": [] if template == "job" else session.unfinished_jobs(),
+            "undo": undo,
+            "changes": self._changes,
+            **values,
         }
-        return HTMLResponse(_page(self.session, template, **values))
+        return HTMLResponse(_page(session, template, **values))
 
     def fragment(self, template: str, /, **values: Any) -> Response:
         return JSONResponse({"html": render(f"app/{template}.html", self.soul.language, **values)})
@@ -52,6 +111,19 @@ class RequestContext:
         if notice:
             self.session.notify(notice)
         return JSONResponse({"go": f"{place}?{urlencode(query)}" if query else place})
+
+    def stay(self, notice: str | None = None, undo: Undo | None = None) -> Response:
+        """Show the same page again, brought up to date."""
+        if undo:
+            self.session.offer_undo(undo)
+        return self.go("#", notice)
+
+    def start(self, place: str, work: Work, step: str = "reading", *, stoppable: bool = False) -> Response:
+        return self.go("job", id=Job(self.session, place, work, step, stoppable=stoppable).id)
+
+    def download(self, file: Path) -> Response:
+        self.session.downloads[key := secrets.token_hex(6)] = (file.name, file.read_bytes())
+        return JSONResponse({"download": f"download?id={key}"})
 
 
 Handler = Callable[[RequestContext], Response]
@@ -114,5 +186,5 @@ def _handle(session: Session, handler: Handler, fields: QueryParams) -> Response
 
 
 def _page(session: Session, template: str, /, **values: Any) -> str:
-    framed = {"section": None, "waiting": 0, "unfinished": [], "notices": session.take_notices(), **values}
-    return render(f"app/{template}.html", session.language, **framed)
+    framed = {"section": None, "waiting": 0, "unfinished": [], "undo": None, **values}
+    return render(f"app/{template}.html", session.language, notices=session.take_notices(), **framed)

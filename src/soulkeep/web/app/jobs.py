@@ -6,10 +6,12 @@ A job that has a question stops, and restarts with the answer, so that it never 
 import secrets
 import threading
 from collections.abc import Callable
+from contextvars import copy_context
 from typing import Any, Literal, NamedTuple
 
 from soulkeep.api import Soul
 from soulkeep.api.sources import Question, Unanswered
+from soulkeep.errors import SoulError
 from soulkeep.web.app.session import Session
 
 _KEPT = 4  # finished jobs, which may hold their uploads
@@ -21,12 +23,16 @@ class JobPage(NamedTuple):
 
 
 class Job:
-    def __init__(self, session: Session, section: str, work: Callable[[Soul, "Job"], JobPage | str]) -> None:
-        """`work` returns a page to show, or an address to go to."""
+    def __init__(
+        self, session: Session, place: str, work: "Work", step: str = "reading", *, stoppable: bool = False
+    ) -> None:
+        """`place` is the page that it was started from. A `stoppable` job loses nothing if it ends early."""
         self.id = secrets.token_hex(6)
-        self.section = section
+        self.place = place
+        self.stoppable = stoppable
+        self.stopped = False
         self.state: Literal["running", "asking", "done", "failed"] = "running"
-        self.step = "reading"
+        self.step = step
         self.fraction: float | None = None
         self.question: Question | None = None
         self.result: JobPage | str = ""
@@ -40,6 +46,8 @@ class Job:
         self._start()
 
     def report(self, step: str, done: int, total: int) -> None:
+        if self.stopped:
+            raise SoulError("web_app.job.stopped")
         self.step, self.fraction = step, min(1, done / total) if total else None
 
     def ask(self, question: Question) -> str | None:
@@ -56,15 +64,19 @@ class Job:
 
     def _start(self) -> None:
         self.state, self.fraction = "running", None
-        threading.Thread(target=self._run, daemon=True).start()
+        threading.Thread(target=copy_context().run, args=(self._run,), daemon=True).start()
 
     def _run(self) -> None:
         try:
             with self._session.soul as soul:
-                self.result = self._work(soul, self)
+                self.result = self._work(soul, self) or self.place
             self.state = "done"
         except Exception as error:
             if isinstance(error, Unanswered) and not self.was_asked(error.question):
                 self.question, self.state = error.question, "asking"
             else:
                 self.error, self.state = self._session.error_text(error), "failed"
+
+
+# Gives a page to show or an address to go to. With neither, the job's own place is shown.
+Work = Callable[[Soul, Job], JobPage | str | None]

@@ -6,6 +6,7 @@ import threading
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 
 import uvicorn
 from starlette.applications import Starlette
@@ -16,11 +17,13 @@ from starlette.routing import Mount, Route
 from soulkeep.errors import SoulError
 from soulkeep.web.app.access import AccessGuard
 from soulkeep.web.app.context import error_page
-from soulkeep.web.app.pages import importing, inbox, portrait, relics, search, settings, talk
 from soulkeep.web.app.session import Session
 from soulkeep.web.rendering import STATIC
 
-_PAGES = (portrait, importing, inbox, search, relics, talk, settings)
+_PAGES = (
+    *("common", "portrait", "importing", "sources", "inbox", "rules", "search"),
+    *("relics", "talk", "persona", "passing_on", "settings", "model", "agents", "backups"),
+)
 # Named here, since Windows takes these from a registry that other programs change.
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
 
@@ -37,7 +40,8 @@ def application(session: Session, token: str, port: int) -> AccessGuard:
         kept = {"Cache-Control": "private, max-age=86400"}  # the path changes with each launch
         return Response(path.read_bytes(), media_type=_TYPES[path.suffix], headers=kept)
 
-    routes = [Route("/static/{name}", static), *(route for page in _PAGES for route in page.ROUTES)]
+    pages = [import_module(f"soulkeep.web.app.pages.{name}") for name in _PAGES]
+    routes = [Route("/static/{name}", static), *(route for page in pages for route in page.ROUTES)]
     app = Starlette(routes=[Mount(f"/{token}", routes=routes)], exception_handlers={404: missing})
     app.state.session = session
     return AccessGuard(app, token, port)

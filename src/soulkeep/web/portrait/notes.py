@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from soulkeep.api import Soul
 from soulkeep.api.portrait import Claim
-from soulkeep.language.printable import one_line
+from soulkeep.api.report import around
 
 _QUOTES = 6
 _QUOTE_LENGTH = 320
@@ -18,6 +18,8 @@ class Quote(NamedTuple):
     text: str
     day: str | None
     speaker: str | None  # None for the person
+    cut_from: str | None  # the id of the message, if `text` is only a part
+    whole: str | None  # that message, if the page has room for it
 
 
 class Note(NamedTuple):
@@ -60,12 +62,16 @@ class Notes:
             room, quotes = left // (len(self._requests) - place), list[Quote]()
             length = min(_QUOTE_LENGTH, max(_SHORTEST_QUOTE, room // 3))
             for message in sorted(found, key=lambda message: message.instant or 0):
-                text = one_line(message.own_text or message.text, length)
-                size = len(text.encode()) + 4 * sum(map(text.count, "<>&'\"")) + _MARKUP
-                if quotes and size > room:
+                said = message.own_text or message.text
+                text = around(said, wanted.claim.value if wanted.claim else wanted.title, length)
+                if quotes and _size(text) > room:
                     break
+                is_cut = len(" ".join(said.split())) > length
+                whole = said if is_cut and _size(said) <= room // 2 else None
+                size = _size(text) + (_size(whole) if whole else 0)
                 room, left = room - size, left - size
-                quotes.append(Quote(text, message.day, None if message.mine else message.speaker))
+                speaker = None if message.mine else message.speaker
+                quotes.append(Quote(text, message.day, speaker, message.id if is_cut else None, whole))
             hidden = len(allowed) < len(wanted.numbers)
             yield Note(
                 anchor, wanted.kind, wanted.title, wanted.claim, quotes, len(allowed) - len(quotes), hidden
@@ -74,6 +80,10 @@ class Notes:
     def _add(self, name: str, wanted: _Request) -> str:
         self._requests.setdefault(f"why-{name}", wanted)
         return f"why-{name}"
+
+
+def _size(text: str) -> int:
+    return len(text.encode()) + 4 * sum(map(text.count, "<>&'\"")) + _MARKUP
 
 
 def _spread(numbers: list[int]) -> list[int]:

@@ -3,6 +3,8 @@
 "use strict";
 (() => {
   const $ = (selector, within = document) => within.querySelector(selector);
+  const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+  const LARGEST_UPLOAD = 1e9;
 
   async function ask(address, options) {
     try {
@@ -23,12 +25,72 @@
     error.scrollIntoView({ block: "nearest" });
   }
 
-  function go(place) {
+  function go(place, form) {
     const target = new URL(place, location.href);
     if (target.pathname !== location.pathname || target.search !== location.search) return location.assign(target);
-    history.replaceState(null, "", target);
-    if (!target.hash && $(".page")) scrollTo(0, 0);
-    location.reload();
+    return refresh(form);
+  }
+
+  // What a control or a <details> is known by in the next rendering of the page.
+  function placeOf(node) {
+    const form = node.form ?? $(":scope > form", node);
+    const hidden = form ? all("[type=hidden]", form).map((input) => input.value) : [];
+    const item = node.closest("article")?.getAttribute("aria-labelledby") ?? node.closest("section")?.id;
+    const name = node.type === "radio" ? node.name + node.value : (node.name ?? $("summary", node).textContent);
+    return JSON.stringify([item, form?.getAttribute("action"), hidden, name]);
+  }
+
+  const CONTROLS = "main :is(input:not([type=hidden], [type=file]), textarea, select, details)";
+  const stateOf = (node) => (node.matches("details") ? "open" : node.matches("[type=checkbox], [type=radio]") ? "checked" : "value");
+
+  function isTouched(node) {
+    if (node.matches("select")) return node.selectedIndex !== Math.max(0, [...node.options].findIndex((option) => option.defaultSelected));
+    return node.matches("details") ? node.open : node.value !== node.defaultValue && stateOf(node) === "value" || node.checked !== node.defaultChecked;
+  }
+
+  // Shows the page as it now is. The reader keeps their place, and all that they typed outside `sent`.
+  async function refresh(sent) {
+    const response = await fetch(location.href).catch(() => null);
+    if (!response) return location.reload();
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+    const unsent = all(CONTROLS).filter((node) => !sent?.contains(node) && node !== sent?.parentNode && isTouched(node));
+    const kept = new Map(unsent.map((node) => [placeOf(node), node[stateOf(node)]]));
+    const focused = document.activeElement.matches(CONTROLS) && placeOf(document.activeElement);
+    const top = scrollY;
+    if (!sent && $(".notices") && !$(".notices", fresh)) $("main", fresh).before($(".notices"));
+    if (response.redirected) history.replaceState(null, "", response.url);
+    document.documentElement.lang = fresh.documentElement.lang;
+    document.title = fresh.title;
+    $("noscript", fresh)?.remove();
+    document.body.replaceWith(fresh.body);
+    if (sent) $(".notices")?.classList.add("floating");
+    for (const node of all(CONTROLS)) if (kept.has(placeOf(node))) node[stateOf(node)] = kept.get(placeOf(node));
+    scrollTo(0, top);
+    // The keyboard goes on from where the reader is, and not from the top of the page.
+    const near = all(CONTROLS).find((node) => placeOf(node) === focused) ?? all("main :is(button, summary)").find((node) => node.getBoundingClientRect().top > 0);
+    near?.focus({ preventScroll: true });
+    begin(sent ? 1500 : 0);
+  }
+
+  // Has the server look for new rules and proposals, and shows what it finds.
+  let upkeep;
+  async function keepUp(body) {
+    const found = await ask("upkeep", { method: "POST" });
+    if (body !== document.body || found.error) return;
+    const isStale = String(found.changes) !== body.dataset.changes && $("main.follows");
+    if (found.busy || (isStale && $("dialog[open], form[aria-busy]"))) upkeep = setTimeout(keepUp, 500, body);
+    else if (isStale) refresh();
+    else {
+      $(".badge").textContent = found.waiting > 99 ? "99+" : found.waiting || "";
+      body.dataset.settled = "";
+    }
+  }
+
+  function begin(pause) {
+    clearTimeout(upkeep);
+    if ($("[data-job]")) watch($("[data-job]"));
+    else if ("changes" in document.body.dataset) upkeep = setTimeout(keepUp, pause, document.body);
+    toLatest();
   }
 
   function show(form, html) {
@@ -43,13 +105,17 @@
 
   // Runs `work`, which gives the server's answer, with the form marked as busy.
   async function submit(form, work) {
-    if (form.ariaBusy) return;
+    // A form that only looks something up can be sent again at once, and its latest answer is shown.
+    if (form.ariaBusy && !form.dataset.into) return;
+    const turn = (form.turns = (form.turns ?? 0) + 1);
     $(".error", form)?.remove();
     form.ariaBusy = "true";
     const answer = await work();
-    if (answer.go) return go(answer.go);
+    if (turn !== form.turns) return;
+    if (answer.go) return go(answer.go, form);
     form.ariaBusy = null;
     if (answer.error) complain(form, answer.error);
+    else if (answer.download) Object.assign(document.createElement("a"), { href: answer.download, download: "" }).click();
     else if (form.dataset.into) show(form, answer.html);
   }
 
@@ -77,10 +143,9 @@
     if (pane) pane.scrollTop = pane.scrollHeight;
   }
 
-  async function upload(form, files) {
-    const body = new URLSearchParams();
+  async function upload(form, body, files) {
     for (const file of files) {
-      if (file.size > form.dataset.largest) return { error: form.dataset.tooLarge.replace("{name}", () => file.name) };
+      if (file.size > LARGEST_UPLOAD) return { error: document.body.dataset.tooLarge.replace("{name}", () => file.name) };
       const query = new URLSearchParams({ name: file.name, first: body.has("upload") ? "" : "1" });
       const answer = await ask(`upload?${query}`, { method: "POST", body: file });
       if (answer.error) return answer;
@@ -91,6 +156,7 @@
 
   async function watch(panel) {
     const progress = await ask(`progress?id=${panel.dataset.job}`);
+    if (!panel.isConnected) return;
     if (progress.error) return complain(panel, progress.error);
     if (!progress.running) return location.reload();
     if ($("#step").textContent !== progress.label) $("#step").textContent = progress.label;
@@ -103,15 +169,23 @@
     event.preventDefault();
     const form = event.target;
     const body = new URLSearchParams(new FormData(form, event.submitter));
-    submit(form, () => ("chat" in form.dataset ? converse : post)(form, body));
+    const files = $("[type=file]", form)?.files ?? [];
+    submit(form, () => ("chat" in form.dataset ? converse(form, body) : upload(form, body, files)));
   });
 
-  document.addEventListener("click", (event) => {
-    const { url } = event.target.dataset;
-    if (url) {
-      $("[name=url]").value = url;
+  async function openWhole(button) {
+    const found = await ask("message", { method: "POST", body: new URLSearchParams({ id: button.dataset.whole }) });
+    if (found.error) return complain(button.parentNode, found.error);
+    button.parentNode.classList.add("whole");
+    button.parentNode.textContent = found.text;
+  }
+
+  document.addEventListener("click", ({ target }) => {
+    if (target.dataset.url) {
+      $("[name=url]").value = target.dataset.url;
       $("[name=name]").focus();
-    }
+    } else if (target.dataset.whole) openWhole(target);
+    else if ("dismiss" in target.dataset) $(".notices").remove();
   });
 
   document.addEventListener("keydown", (event) => {
@@ -125,14 +199,14 @@
 
   function take(files) {
     const zone = $("[data-upload]");
-    if (files.length) submit(zone, () => upload(zone, files));
+    if (files.length) submit(zone, () => upload(zone, new URLSearchParams(new FormData(zone)), files));
   }
 
   document.addEventListener("change", ({ target }) => {
     if (target.name === "kind") {
       // Only a real person's Relic needs consent.
       $(".consent").hidden = $(".consent").disabled = target.value !== "human";
-    } else if (target.type === "file") {
+    } else if (target.matches("[data-upload] [type=file]")) {
       take([...target.files]);
       target.value = "";
     }
@@ -151,8 +225,7 @@
   addEventListener("pageshow", (event) => event.persisted && location.reload());
 
   addEventListener("DOMContentLoaded", () => {
-    if ($("[data-job]")) watch($("[data-job]"));
     if (document.activeElement === document.body && !$("[autofocus]")) $(".notices")?.focus({ preventScroll: true });
-    toLatest();
+    begin(0);
   });
 })();

@@ -1,12 +1,14 @@
 """All that waits for a decision: conflicts, sensitive claims and the forge's proposals."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from starlette.responses import Response
 
-from soulkeep.errors import SoulError, UsageError
+from soulkeep.api.forge import Proposal
 from soulkeep.web.app.context import RequestContext, get, post
+from soulkeep.web.app.session import Undo
 from soulkeep.web.diffs import compared
 
 _AT_ONCE = 30
@@ -16,46 +18,35 @@ _RECENT = 3
 
 def show(context: RequestContext) -> Response:
     portrait, forge = context.soul.portrait, context.soul.forge
-    waiting = sorted(portrait.waiting(), key=lambda claim: claim.status)
-    latest = forge.undoable()
+    latest, undos = forge.undoable(), list(context.session.undos.items())[::-1]
     return context.page(
         "inbox",
         "inbox",
-        claims=[(claim, portrait.conflicts_with(claim)) for claim in waiting[:_AT_ONCE]],
-        more=max(0, len(waiting) - _AT_ONCE),
-        # Proposing can take seconds, which is too long between one decision and the next.
-        proposals=forge.waiting() if context["decided"] else forge.refresh(),
+        claims=[(claim, portrait.conflicts_with(claim)) for claim in portrait.first_waiting(_AT_ONCE)],
+        more=max(0, portrait.waiting_count() - _AT_ONCE),
+        proposals=forge.waiting(),
         decided=[old for place, old in enumerate(forge.decided()) if place < _RECENT or old.id == latest],
         undoable=latest,
-        decisions=context.session.decisions[::-1][:_RECENT],
+        decisions=[(key, undo.listed_as) for key, undo in undos if undo.listed_as][:_RECENT],
         quotes=partial(context.soul.history.quotes, limit=_QUOTES),
         compared=compared,
     )
 
 
+def show_struck_out(context: RequestContext) -> Response:
+    return context.page("struck", "inbox", claims=context.soul.portrait.struck_out())
+
+
 def decide(context: RequestContext) -> Response:
-    forge, item, choice = context.soul.forge, context["id"], context["choice"]
-    if choice in ("accept", "edit"):
-        text = context.fields.get("value", "").replace("\r\n", "\n")
-        proposal = forge.accept(item, text if choice == "edit" else None)
-    elif choice == "reject":
-        proposal = forge.reject(item)
-    elif choice == "undo":
-        proposal = forge.reopen(item)
-    else:
-        raise UsageError("web_app.bad_request")
-    return context.go(
-        "inbox", context.say(f"web_app.inbox.proposal.{choice}", file=Path(proposal.file).name), decided="1"
+    forge, choice = context.soul.forge, context["choice"]
+    edit = partial(forge.accept, text=context.fields.get("value", "").replace("\r\n", "\n"))
+    actions: dict[str, Callable[[str], Proposal]]
+    actions = {"accept": forge.accept, "edit": edit, "reject": forge.reject, "undo": forge.reopen}
+    proposal = context.chosen(actions)(context["id"])
+    return context.stay(
+        context.say(f"web_app.inbox.proposal.{choice}", file=Path(proposal.file).name),
+        None if choice == "undo" else Undo(lambda soul: soul.forge.reopen(proposal.id)),
     )
 
 
-def undo_decision(context: RequestContext) -> Response:
-    made = context.session.decisions
-    if not made or made[-1].before.id != context["id"]:
-        raise SoulError("web_app.stale")
-    context.soul.portrait.undo(made[-1])
-    made.pop()
-    return context.go("inbox", context.say("web_app.inbox.proposal.undo"), decided="1")
-
-
-ROUTES = [get("/inbox", show), post("/proposal", decide), post("/undo", undo_decision)]
+ROUTES = [get("/inbox", show), get("/struck", show_struck_out), post("/proposal", decide)]

@@ -4,13 +4,26 @@ from typing import cast
 
 from starlette.responses import HTMLResponse, Response
 
-from soulkeep.api.portrait import Verdict
+from soulkeep.api import Soul
+from soulkeep.api.portrait import Verdict, label, wording
+from soulkeep.errors import UsageError
 from soulkeep.web.app.context import RequestContext, get, post
+from soulkeep.web.app.jobs import Job
+from soulkeep.web.app.session import Undo
 from soulkeep.web.portrait.view import PortraitView
 from soulkeep.web.report import build_report
 
 
 def show(context: RequestContext) -> Response:
+    session = context.session
+    if not session.unfinished_jobs() and context.soul.health.is_behind():
+        if session.resuming and session.resuming.state == "failed":  # trying again would never end
+            session.notify(session.resuming.error)
+        else:
+            session.resuming = Job(
+                session, "./", lambda soul, job: soul.health.update(job.report), "resuming"
+            )
+            return context.page("job", "./", job=session.resuming, state="running")
     book = PortraitView(context.soul)
     return context.page("welcome" if book.report.is_blank else "portrait", "portrait", book=book, live=True)
 
@@ -22,20 +35,34 @@ def download(context: RequestContext) -> Response:
     return HTMLResponse(build_report(context.soul, share=share), headers=attached)
 
 
+def read_the_rest(context: RequestContext) -> Response:
+    def work(soul: Soul, job: Job) -> None:
+        soul.health.update(job.report, extract=True)
+
+    return context.start("./", work, "analysing")
+
+
 def answer(context: RequestContext) -> Response:
-    context.soul.portrait.add(context["key"], context["value"])
-    return context.go("./#unwritten")
+    if not context.soul.portrait.answer(context["key"], context["value"]):
+        raise UsageError("web_app.chat.empty")
+    return context.stay(context.say("web_app.inbox.decided.confirm"))
 
 
 def decide(context: RequestContext) -> Response:
     choice = cast("Verdict", context["choice"])  # `decide` refuses any other
-    context.session.decisions.append(context.soul.portrait.decide(context["id"], choice, context["value"]))
-    notice = context.say(f"web_app.inbox.decided.{choice}")
-    return (
-        context.go("./", notice)
-        if context["from"] == "portrait"
-        else context.go("inbox", notice, decided="1")
+    # The form asks for a score out of 100, where a bare 1 would be taken for the top of the scale.
+    value = f"{context['score']}%" if context["score"] else context["value"]
+    made, language = context.soul.portrait.decide(context["id"], choice, value), context.soul.language
+    shown = (label(made.before.key, language), wording(made.before, language))
+    return context.stay(
+        context.say(f"web_app.inbox.decided.{choice}"), Undo(lambda soul: soul.portrait.undo(made), shown)
     )
 
 
-ROUTES = [get("/", show), get("/report", download), post("/answer", answer), post("/claim", decide)]
+ROUTES = [
+    get("/", show),
+    get("/report", download),
+    post("/unread", read_the_rest),
+    post("/answer", answer),
+    post("/claim", decide),
+]

@@ -1,7 +1,9 @@
 """Making a Relic, from an export or from the person's answers."""
 
+from collections.abc import Callable
 from datetime import date
-from typing import Any, cast
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
 
 from starlette.responses import Response
 
@@ -10,13 +12,15 @@ from soulkeep.api.relics import SEVERAL, Agreement, Consent, is_real_person
 from soulkeep.errors import UsageError
 from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.app.jobs import Job, JobPage
-from soulkeep.web.app.pages.importing import uploads_of
+
+if TYPE_CHECKING:
+    from soulkeep.api.relics import Made
 
 _SPEAKERS = 24
 
 
 def _form(soul: Soul, **values: Any) -> dict[str, Any]:
-    return {"adult": soul.relics.is_adult(), "speakers": [], "uploads": [], **values}
+    return {"adult": soul.relics.is_adult(), "speakers": [], "uploads": [], "pupil": None, **values}
 
 
 def show(context: RequestContext) -> Response:
@@ -26,14 +30,16 @@ def show(context: RequestContext) -> Response:
 
 
 def find_speakers(context: RequestContext) -> Response:
-    uploads = uploads_of(context)
+    uploads = context.uploads()
+    pupil = context.soul.relics.find(context.relic_id()) if context["id"] else None
 
     def work(soul: Soul, job: Job) -> JobPage:
         busiest = soul.relics.speakers(list(uploads.values()), job.ask)[:_SPEAKERS]
         speakers = sorted(busiest, key=lambda speaker: speaker[1])  # the owner last
-        return JobPage("relic_form", _form(soul, speakers=speakers, uploads=list(uploads), earlier=job.id))
+        values = _form(soul, speakers=speakers, uploads=list(uploads), earlier=job.id, pupil=pupil)
+        return JobPage("relic_form", values)
 
-    return context.go("job", id=Job(context.session, "talk", work).id)
+    return context.start("relic", work)
 
 
 def consent_from(context: RequestContext) -> Consent | None:
@@ -65,30 +71,39 @@ def create(context: RequestContext) -> Response:
         return context.go(
             "chat", context.say("web_app.relic.made", name=made.name, count=made.memories), id=made.id
         )
-    exports = list(uploads_of(context).values())
-    earlier, keeps = context.session.jobs.get(context["earlier"]), bool(context["sensitive"])
-    session = context.session
+    making = partial(context.soul.relics.create, name, kind=kind, relation=relation, given=given)
+    return _from_exports(context, making, "web_app.relic.made")
+
+
+def teach(context: RequestContext) -> Response:
+    relics = context.soul.relics
+    return _from_exports(context, partial(relics.teach, relics.find(context.relic_id())), "persona.taught")
+
+
+def _from_exports(context: RequestContext, make: Callable[..., "Made"], done: str) -> Response:
+    exports, session = list(context.uploads().values()), context.session
+    earlier = session.jobs.get(context["earlier"])
 
     def work(soul: Soul, job: Job) -> str:
-        job.report("relic", 0, 0)
-        made = soul.relics.create(
-            name,
+        made = make(
             exports=exports,
-            speaker=speaker,
-            kind=kind,
-            relation=relation,
-            given=given,
-            review=(lambda claim: True) if keeps else None,
+            speaker=context["speaker"],
+            review=(lambda claim: True) if context["sensitive"] else None,
             asker=lambda question: (earlier and earlier.ask(question)) or job.ask(question),
         )
-        session.notify(soul.say("web_app.relic.made", name=made.name, count=made.memories))
+        session.notify(soul.say(done, name=made.name, count=made.memories))
         if made.sensitive_left_out:
             session.notify(soul.say("web_app.relic.left_out", count=made.sensitive_left_out))
         if made.voice_notes_skipped:
             session.notify(soul.say("persona.voice_notes_skipped", count=made.voice_notes_skipped))
         return f"chat?id={made.id}"
 
-    return context.go("job", id=Job(session, "talk", work).id)
+    return context.start("relic", work, "relic")
 
 
-ROUTES = [get("/relic", show), post("/speakers", find_speakers), post("/relic", create)]
+ROUTES = [
+    get("/relic", show),
+    post("/speakers", find_speakers),
+    post("/relic", create),
+    post("/teach", teach),
+]

@@ -5,15 +5,15 @@ from datetime import date
 
 from starlette.responses import Response
 
-from soulkeep.api.forgetting import Selection
+from soulkeep.api.forgetting import Selection, TwoPeople
 from soulkeep.api.search import Scope
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.diffs import Span
 
 _HITS = 20
-_WEAK_HITS = 3
-_CONDITIONS = ("id", "matching", "person", "source", "since", "until")
+_WEAK_HITS = 5
+_CONDITIONS = ("id", "matching", "person", "source", "since", "until", "asked", "speaker", "relic")
 
 
 def show(context: RequestContext) -> Response:
@@ -24,13 +24,13 @@ def search(context: RequestContext) -> Response:
     query = context["query"]
     scope = Scope(mine=bool(context["mine"]))
     hits = context.soul.search.messages(query, _HITS, scope, context=1) if query else []
-    relevant = [hit for hit in hits if hit.relevant]
-    shown = relevant or hits[:_WEAK_HITS]
+    # Relevance is only a chance, so the best of the others are shown too.
+    sure, weak = [hit for hit in hits if hit.relevant], [hit for hit in hits if not hit.relevant][:_WEAK_HITS]
 
     def marked(text: str) -> list[Span]:
         return list(map(Span._make, context.soul.search.highlight(query, text)))
 
-    return context.fragment("hits", query=query, hits=shown, weak=not relevant, marked=marked)
+    return context.fragment("hits", query=query, sure=sure, weak=weak, marked=marked)
 
 
 def _selection(context: RequestContext) -> Selection:
@@ -40,16 +40,23 @@ def _selection(context: RequestContext) -> Selection:
         except ValueError:
             raise UsageError("safety.bad_day", value=context[name]) from None
 
+    if context["relic"]:
+        relics = context.soul.relics
+        return relics.selection_for(relics.find(context.relic_id("relic")), context["id"])
     ids = (context["id"],) if context["id"] else ()
     matching, person, source = (context[name] or None for name in ("matching", "person", "source"))
-    return Selection(ids, matching, person, source, day("since"), day("until"))
+    speakers = tuple(context.fields.getlist("speaker")) if context["asked"] else None
+    return Selection(ids, matching, person, source, day("since"), day("until"), speakers)
 
 
 def show_preview(context: RequestContext) -> Response:
-    conditions = {name: context[name] for name in _CONDITIONS if context[name]}
-    return context.fragment(
-        "forget", found=context.soul.forgetting.plan(_selection(context)), conditions=conditions
-    )
+    conditions = {name: context.fields.getlist(name) for name in _CONDITIONS if context[name]}
+    try:
+        found = context.soul.forgetting.plan(_selection(context))
+    except TwoPeople as error:
+        return context.fragment("namesakes", choices=error.choices, conditions=conditions)
+    about = context["matching"] or context["person"] or " ".join(c.value for c in found.erased_claims[:1])
+    return context.fragment("forget", found=found, conditions=conditions, about=about)
 
 
 def erase(context: RequestContext) -> Response:
@@ -57,16 +64,22 @@ def erase(context: RequestContext) -> Response:
     shown = context.soul.forgetting.plan(selection)
     if str(shown.messages) != context["previewed"]:
         raise SoulError("web_app.stale")
-    also = tuple(offer.path for place, offer in enumerate(shown.offers) if context[f"also{place}"])
-    done = context.soul.forgetting.forget(replace(selection, also=also, doubtful=bool(context["doubtful"])))
+    agreed = [offer.path for place, offer in enumerate(shown.offers) if context[f"also{place}"]]
+    also = (*selection.also, *agreed)
+    with context.session.upkeep.paused():
+        done = context.soul.forgetting.forget(
+            replace(selection, also=also, doubtful=bool(context["doubtful"]))
+        )
     context.session.clear_private_text()
+    claims = max(0, done.claims - len(shown.recounted_claims))  # a habit that is counted again may come back
+    key = "done" if done.messages or claims else "done_records"
     context.session.notify(
-        context.say("web_app.forget.done", amount=_amount(context, done.messages, done.claims))
+        context.say(f"web_app.forget.{key}", amount=_amount(context, done.messages, claims))
     )
     if done.still_held:
         places = context.say("web.comma").join(map(str, done.still_held[:12]))
         context.session.notify(f"{context.say('safety.still_held')} {places}")
-    return context.go("search")
+    return context.stay()
 
 
 def _amount(context: RequestContext, messages: int, claims: int) -> str:

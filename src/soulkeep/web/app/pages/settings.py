@@ -1,6 +1,4 @@
-"""Settings, the model, and the lock."""
-
-import os
+"""Settings, and the lock."""
 
 from starlette.responses import Response
 
@@ -11,12 +9,6 @@ from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.app.jobs import Job
 
 _SWITCHES = (*(f"extract_dimensions.{name}" for name in DIMENSIONS), "sensitive_topics_filter")
-# Offered for the person to pick. None is ever tried unasked.
-_SERVERS = {
-    "Ollama": "http://localhost:11434/v1",
-    "LM Studio": "http://localhost:1234/v1",
-    "llama.cpp": "http://localhost:8080/v1",
-}
 
 
 def show(context: RequestContext) -> Response:
@@ -29,10 +21,9 @@ def show(context: RequestContext) -> Response:
         home=soul.settings.paths().home,
         style=soul.rapport.status().style,
         dimensions=DIMENSIONS,
-        servers=_SERVERS,
-        model_in_environment=bool(os.environ.get("SOUL_MODEL_URL")),
         protected=protection.protected,
         can_lock=protection.can_lock,
+        keyring=protection.keyring,
     )
 
 
@@ -43,27 +34,18 @@ def save_general(context: RequestContext) -> Response:
     )
     if context["style"] and context["style"] != soul.rapport.status().style:
         soul.rapport.set_style(context["style"])
-    return context.go("settings", soul.say("web_app.settings.saved"))
+    return context.stay(soul.say("web_app.settings.saved"))
 
 
 def save_portrait(context: RequestContext) -> Response:
     context.soul.settings.update({name: bool(context[name]) for name in _SWITCHES})
     session = context.session
 
-    def work(soul: Soul, job: Job) -> str:
+    def work(soul: Soul, job: Job) -> None:
         soul.health.update(job.report)
         session.notify(soul.say("web_app.settings.saved"))
-        return "settings"
 
-    return context.go("job", id=Job(session, "settings", work).id)
-
-
-def save_model(context: RequestContext) -> Response:
-    if context["remove"]:
-        context.soul.model.disconnect()
-        return context.go("settings", context.say("web_app.settings.model.removed"))
-    context.soul.model.connect(context["url"], context["name"], context["key"])
-    return context.go("settings", context.say("web_app.settings.model.works"))
+    return context.start("settings", work, "analysing")
 
 
 def unlock(context: RequestContext) -> Response:
@@ -72,28 +54,43 @@ def unlock(context: RequestContext) -> Response:
 
 
 def lock(context: RequestContext) -> Response:
-    context.soul.protection.lock()
+    with context.session.upkeep.paused():
+        context.soul.protection.lock()
     context.session.clear_private_text()
     return context.go("./")
 
 
 def protect(context: RequestContext) -> Response:
-    passphrase = context.fields.get("passphrase", "")
+    passphrase, protection = context.fields.get("passphrase", ""), context.soul.protection
     if not passphrase or passphrase != context.fields.get("again"):
         raise UsageError("safety.differ")
-    done = context.soul.protection.protect(passphrase)
+    is_change = protection.status().protected
+    with context.session.upkeep.paused():
+        done = protection.change_passphrase(passphrase) if is_change else protection.protect(passphrase)
     if done.still_plain:
         places = context.say("web.comma").join(map(str, done.still_plain[:12]))
         context.session.notify(context.say("web_app.settings.lock.still_plain", places=places))
-    return context.go("settings", context.say("safety.protected"))
+    return context.stay(context.say("safety.changed" if is_change else "safety.protected"))
+
+
+def unprotect(context: RequestContext) -> Response:
+    with context.session.upkeep.paused():
+        context.soul.protection.unprotect()
+    return context.stay(context.say("safety.unprotected"))
+
+
+def use_keyring(context: RequestContext) -> Response:
+    context.soul.protection.use_keyring(context.chosen({"on": True, "off": False}))
+    return context.stay(context.say("web_app.settings.saved"))
 
 
 ROUTES = [
     get("/settings", show),
     post("/settings", save_general),
     post("/gathering", save_portrait),
-    post("/model", save_model),
     post("/unlock", unlock),
     post("/lock", lock),
     post("/protect", protect),
+    post("/unprotect", unprotect),
+    post("/keyring", use_keyring),
 ]

@@ -1,10 +1,12 @@
 """Talking with the clone or a Relic."""
 
+from collections.abc import Sequence
+from math import inf
 from typing import NamedTuple
 
 from starlette.responses import Response
 
-from soulkeep.api.relics import CLONE, Recollection
+from soulkeep.api.relics import Persona, Recollection
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.app.pages.relics import consent_from
@@ -15,32 +17,27 @@ _GATES = {
     "persona.adults_only": "adult",
     "persona.consent_missing": "consent",
     "persona.consent_expired": "consent",
+    "persona.consent_denied": "consent",
     "persona.paused": "resume",
     "persona.retired": "resume",
 }
 
 
 class Turn(NamedTuple):
-    said: str
+    said: str  # empty where the Relic wrote first
     reply: str
-    memories: list[Recollection]
-
-
-def _relic_id(context: RequestContext) -> str | None:
-    """The requested Relic's id, or None for the clone. A path is refused, since the API would open it."""
-    if context["id"] == CLONE:
-        return None
-    if not any(relic.id == context["id"] for relic in context.soul.relics.personas()):
-        raise SoulError("web_app.no_relic")
-    return context["id"]
+    memories: Sequence[Recollection] = ()
+    notices: Sequence[object] = ()
+    hints: Sequence[str] = ()
 
 
 def everyone(context: RequestContext) -> Response:
-    return context.page("talk", "talk", relics=context.soul.relics.list())
+    relics = context.soul.relics
+    return context.page("talk", "talk", relics=[(one, relics.summary(one)) for one in relics.personas()])
 
 
 def chat(context: RequestContext) -> Response:
-    relic = _relic_id(context)
+    relic = context.relic_id()
     try:
         persona = context.soul.relics.open(relic)
     except SoulError as error:
@@ -50,36 +47,52 @@ def chat(context: RequestContext) -> Response:
         # There is nowhere to type here, so a child who is turned away is given the line unasked.
         line = "" if adult else context.soul.relics.crisis_line(found)
         return context.page("gate", "talk", persona=found, gate=_GATES[error.key], adult=adult, line=line)
-    turns = [
-        Turn(turn.said, turn.reply, context.soul.relics.memories_behind(persona, turn))
-        for turn in context.soul.relics.turns(persona, _TURNS)
-    ]
+    skipped, total = context.number("skip", 0), context.soul.relics.summary(persona).turns
     return context.page(
         "chat",
         "talk",
         persona=persona,
         identity=context.soul.relics.identity_notice(persona).text,
-        turns=turns,
+        turns=_turns(context, persona, skipped),
+        earlier=skipped + _TURNS if skipped + _TURNS < total else None,
+        later=max(0, skipped - _TURNS) if skipped else None,
         has_model=context.soul.model.is_configured(),
     )
+
+
+def _turns(context: RequestContext, persona: Persona, skipped: int) -> list[Turn]:
+    """A page of the conversation, with what the Relic wrote first in that time."""
+    relics = context.soul.relics
+    relics.due_messages(persona)
+    latest = relics.turns(persona, skipped + _TURNS + 1)
+    end = max(0, len(latest) - skipped)
+    start = max(0, end - _TURNS)
+    since, until = latest[0].instant if start else 0, latest[end - 1].instant if skipped and end else inf
+    found = [
+        (
+            t.instant,
+            Turn(t.said, t.reply, relics.memories_behind(persona, t), relics.notices_with(persona, t)),
+        )
+        for t in latest[start:end]
+    ]
+    for sent in relics.sent_messages(persona):
+        credit = [context.say("persona.weather_credit")] * (sent.type == "weather")
+        found += [(sent.instant, Turn("", sent.text, hints=credit))] * (since < sent.instant <= until)
+    return [turn for _, turn in sorted(found, key=lambda pair: pair[0])]
 
 
 def say(context: RequestContext) -> Response:
     if not context["text"]:
         raise UsageError("web_app.chat.empty")
-    persona = context.soul.relics.open(_relic_id(context), said=context["text"])
+    persona = context.soul.relics.open(context.relic_id(), said=context["text"])
     reply = context.soul.relics.say(persona, context["text"])
-    return context.fragment(
-        "turn",
-        persona=persona,
-        turn=Turn(context["text"], reply.reply, reply.memories),
-        notices=reply.notices,
-        hints=[*context.session.take_notices(), *reply.hints],
-    )
+    hints = [*context.session.take_notices(), *reply.hints]
+    turn = Turn(context["text"], reply.reply, reply.memories, reply.notices, hints)
+    return context.fragment("turn", persona=persona, turn=turn)
 
 
 def permit(context: RequestContext) -> Response:
-    persona = context.soul.relics.find(_relic_id(context))
+    persona = context.soul.relics.find(context.relic_id())
     context.soul.relics.require_adult(bool(context["adult"]))
     if given := consent_from(context):
         context.soul.relics.give_consent(persona, given)
@@ -89,18 +102,9 @@ def permit(context: RequestContext) -> Response:
     return context.go("chat", id=persona.id)
 
 
-def erase(context: RequestContext) -> Response:
-    if not (relic := _relic_id(context)):
-        raise UsageError("web_app.bad_request")
-    persona = context.soul.relics.find(relic)
-    context.soul.relics.erase(persona)
-    return context.go("talk", context.say("web_app.talk.erased", name=persona.name))
-
-
 ROUTES = [
     get("/talk", everyone),
     get("/chat", chat),
     post("/chat", say),
     post("/permit", permit),
-    post("/erase", erase),
 ]

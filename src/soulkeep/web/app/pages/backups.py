@@ -1,0 +1,71 @@
+"""Backing up, restoring, and taking everything away as one file."""
+
+from pathlib import Path
+
+from starlette.responses import FileResponse, Response
+
+from soulkeep.api import Soul
+from soulkeep.errors import SoulError
+from soulkeep.web.app.context import RequestContext, get, post
+from soulkeep.web.app.files import as_file, scratch_path
+from soulkeep.web.app.jobs import Job
+
+
+def show(context: RequestContext) -> Response:
+    return context.page("backups", "backups", backups=context.soul.backups.list())
+
+
+def _named(context: RequestContext) -> Path:
+    """One of the backups in the home. No other path can be asked for."""
+    for backup in context.soul.backups.list():
+        if backup.path.name == context["name"]:
+            return backup.path
+    raise SoulError("web_app.stale")
+
+
+def create(context: RequestContext) -> Response:
+    context.soul.backups.create()
+    return context.stay(context.say("web_app.backups.made"))
+
+
+def save(context: RequestContext) -> Response:
+    path = _named(context)
+    return FileResponse(path, media_type="application/octet-stream", filename=path.name)
+
+
+def delete(context: RequestContext) -> Response:
+    _named(context).unlink()
+    return context.stay(context.say("web_app.backups.deleted"))
+
+
+def export(context: RequestContext) -> Response:
+    with scratch_path("soul-export.json") as file:
+        return context.download(context.soul.backups.export_json(file).path)
+
+
+def restore(context: RequestContext) -> Response:
+    session, passphrase = context.session, context.fields.get("passphrase")
+    given = _named(context) if context["name"] else next(iter(context.uploads().values()))
+    if any(job.state == "running" for job in session.unfinished_jobs()):
+        raise SoulError("core.busy")
+
+    def work(soul: Soul, job: Job) -> None:
+        with session.upkeep.paused(), as_file(given) as file:
+            done = soul.backups.restore(file, (lambda: passphrase) if passphrase else None)
+        session.clear_private_text()
+        session.notify(soul.say("safety.restored", messages=done.messages))
+        for key in ("left_out", "previous"):
+            if getattr(done, key):
+                session.notify(soul.say(f"safety.{key}", **vars(done)))
+
+    return context.start("backups", work, "restoring")
+
+
+ROUTES = [
+    get("/backups", show),
+    get("/backup", save),
+    post("/backup", create),
+    post("/delete-backup", delete),
+    post("/export", export),
+    post("/restore", restore),
+]

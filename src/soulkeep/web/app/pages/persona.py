@@ -1,0 +1,157 @@
+"""The page of one Relic, or of the clone: its memories, corrections, standing and snapshots."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+
+from starlette.responses import Response
+
+from soulkeep.api import Soul
+from soulkeep.api.relics import Persona, Status, is_real_person
+from soulkeep.errors import UsageError
+from soulkeep.web.app.context import RequestContext, get, post
+from soulkeep.web.app.pages.relics import consent_from
+from soulkeep.web.app.session import Undo
+
+_AT_ONCE = 20
+
+
+def _persona(context: RequestContext) -> Persona:
+    return context.soul.relics.find(context.relic_id())
+
+
+def _undo(persona: Persona, action: Callable[[Soul, Persona], object]) -> Undo:
+    """The action is given the persona as it is by then."""
+    return Undo(lambda soul: action(soul, soul.relics.find(None if persona.is_clone else persona.id)))
+
+
+def show(context: RequestContext) -> Response:
+    relics, persona, zone = context.soul.relics, _persona(context), context.soul.zone
+    memories, pinned, first = relics.memories(persona), relics.pinned(persona), context.number("from", 0)
+    own = [] if persona.is_clone else sorted(memories.own, key=lambda memory: memory.id not in pinned)
+    return context.page(
+        "persona",
+        "persona",
+        persona=persona,
+        details=relics.show(persona),
+        is_real=not persona.is_clone and is_real_person(persona.kind, persona.status),
+        own=own[first : first + _AT_ONCE],
+        earlier=max(0, first - _AT_ONCE) if first else None,
+        later=first + _AT_ONCE if own[first + _AT_ONCE :] else None,
+        told=[memory for memory in memories.told[::-1] if memory.status != "contradicted"],
+        pinned=pinned,
+        adult=relics.is_adult(),
+        proposals=relics.proposals(persona),
+        snapshots=relics.snapshots(persona)[::-1],
+        moment=lambda instant: datetime.fromtimestamp(instant, zone).isoformat(),
+    )
+
+
+def pin(context: RequestContext) -> Response:
+    persona, item, pins = _persona(context), context["item"], context.chosen({"pin": True, "unpin": False})
+    context.soul.relics.pin_memory(persona, item, pins)
+    undo = _undo(persona, lambda soul, now: soul.relics.pin_memory(now, item, not pins))
+    return context.stay(context.say(f"web_app.persona.done.{context['choice']}"), undo)
+
+
+def correct(context: RequestContext) -> Response:
+    relics, persona = context.soul.relics, _persona(context)
+    told = {memory.id: memory.content for memory in relics.memories(persona).told}
+    if new := relics.correct_memory(persona, context["item"], context["value"]):
+        old = told[context["item"]]
+        undo = _undo(persona, lambda soul, now: soul.relics.correct_memory(now, new.id, old))
+    else:
+        undo = _back_to(persona, relics.snapshots(persona)[-1].number)
+    return context.stay(context.say("web_app.inbox.decided.correct"), undo)
+
+
+def _back_to(persona: Persona, snapshot: int) -> Undo:
+    return _undo(persona, lambda soul, now: soul.relics.roll_back(now, snapshot))
+
+
+def decide(context: RequestContext) -> Response:
+    """On a story that it was told, a correction, or a proposed change."""
+    relics, persona = context.soul.relics, _persona(context)
+    actions: dict[str, Callable[[Persona, str], object]] = {
+        "vouch": relics.confirm_memory,
+        "take_back": relics.undo_correction,
+        "accept": partial(relics.decide_proposal, accept=True),
+        "reject": partial(relics.decide_proposal, accept=False),
+    }
+    item, choice = context["item"], context["choice"]
+    context.chosen(actions)(persona, item)
+    undo = Undo(lambda soul: soul.forge.reopen(item)) if choice in ("accept", "reject") else None
+    return context.stay(context.say(f"web_app.persona.done.{choice}"), undo)
+
+
+def set_status(context: RequestContext) -> Response:
+    statuses: dict[str, Status] = {"active": "active", "paused": "paused", "retired": "retired"}
+    relics, persona = context.soul.relics, _persona(context)
+    before = statuses[relics.summary(persona).status]
+    relics.set_status(persona, context.chosen(statuses))
+    undo = _undo(persona, lambda soul, now: soul.relics.set_status(now, before))
+    return context.stay(context.say(f"persona.now_{context['choice']}", name=persona.name), undo)
+
+
+def give_consent(context: RequestContext) -> Response:
+    if not (given := consent_from(context)):
+        raise UsageError("web_app.bad_request")
+    context.soul.relics.give_consent(_persona(context), given)
+    return context.stay(context.say("web_app.settings.saved"))
+
+
+def set_proactive(context: RequestContext) -> Response:
+    relics, is_on = context.soul.relics, context.chosen({"on": True, "off": False})
+    persona = relics.open(context.relic_id(), adult=bool(context["adult"])) if is_on else _persona(context)
+    relics.set_proactive(persona, is_on, less_often=bool(context["less_often"]) if is_on else None)
+    return context.stay(context.say(f"web_app.persona.done.{context['choice']}", name=persona.name))
+
+
+def preview_messages(context: RequestContext) -> Response:
+    return context.fragment("coming", coming=context.soul.relics.preview_messages(_persona(context)))
+
+
+def take_snapshot(context: RequestContext) -> Response:
+    taken = context.soul.relics.take_snapshot(_persona(context), context["note"])
+    return context.stay(context.say("persona.snapshot_taken", number=taken.number))
+
+
+def compare(context: RequestContext) -> Response:
+    persona, number = _persona(context), context.number("number")
+    lines = [line for line in context.soul.relics.diff(persona, number) if line[1:].strip()]
+    return context.fragment("snapshot", persona=persona, number=number, lines=lines)
+
+
+def roll_back(context: RequestContext) -> Response:
+    persona, number = _persona(context), context.number("number")
+    before = context.soul.relics.roll_back(persona, number)
+    notice = context.say("persona.rolled_back", number=number, undo=before.number)
+    return context.stay(notice, _back_to(persona, before.number))
+
+
+def erase(context: RequestContext) -> Response:
+    if (persona := _persona(context)).is_clone:
+        raise UsageError("persona.relics_only")
+    with context.session.upkeep.paused():
+        erased = context.soul.relics.erase(persona)
+    context.session.clear_private_text()
+    key = "persona.erased" if erased.folder_removed else "persona.erased_but_folder"
+    context.session.notify(context.say(key, name=persona.name, folder=persona.folder))
+    kept = erased.messages_kept
+    return context.go("talk", context.say("persona.chats_kept", count=kept) if kept else None)
+
+
+ROUTES = [
+    get("/persona", show),
+    post("/pin", pin),
+    post("/memory", correct),
+    post("/decide", decide),
+    post("/status", set_status),
+    post("/consent", give_consent),
+    post("/proactive", set_proactive),
+    post("/coming", preview_messages),
+    post("/snapshot", take_snapshot),
+    post("/compare", compare),
+    post("/rollback", roll_back),
+    post("/erase", erase),
+]
