@@ -42,7 +42,7 @@ def claims_for(texts: list[str]) -> list[list[Claim]]:
         learn(keep, [source])
         place = {message.number: int(message.conversation) for message in messages.select(keep.db)}
         found: list[list[Claim]] = [[] for _ in texts]
-        for claim in claims.select(keep.db, "origin = 'stated'"):
+        for claim in claims.select(keep.db, origin="stated"):
             for number in claim.evidence:
                 found[place[number]].append(claim)
         return found

@@ -121,7 +121,7 @@ def insert(keep, turns):
             if turn.conversation != conversation:
                 conversation = turn.conversation
                 db.execute("INSERT INTO conversations (chat_id, name) VALUES (1, ?)", (conversation,))
-                row = db.last_id()
+                row = db.connection.last_insert_rowid()
             instant = int(turn.time.replace(tzinfo=UTC).timestamp())
             db.execute(
                 "INSERT INTO messages (fingerprint, conversation_id, source_id, speaker, mine, time, instant,"

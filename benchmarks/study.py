@@ -152,7 +152,7 @@ def fates(answer: dict, outcome: Submission) -> Iterator[tuple[dict, str, str]]:
 
 def swapped(keep: Keep, replayed: list[dict], people: dict[str, dict]) -> Iterator[str]:
     """The fate of false claims with real quotes: each takes the value of another person's, in that field."""
-    among = list(messages.select(keep.db, "m.mine"))
+    among = list(messages.select(keep.db, mine=True))
     for place, item in enumerate(replayed):
         others = [
             joined(other["value"], people[other["person"]])

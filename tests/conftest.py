@@ -116,7 +116,7 @@ def add(keep):
             )
             chat = db.value("SELECT id FROM chats WHERE source = 'plain' AND key = ?", (conversation,))
             db.execute("INSERT INTO conversations (chat_id, name) VALUES (?, ?)", (chat, conversation))
-            sitting = db.last_id()
+            sitting = db.connection.last_insert_rowid()
             for row in rows:
                 speaker, text, time = (*(("user", row) if isinstance(row, str) else row), None)[:3]
                 moment = datetime.fromisoformat(time) if time else None
@@ -129,7 +129,7 @@ def add(keep):
                     (sitting, speaker, speaker == "user", time, instant, local and local.date().isoformat(),
                      local and local.hour, text, None if own == text else own),
                 )  # fmt: skip
-                numbers.append(db.last_id())
+                numbers.append(db.connection.last_insert_rowid())
             db.execute(
                 "UPDATE conversations SET (started, ended) ="
                 " (SELECT min(instant), max(instant) FROM messages WHERE conversation_id = ?1) WHERE id = ?1",

@@ -32,12 +32,12 @@ def chatter(count, seed=0, start="2026-01-01"):
 
 def facts(keep, key=None, origin=None):
     """Values to statuses."""
-    found = claims.select(keep.db, "key = coalesce(?, key) AND origin = coalesce(?, origin)", (key, origin))
+    found = claims.select(keep.db, key=key, origin=origin)
     return {claim.value: claim.status for claim in found}
 
 
 def claim_of(keep, value):
-    (claim,) = claims.select(keep.db, "value = ?", (value,))
+    (claim,) = [claim for claim in claims.select(keep.db) if claim.value == value]
     return claim
 
 

@@ -20,10 +20,14 @@ def test_the_manual_names_only_methods_that_exist():
     assert [(part, name) for part, name in named if not hasattr(getattr(Soul(), part), name)] == []
 
 
-def test_no_sql_outside_the_core():
-    folders = [ROOT / "src" / "soulkeep" / name for name in ("api", "cli", "mcp", "web")]
-    sql = re.compile(r"\b(?:SELECT|INSERT|DELETE|UPDATE|PRAGMA)\b|db\.(?:execute|all|one|value|column)\(")
-    files = [path for folder in folders for path in folder.rglob("*.py")]
+def test_no_sql_outside_the_store():
+    # Readers query other programs' databases, and the Garden's server has its own.
+    source, exempt = ROOT / "src" / "soulkeep", ("store", "sources", "garden")
+    sql = re.compile(
+        r"\b(?:SELECT|INSERT|DELETE FROM|UPDATE|PRAGMA|WHERE|ORDER BY)\b|messages\.matching\("
+        r"|\b_?(?:db|connection)\.(?:execute|executemany|insert|all|one|value|column|pragma)\("
+    )
+    files = [path for path in source.rglob("*.py") if path.relative_to(source).parts[0] not in exempt]
     assert files and [path.name for path in files if sql.search(path.read_text(encoding="utf-8"))] == []
 
 

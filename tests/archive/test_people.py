@@ -34,7 +34,7 @@ def test_a_doubted_home_is_a_question_that_hides_no_message(keep, learned, run, 
     assert (claim.status, claim.sensitive) == ("pending", None)
     assert review.waiting(keep) == [claim]
     assert "Lyon" not in run("brief").out
-    assert not list(messages.select(keep.db, "m.withheld"))
+    assert not list(messages.select(keep.db, withheld=True))
     review.confirm(keep, claim.id)
     rebuild(keep)
     assert "Lyon" in run("brief").out

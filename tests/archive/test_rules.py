@@ -14,7 +14,7 @@ def said(text, day):
 
 
 def withheld(keep):
-    return [message.text for message in messages.select(keep.db, "m.withheld")]
+    return [message.text for message in messages.select(keep.db, withheld=True)]
 
 
 def test_repeats_merge_and_add_evidence(keep, learned):

@@ -8,7 +8,7 @@ from soulkeep.store import messages
 
 
 def withheld(keep):
-    return [message.text for message in messages.select(keep.db, "m.withheld")]
+    return [message.text for message in messages.select(keep.db, withheld=True)]
 
 
 @pytest.mark.parametrize(

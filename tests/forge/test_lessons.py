@@ -51,7 +51,7 @@ def test_agent_records_come_back_as_they_went_in(keep):
     reflection, episode = {"task": "a", "odd": None}, {"date": "2026-03-14", "task": "b"}
     given = {"patterns_file": library, "reflections": [reflection] * 2, "episodes": [episode]}
     assert [adoption.adopt_agent_records(keep, **given) for _ in range(2)] == [4, 0]
-    assert adoption.agent_records(keep) == (library, [reflection] * 2, [], {"2026-03-14": [episode]})
+    assert adoption.exported_agent_records(keep) == (library, [reflection] * 2, [], {"2026-03-14": [episode]})
 
 
 def test_soulforge_backups_become_versions(keep, soul_file, tmp_path):

@@ -7,6 +7,7 @@ from soulkeep.api.relics import keeping, talking
 from soulkeep.persona.evolution import growth, proposals, snapshots
 from soulkeep.persona.memory import editing, records
 from soulkeep.persona.talk.turn import prepare
+from soulkeep.store import persona_snapshots
 
 
 def told(keep, persona, **wanted):
@@ -181,7 +182,7 @@ def test_snapshots_follow_a_boundary_an_anniversary_and_ten_corrections(keep, al
     say(alden, "Our wedding anniversary is on 3 June.")
     for word in ["ace", "brill", "cool", "dandy", "epic", "fab", "groovy", "hip", "icy"]:
         say(alden, f'He never said "{word}".')
-    assert [s.reason for s in snapshots.listed(keep.db, alden.id)] == [
+    assert [s.reason for s in persona_snapshots.listed(keep.db, alden.id)] == [
         "boundary",
         "anniversary",
         "corrections",
@@ -213,7 +214,7 @@ def test_a_changed_voice_is_caught_and_an_unchanged_one_is_not(keep, alden, cloc
         clock.move(hours=3)
         draft = " ".join(map(choose.choice, PLAIN if turn < 20 else later))
         reply = talking.check_draft(keep, alden, "Hello there", draft).turn
-    reasons = [snapshot.reason for snapshot in snapshots.listed(keep.db, alden.id)]
+    reasons = [snapshot.reason for snapshot in persona_snapshots.listed(keep.db, alden.id)]
     assert reasons == ["first_voice", *["voice_change", "drift_recovery"] * caught]
     assert (growth.current_drift(keep, alden).breach, bool(reply.hints)) == (caught, caught)
     assert ("manifesting" in str(prepare(keep, alden, "Hello").prompt)) is False

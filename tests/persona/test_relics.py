@@ -10,11 +10,11 @@ from soulkeep.api.learn import learn
 from soulkeep.api.relics import keeping, making, talking
 from soulkeep.errors import SoulError
 from soulkeep.intake import Options
-from soulkeep.persona import forgetting
 from soulkeep.persona.evolution import snapshots
 from soulkeep.persona.relics import bequest, catalogue, consent
 from soulkeep.persona.relics.consent import Consent
 from soulkeep.persona.relics.files import read_folder
+from soulkeep.store import personas
 
 RELATIVE = Consent("relative")
 EXPORT = """\
@@ -261,7 +261,7 @@ def held_anywhere(keep, word):
 
 
 def test_forgetting_reaches_folders_turns_corrections_and_snapshots(keep, gran, alden, say):
-    assert len(forgetting.source_messages(keep.db)) == 6
+    assert len(personas.source_messages(keep.db)) == 6
     say(gran, "Tell me about the sandal")
     say(gran, "She wouldn't say that.")
     say(alden, "My friend Noreen sails.")

@@ -11,7 +11,7 @@ from soulkeep.recall import index
 from soulkeep.recall.corpus import MOST_SKETCHED
 from soulkeep.recall.messages import Filters, search_messages
 from soulkeep.recall.texts import rank_texts, search_claims
-from soulkeep.store import evidence, progress
+from soulkeep.store import evidence, progress, search_index
 
 
 @pytest.fixture
@@ -163,7 +163,7 @@ def test_scrubbing_reaches_the_directory_of_a_large_index(keep, add):
     ]
     assert heads
     keep.db.execute("DELETE FROM messages WHERE text = ?", (heads[0].decode(),))
-    index.scrub(keep.db)
+    search_index.scrub(keep.db)
     assert heads[0] not in file_bytes(keep)
 
 

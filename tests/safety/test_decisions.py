@@ -61,7 +61,7 @@ def test_decisions_reach_another_analysers_wording_and_nothing_else(keep, soul, 
 
     def read(*found):
         with keep.db.transaction():
-            Ledger(keep).drop("origin = 'stated'")
+            Ledger(keep).drop("stated")
             for key, value, number in found:
                 Ledger(keep).record(Finding(key, value, 0.9, [number]))
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from homes import files_holding
 
-from soulkeep.safety.whole_export import _fill
 from soulkeep.store.database import connect
+from soulkeep.store.dump import fill
 from soulkeep.store.keys import wrap_key
 from soulkeep.store.migrate import migrations
 
@@ -48,7 +48,7 @@ def test_a_format_8_home_and_its_backup_are_upgraded(run, scratch_home, tmp_path
         claim.update({"Lyon": {"status": "rejected", "decided": 1}}.get(claim["value"], {}))
     (home / "backups").mkdir(parents=True)
     with closing(connect(home / "soul.db", key)) as connection, connection:
-        _fill(connection, 8, tables)
+        fill(connection, 8, tables)
     if key:
         (home / "soul.key").write_text(wrap_key(key, passphrase))
     with zipfile.ZipFile(old := tmp_path / "old.soulbackup", "w") as backup:

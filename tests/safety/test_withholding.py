@@ -21,6 +21,6 @@ def test_a_title_and_a_later_reply_wait_with_the_disclosure(keep, learned, said,
     assert [message["text"] for message in agent.messages()] == ["plan my week", "ok", "Enjoy"]
     assert word not in str([agent.messages(), agent.recall("plan my week")])
 
-    for claim in claims.select(keep.db, "status = 'pending'"):
+    for claim in claims.select(keep.db, status="pending"):
         review.confirm(keep, claim.id)
     assert [message["conversation"] for message in agent.messages()] == [f"About {word}"] * 6

@@ -69,7 +69,7 @@ def test_every_claim_opens_its_quotes_and_nothing_pending_shows(demo):
     assert moved.text in page.text
     assert proposal.proposed in page.text
     assert {"seal", "radar", "cloud", "moods", "week", "rate"} <= set(page.values("class"))
-    withheld = list(messages.select(demo.db, "m.withheld"))
+    withheld = list(messages.select(demo.db, withheld=True))
     assert withheld
     assert not [m.text for m in withheld if m.text in page.text]
     assert all(link.startswith(("#", "data:")) for link in page.values("href") + page.values("src"))

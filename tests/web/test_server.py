@@ -146,7 +146,7 @@ def test_a_zip_a_journal_and_files_that_are_neither(keep, app, whatsapp, tmp_pat
     assert "A file is waiting for your answer" in app.get("search").text
     assert "Which one is you?" in answered(app, started, answer="dmy")
     assert "7 new messages" in answered(app, started, answer="Maya")
-    assert {(m.speaker, m.day) for m in messages.select(keep.db, "m.mine")} == {("Maya", "2024-04-03")}
+    assert {(m.speaker, m.day) for m in messages.select(keep.db, mine=True)} == {("Maya", "2024-04-03")}
 
     skipped = dropped(app, "other.txt", whatsapp([("Al", "hello"), ("Bo", "hi")]).read_bytes())
     finished(app, skipped)
@@ -168,7 +168,7 @@ def test_undo_puts_back_claims_and_what_was_withheld(keep, app, choice):
     say(keep, "I live in Leeds.", "I live in York.", "I have diabetes.")
 
     def standing():
-        stated = claims.select(keep.db, "origin != 'inferred'")
+        stated = [claim for claim in claims.select(keep.db) if claim.origin != "inferred"]
         return [(c.id, c.status, c.decided) for c in stated], [m.withheld for m in messages.select(keep.db)]
 
     before, waiting = standing(), review.waiting(keep)

@@ -9,12 +9,12 @@ from soulkeep.api.opening import Part, operation
 from soulkeep.errors import SoulError
 from soulkeep.forge import review
 from soulkeep.forge.editing import proposals, versions
-from soulkeep.forge.editing.proposals import Proposal
 from soulkeep.forge.instruction_files import standing_files
 from soulkeep.forge.passive import last_pass
 from soulkeep.forge.timeline import Entry, diff, timeline
 from soulkeep.keep import Keep
-from soulkeep.store import decisions, progress
+from soulkeep.store import decisions, file_proposals, progress
+from soulkeep.store.file_proposals import Proposal
 
 if TYPE_CHECKING:
     from soulkeep.forge.reflecting import Reflection
@@ -67,7 +67,7 @@ def edition(keep: Keep) -> tuple[object, ...]:
 
 def decided(keep: Keep) -> list[Proposal]:
     """The accepted and rejected proposals, the latest first."""
-    found = [proposal for proposal in proposals.select(keep.db) if proposal.status != "open"]
+    found = [proposal for proposal in file_proposals.select(keep.db) if proposal.status != "open"]
     return sorted(found, key=lambda proposal: proposal.decided or "", reverse=True)
 
 

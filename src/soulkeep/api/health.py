@@ -45,8 +45,8 @@ def checks(keep: Keep) -> list[Check]:
 @as_owner
 def rebuild(keep: Keep, report: Report = no_report) -> None:
     """Analyse every message again. Decisions, and what was entered or imported, stay."""
-    from soulkeep.recall.index import scrub
     from soulkeep.safety.forgetting import finish_scrubbing
+    from soulkeep.store.search_index import scrub
 
     with keep.db.transaction():
         integrity.reindex(keep.db)

@@ -23,14 +23,14 @@ from soulkeep.errors import SoulError, UsageError
 from soulkeep.files import real_folder
 from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
-from soulkeep.store import claims, decisions, messages, statistics
+from soulkeep.store import claims, decisions, messages, statistics, voice_samples
 from soulkeep.store.claims import Claim
 
 if TYPE_CHECKING:
     from soulkeep.api.report import Report
     from soulkeep.archive.submitted import Submission
-    from soulkeep.archive.voice import Recording
     from soulkeep.hosts.brief import Brief
+    from soulkeep.store.voice_samples import Recording
 
 __all__ = ["BIG_FIVE", "Claim", "FactsByKey", "Recording", "Rhythm", "in_order", "label", "wording"]
 
@@ -179,9 +179,8 @@ def likeness(keep: Keep, text: str) -> float:
 
 
 def recordings(keep: Keep) -> list[Recording]:
-    from soulkeep.archive import voice
 
-    return voice.recordings(keep)
+    return voice_samples.listed(keep.db)
 
 
 def add_recording(keep: Keep, path: Path) -> Recording:

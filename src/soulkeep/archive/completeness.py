@@ -8,7 +8,7 @@ from soulkeep.archive.allowance import allowed_up_to
 from soulkeep.archive.fields import BIG_FIVE, FIELDS
 from soulkeep.archive.subjects import THE_OWNER
 from soulkeep.keep import Keep
-from soulkeep.store.claims import OWNER
+from soulkeep.store import claims, statistics, voice_samples
 
 ADOPTED_EXTRACTIONS = "archive.adopted_extractions"
 
@@ -51,14 +51,9 @@ class Completeness:
 
 def completeness(keep: Keep) -> Completeness:
     db = keep.db
-    sql = "SELECT key, count(*) FROM claims WHERE subject = ? AND status = 'active' GROUP BY key"
-    counts: Counter[str] = Counter(dict(db.all(sql, (OWNER,))))
-    extractions = db.get(ADOPTED_EXTRACTIONS, 0) + db.value(
-        """SELECT count(*) FROM conversations c WHERE EXISTS
-           (SELECT 1 FROM messages WHERE conversation_id = c.id AND mine AND +id <= ?)""",
-        (allowed_up_to(db),),
-    )
-    dimensions = _dimensions(counts, extractions, db.value("SELECT count(*) FROM voice_samples"))
+    counts = claims.active_by_key(db)
+    extractions = db.get(ADOPTED_EXTRACTIONS, 0) + statistics.conversations_joined(db, allowed_up_to(db))
+    dimensions = _dimensions(counts, extractions, len(voice_samples.ids(db)))
     factor = next((factor for below, factor in _COLD_START if extractions < below), 1.0)
     score = round(factor * sum(_WEIGHTS[name] * value for name, value in dimensions.items()), 3)
     coverage = {}

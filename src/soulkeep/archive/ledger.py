@@ -88,14 +88,14 @@ class Ledger:
 
     def replace_inferred(self, fresh: Iterable[Finding]) -> None:
         """Put a fresh statistical reading in the place of the last one."""
-        self.drop("origin = 'inferred' AND dimension != 'voice'")
+        self.drop("inferred", voice=False)
         for finding in fresh:
             finding.origin = "inferred"
             self.record(finding)
 
-    def drop(self, where: str, parameters: tuple[Any, ...] = ()) -> None:
-        """Remove the findings that meet an SQL condition. What the person decided stays."""
-        for key in findings.remove(self._db, f"subject = ? AND ({where})", (self._subject, *parameters)):
+    def drop(self, origin: Origin, *, voice: bool | None = None) -> None:
+        """Remove the findings of one origin, as `findings.remove` does. What the person decided stays."""
+        for key in findings.remove(self._db, self._subject, origin, voice=voice):
             self._settle(key)
 
     def settle(self) -> None:
@@ -142,7 +142,7 @@ def decisions_of(db: Store, subject: str | None = None, *, undone_too: bool = Fa
 
 def settle_everyone(keep: Keep) -> None:
     for name in {subject for subject, _ in findings.fields(keep.db)}:
-        Ledger(keep, Subject(name, "0")).settle()
+        Ledger(keep, Subject(name)).settle()
 
 
 def _is_about(decision: Decision, finding: StoredFinding) -> bool:

@@ -11,8 +11,7 @@ from soulkeep.archive.sensitive import guarded_topics
 from soulkeep.archive.sentences import BATCH, MODEL_VERSION
 from soulkeep.archive.subjects import THE_OWNER, Subject
 from soulkeep.keep import Keep, as_owner
-from soulkeep.store import Store, claims, progress
-from soulkeep.store.database import id_list
+from soulkeep.store import Store, claims, messages, personas, progress
 from soulkeep.store.messages import Message
 from soulkeep.store.progress import Report, no_report
 
@@ -34,14 +33,13 @@ def analyse(keep: Keep, subject: Subject, report: Report = no_report, *, up_to: 
     version = _version(keep, subject)
     if read_up_to(keep, subject) >= last:
         return
-    before = changelog.standing(db, subject.name)
+    before = claims.statuses(db, subject.name)
     progress.catch_up(
         db,
         _step("facts", subject),
         version,
         lambda batch: _extract(keep, subject, batch),
-        where=subject.own_messages,
-        parameters=subject.parameters,
+        own_words_of=subject.name,
         reset=lambda: _start_over(keep, subject),
         report=lambda step, done, total: report("facts", done, total),
         batch_size=BATCH,
@@ -60,13 +58,15 @@ def read_up_to(keep: Keep, subject: Subject = THE_OWNER) -> int:
 
 def _version(keep: Keep, subject: Subject) -> int:
     guarded = sorted(guarded_topics(keep))
-    settings = [_VERSION, MODEL_VERSION, subject.dimensions(keep), guarded, subject.parameters]
+    sources = [f"{chat} {speaker}" for chat, speaker in personas.sources(keep.db, subject.name)]
+    whose = [json.dumps(sources)] if sources else []
+    settings = [_VERSION, MODEL_VERSION, subject.dimensions(keep), guarded, whose]
     return zlib.crc32(json.dumps(settings).encode())
 
 
 def infer_again(db: Store) -> None:
     """Make the next run recount everyone's habits, as it must after messages were erased or released."""
-    db.execute("DELETE FROM progress WHERE step GLOB ?", (f"{_INFERRED}:*",))
+    progress.restart_all_named(db, f"{_INFERRED}:")
 
 
 def _step(name: str, subject: Subject) -> str:
@@ -76,7 +76,7 @@ def _step(name: str, subject: Subject) -> str:
 def _start_over(keep: Keep, subject: Subject) -> None:
     """Stated claims are found again. The others stay, under the config as it is now."""
     ledger = Ledger(keep, subject)
-    ledger.drop("origin = 'stated'")
+    ledger.drop("stated")
     ledger.settle()
 
 
@@ -108,11 +108,7 @@ def _infer(keep: Keep, subject: Subject, version: int, last: int, report: Report
         if findings is not None:
             # Nothing may be written from messages that another process forgot while they were counted.
             cited = {number for finding in findings for number in finding.evidence}
-            left = set(
-                db.column(
-                    "SELECT id FROM messages WHERE id IN (SELECT value FROM json_each(?))", (id_list(cited),)
-                )
-            )
+            left = set(messages.select_numbers(db, numbers=cited))
             Ledger(keep, subject).replace_inferred(f for f in findings if left.issuperset(f.evidence))
             db.set(step, last)
         progress.advance(db, step, version, last)

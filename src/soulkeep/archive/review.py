@@ -23,7 +23,7 @@ _LONGEST_VALUE = 500
 
 def waiting(keep: Keep, subject: str = OWNER) -> list[Claim]:
     """Conflicts, and sensitive or doubted claims, that need a decision."""
-    return claims.select(keep.db, "subject = ? AND status IN ('conflict', 'pending')", (subject,))
+    return claims.select(keep.db, subject=subject, status=("conflict", "pending"))
 
 
 def rivals(keep: Keep, claim: Claim) -> list[Claim]:
@@ -113,9 +113,9 @@ def _deciding(keep: Keep, about: Claim) -> Iterator[str]:
     """Gives today's date. Afterwards the claims, and what is withheld with them, follow the decisions."""
     db = keep.db
     with keep.as_owner(), db.transaction():
-        before = changelog.standing(db)
+        before = claims.statuses(db)
         yield keep.now().date().isoformat()
-        Ledger(keep, Subject(about.subject, "0")).settle()
+        Ledger(keep, Subject(about.subject)).settle()
         claims.withdraw_proposals(db, about.key)
         if (claim := claims.by_id(db, about.id)) and claim.sensitive:
             (withhold if claim.status in ("pending", "rejected") else release_confirmed)(db, claim.evidence)
@@ -144,10 +144,8 @@ def _others(keep: Keep, claim: Claim, *statuses: str) -> list[Claim]:
     """The other values of a field that holds one."""
     if claim.key not in FIELDS or not FIELDS[claim.key].single:
         return []
-    found = claims.select(
-        keep.db, "subject = ? AND key = ? AND id != ?", (claim.subject, claim.key, claim.id)
-    )
-    return [other for other in found if other.status in statuses]
+    found = claims.select(keep.db, subject=claim.subject, key=claim.key)
+    return [other for other in found if other.id != claim.id and other.status in statuses]
 
 
 def _claim(keep: Keep, claim_id: str) -> Claim:

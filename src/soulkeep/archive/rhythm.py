@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from soulkeep.store import Store
+from soulkeep.store import Store, statistics
 
 _ENOUGH = 20
 _SPAN = 3  # hours
@@ -26,6 +26,5 @@ class Rhythm:
 
 
 def rhythm(db: Store) -> Rhythm:
-    by_hour: dict[int, int] = dict(db.all("SELECT hour, count(*) FROM messages WHERE mine GROUP BY hour"))
-    days, first, last = db.all("SELECT count(DISTINCT day), min(day), max(day) FROM messages WHERE mine")[0]
+    by_hour, (days, first, last) = statistics.hours_active(db), statistics.days_active(db)
     return Rhythm(sum(by_hour.values()), days, first, last, [by_hour.get(hour, 0) for hour in range(24)])

@@ -11,8 +11,9 @@ _NEWEST = 3000
 
 
 def likeness(keep: Keep, text: str, subject: Subject = THE_OWNER) -> float:
-    where = f"{subject.own_messages} AND NOT m.withheld"
-    found = messages.select(keep.db, where, subject.parameters, order="m.id DESC", limit=_NEWEST)
+    found = messages.select(
+        keep.db, own_words_of=subject.name, withheld=False, order="number_reversed", limit=_NEWEST
+    )
     texts = [message.own_text for message in found]
     if len(texts) < _ENOUGH:
         raise SoulError("archive.too_few_for_likeness", count=len(texts), needed=_ENOUGH)

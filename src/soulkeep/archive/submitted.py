@@ -87,7 +87,7 @@ def check(
 def record(keep: Keep, checked: Iterable[Finding | str], subject: Subject = THE_OWNER) -> Submission:
     db, outcome = keep.db, Submission()
     with keep.as_owner(), db.transaction():
-        before, ledger = changelog.standing(db), Ledger(keep, subject)
+        before, ledger = claims.statuses(db), Ledger(keep, subject)
         for index, finding in enumerate(checked):
             claim_id = ledger.record(finding) if isinstance(finding, Finding) else None
             stored = claims.by_id(db, claim_id) if claim_id else None
@@ -135,8 +135,7 @@ def _searched(db: Store, subject: Subject, quote: str) -> list[Quote]:
     # The longest plain word narrows the search; Chinese may be stored in the other script.
     word = max((word for word in same_form(quote).split() if word.isascii()), key=len, default="")
     first = quote.strip()[:2] if has_chinese(quote) and not word else word
-    where = f"{subject.own_messages} AND instr(lower(m.text), ?)"
-    found = messages.select(db, where, (*subject.parameters, first))
+    found = messages.select(db, own_words_of=subject.name, containing=first)
     return [Quote(message, quote) for message in found if holds(message.own_text, quote)][
         -bearing.MOST_QUOTES :
     ]

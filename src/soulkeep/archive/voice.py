@@ -2,8 +2,7 @@
 
 import hashlib
 import io
-import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from statistics import median
 
@@ -12,6 +11,8 @@ from soulkeep.archive.ledger import Finding, Ledger
 from soulkeep.errors import SoulError
 from soulkeep.keep import Keep, as_owner
 from soulkeep.language.printable import one_line
+from soulkeep.store import voice_samples
+from soulkeep.store.voice_samples import Recording
 
 _LARGEST_MEGABYTES = 100
 _MEASURED_SECONDS = 600
@@ -22,14 +23,6 @@ _BANDS = (
     ("speed", "syllables_per_second", 3.3, 5, ("slow_pace", "middle_pace", "fast_pace")),
     ("pauses", "pauses_per_minute", 8, 22, ("few_pauses", "some_pauses", "many_pauses")),
 )
-
-
-@dataclass(frozen=True)
-class Recording:
-    id: str
-    name: str
-    added: str
-    measures: dict[str, float]  # empty for an adopted file that could not be measured
 
 
 def add_recording(keep: Keep, path: Path) -> Recording:
@@ -46,10 +39,7 @@ def store_recording(keep: Keep, name: str, audio: bytes, measures: dict[str, flo
     identifier = recording_id(audio)
     recording = Recording(identifier, one_line(name), keep.stamp(), measures)
     with keep.db.transaction():
-        keep.db.execute(
-            f"{'REPLACE' if measures else 'INSERT OR IGNORE'} INTO voice_samples VALUES (?, ?, ?, ?, ?)",
-            (identifier, recording.name, recording.added, json.dumps(measures), audio),
-        )
+        voice_samples.add(keep.db, recording, audio)
         describe_voice(keep)
     return recording
 
@@ -58,18 +48,11 @@ def recording_id(audio: bytes) -> str:
     return "v" + hashlib.blake2b(audio, digest_size=5).hexdigest()
 
 
-def recordings(keep: Keep) -> list[Recording]:
-    rows = keep.db.all("SELECT id, name, added, measures FROM voice_samples ORDER BY added, id")
-    return [
-        Recording(identifier, name, added, json.loads(measures)) for identifier, name, added, measures in rows
-    ]
-
-
 @as_owner
 def describe_voice(keep: Keep) -> None:
-    measured = [recording for recording in recordings(keep) if recording.measures]
+    measured = [recording for recording in voice_samples.listed(keep.db) if recording.measures]
     ledger = Ledger(keep)
-    ledger.drop("origin = 'inferred' AND dimension = 'voice'")
+    ledger.drop("inferred", voice=True)
     for key, name, low, high, codes in _BANDS if measured else ():
         value = round(median(recording.measures[name] for recording in measured), 1)
         code = codes[(value >= low) + (value > high)]

@@ -15,6 +15,7 @@ from soulkeep.forge.instruction_files import SOUL, standing_files
 from soulkeep.forge.lessons import patterns, records
 from soulkeep.forge.lessons.records import Record
 from soulkeep.keep import Keep
+from soulkeep.store import agent_records
 
 OBSERVATIONS = "forge.soulforge_observations"
 _LIBRARY_FIELDS = "forge.pattern_library_fields"
@@ -43,8 +44,10 @@ def adopt_soulforge(keep: Keep, memory: Path, soul: Path | None = None) -> dict[
             keep.db.set(OBSERVATIONS, observed)
         for path in backups:
             backup, made = document.parse(soul, document.read(path).content), _made(path)
-            same = "file = ? AND cause = 'imported' AND (content = ? AND ? OR made = ? AND NOT ?3)"
-            if not versions.select(keep.db, same, (str(soul), backup.content, not _is_dated(path), made)):
+            earlier = versions.select(keep.db, file=str(soul), cause="imported")
+            if not any(
+                old.made == made if _is_dated(path) else old.content == backup.content for old in earlier
+            ):
                 versions.record(keep, backup, "imported", made=made)
                 new += 1
     sessions = observed.get("session_count")
@@ -61,15 +64,14 @@ def adopt_agent_records(
 ) -> int:
     """Take in the parsed files of an `agent/` folder, every field kept. Returns how many were new."""
     db = keep.db
-    total = "SELECT (SELECT count(*) FROM agent_records) + (SELECT count(*) FROM rules)"
     with db.transaction():
-        before = db.value(total)
+        before = agent_records.count_with_rules(db)
         for kind, given in zip(records.KINDS, (reflections, corrections, episodes), strict=True):
             copies: Counter[str] = Counter()
             for record in given:
                 if isinstance(record, Mapping):
                     key = json.dumps(record, sort_keys=True)
-                    records.put(db, kind, record, copy=copies[key])
+                    agent_records.put(db, kind, record, copy=copies[key])
                     copies[key] += 1
         rest = dict(patterns_file or {})
         library = rest.pop("patterns", None)
@@ -78,17 +80,17 @@ def adopt_agent_records(
                 patterns.adopt(keep, item, pattern)
         if rest:
             db.set(_LIBRARY_FIELDS, rest)
-        return int(db.value(total) - before)
+        return agent_records.count_with_rules(db) - before
 
 
-def agent_records(keep: Keep) -> AgentRecords:
+def exported_agent_records(keep: Keep) -> AgentRecords:
     """The contents of an `agent/` folder."""
     library = {pattern["id"]: pattern for pattern in patterns.library(keep)}
     rest = keep.db.get(_LIBRARY_FIELDS, {})
     meta = rest.get("_meta") if isinstance(rest.get("_meta"), dict) else {}
     meta = {"last_updated": keep.stamp(), **meta, "total_patterns": len(library)}
     episodes = defaultdict(list)
-    for episode in records.of_kind(keep, "episode").values():
+    for episode in agent_records.of_kind(keep.db, "episode").values():
         # The date names a file, so nothing else may pass for one.
         day = re.search(
             r"\d{4}-\d\d-\d\d", f"{episode.get('date')} {episode.get('timestamp')} {keep.stamp()}"
@@ -96,8 +98,8 @@ def agent_records(keep: Keep) -> AgentRecords:
         episodes[day[0] if day else ""].append(episode)
     return AgentRecords(
         {"patterns": library, **rest, "_meta": meta},
-        list(records.of_kind(keep, "reflection").values()),
-        list(records.of_kind(keep, "correction").values()),
+        list(agent_records.of_kind(keep.db, "reflection").values()),
+        list(agent_records.of_kind(keep.db, "correction").values()),
         dict(episodes),
     )
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from soulkeep.errors import SoulError
-from soulkeep.forge.editing import document, proposals, versions
+from soulkeep.forge.editing import document, versions
 from soulkeep.forge.editing.document import Document
 from soulkeep.forge.instruction_files import standing_files, user_file
 from soulkeep.keep import Keep
 from soulkeep.language.names import plain
-from soulkeep.store import Store, messages, rules
+from soulkeep.store import Store, file_proposals, file_versions, messages, rules
 from soulkeep.store.erasing import Change
 from soulkeep.store.pruning import Holds
 
@@ -27,7 +27,7 @@ def derived_lines(db: Store, erased: set[int]) -> set[str]:
     """The lines that were written on the strength of these messages alone."""
     return {
         line.strip()
-        for proposal in proposals.select(db, "status = 'accepted'")
+        for proposal in file_proposals.select(db, status="accepted")
         if proposal.evidence and erased.issuperset(proposal.evidence)
         for line in (proposal.written or "").splitlines()
         if line.strip()
@@ -36,7 +36,7 @@ def derived_lines(db: Store, erased: set[int]) -> set[str]:
 
 def files_holding(keep: Keep, holds: Holds, also: list[Path]) -> Iterator[Held]:
     """In the files of `also`, lines that were forgotten earlier count too."""
-    known = map(Path, keep.db.column("SELECT file FROM file_versions UNION SELECT file FROM proposals"))
+    known = map(Path, file_versions.files(keep.db, with_proposals=True))
     for path in sorted({*known, *standing_files(keep), *filter(None, [user_file(keep)])}):
         try:
             file = document.read(path)
@@ -59,14 +59,14 @@ def remove_lines(held: Held) -> None:
 def erase(db: Store, erased: set[int], holds: Holds, *, for_good: bool) -> list[Change]:
     """Call this before the messages are erased. What was decided outlasts messages that merely expire."""
     changes = []
-    for proposal in proposals.select(db):
+    for proposal in file_proposals.select(db):
         if erased.isdisjoint(proposal.evidence):
             continue
         if proposal.status == "open" or (for_good and erased.issuperset(proposal.evidence)):
-            proposals.remove(db, proposal.id)
+            file_proposals.remove(db, proposal.id)
             changes.append(Change("proposals", proposal.written or proposal.proposed))
         elif proposal.reason:  # the decision stands; only the reason quotes messages
-            db.execute("UPDATE proposals SET reason = '' WHERE id = ?", (proposal.id,))
+            file_proposals.clear_reason(db, proposal.id)
             changes.append(Change("proposals", proposal.reason))
     for rule in rules.select(db):
         said = messages.by_numbers(db, erased.intersection(rule.evidence))

@@ -5,6 +5,7 @@ from typing import Any
 
 from soulkeep.errors import SoulError
 from soulkeep.keep import Keep, openclaw_folder
+from soulkeep.store import conversations
 from soulkeep.store.progress import Report
 from soulkeep.workspace import openclaw_config_path
 
@@ -19,7 +20,7 @@ def update(keep: Keep, report: Report) -> None:
         return
     db = keep.db
     last = last_pass(keep).get("conversation", 0)
-    new, newest = db.one("SELECT count(*), max(id) FROM conversations WHERE id > ?", (last,)) or (0, 0)
+    new, newest = conversations.count_after(db, last)
     if new < keep.config["forge.every"]:
         return
     if _is_off_in_openclaw():

@@ -11,8 +11,7 @@ from soulkeep.archive.review import waiting
 from soulkeep.archive.sensitive import topics_in
 from soulkeep.forge import history, wording
 from soulkeep.forge.editing import changes, document, markdown, proposals, versions
-from soulkeep.forge.editing.proposals import OWN_KINDS, Proposal
-from soulkeep.forge.history import Said
+from soulkeep.forge.editing.proposals import OWN_KINDS
 from soulkeep.forge.insights.finding import numbers_of, period
 from soulkeep.forge.insights.gaps import HOURS, Behaviour, Gap
 from soulkeep.forge.instruction_files import (
@@ -31,7 +30,9 @@ from soulkeep.language.excerpts import around
 from soulkeep.language.printable import one_line
 from soulkeep.language.secrets import mask_secrets
 from soulkeep.language.segment import folded
-from soulkeep.store import messages, rules
+from soulkeep.store import file_proposals, messages, rules
+from soulkeep.store.file_proposals import Proposal
+from soulkeep.store.observations import Said
 from soulkeep.store.rules import Rule
 
 _FACTS = ("name", "nickname", "occupation", "location", "languages", "diet")
@@ -72,9 +73,9 @@ def _refresh(keep: Keep) -> None:
                 keep.warn(keep.say("forge.no_room", path=draft.file))
             elif filed := proposals.file_proposal(keep, **draft._asdict()):
                 standing.add(filed.id)
-        for old in proposals.select(keep.db, "status = 'open'"):
+        for old in file_proposals.select(keep.db, status="open"):
             if old.kind in OWN_KINDS and old.id not in standing:
-                proposals.remove(keep.db, old.id)
+                file_proposals.remove(keep.db, old.id)
 
 
 def _is_harmless(text: str) -> bool:
@@ -137,7 +138,9 @@ def _for_gaps(keep: Keep, gaps: Sequence[Gap]) -> Iterator[Draft]:
 
 def _for_rules(keep: Keep, gaps: Sequence[Gap]) -> Iterator[Draft]:
     mended = {OPPOSITE[gap.claim.stance] for gap in gaps}
-    for rule in rules.select(keep.db, "status = 'proposed' AND origin != 'agent'"):
+    for rule in rules.select(keep.db, status="proposed"):
+        if rule.origin == "agent":
+            continue
         said = history.by_numbers(keep, rule.evidence)
         if rule.stance in mended or not said:
             continue

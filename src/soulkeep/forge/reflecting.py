@@ -11,7 +11,7 @@ from soulkeep.forge.insights.gaps import Behaviour, Gap
 from soulkeep.forge.instruction_files import project_file, standing_files
 from soulkeep.forge.reading.claims import claims_in
 from soulkeep.keep import Keep
-from soulkeep.store import evidence
+from soulkeep.store import observations
 
 GAPS = "aspiration_gaps"
 
@@ -39,15 +39,9 @@ def reflect(keep: Keep) -> Reflection:
     ]
     found = [*insights(keep, behaviour), *told]
     lines = {gap.id: gap.claim.line for gap in gaps}
-    db = keep.db
-    with db.transaction():
-        db.execute("DELETE FROM evidence WHERE item IN (SELECT id FROM insights); DELETE FROM insights")
-        for item in found:
-            db.execute(
-                "REPLACE INTO insights VALUES (?, ?, ?, ?)",
-                (item.id, item.signal, item.text, lines.get(item.id)),
-            )
-            evidence.add(db, item.id, item.evidence)
+    observations.replace_insights(
+        keep.db, ((i.id, i.signal, i.text, lines.get(i.id), i.evidence) for i in found)
+    )
     return Reflection(found, gaps, len(behaviour.history))
 
 

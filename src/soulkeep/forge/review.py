@@ -5,12 +5,13 @@ from pathlib import Path
 
 from soulkeep.errors import SoulError
 from soulkeep.forge.editing import changes, document, markdown, proposals
-from soulkeep.forge.editing.proposals import OWN_KINDS, Proposal, waiting
+from soulkeep.forge.editing.proposals import OWN_KINDS, waiting
 from soulkeep.forge.editing.versions import Version
 from soulkeep.forge.rules import book
 from soulkeep.forge.timeline import find_version
 from soulkeep.keep import Keep
-from soulkeep.store import rules
+from soulkeep.store import file_proposals, rules
+from soulkeep.store.file_proposals import Proposal
 from soulkeep.store.rules import Rule
 
 __all__ = ["accept", "accept_rule", "drop_rule", "reject", "restore", "undo", "waiting"]
@@ -75,8 +76,8 @@ def _edit_line(keep: Keep, rule: Rule, text: str | None) -> None:
     from soulkeep.forge.reading.claims import lead_of  # loads numpy
 
     with keep.as_owner():
-        for proposal in proposals.select(keep.db, "subject = ? AND status = 'open'", (rule.id,)):
-            proposals.remove(keep.db, proposal.id)
+        for proposal in file_proposals.select(keep.db, subject=rule.id, status="open"):
+            file_proposals.remove(keep.db, proposal.id)
     if rule.status != "active" or not rule.file or text == rule.text:
         return
     for block in markdown.blocks(document.read(Path(rule.file)).lines):
@@ -91,7 +92,7 @@ def _edit_line(keep: Keep, rule: Rule, text: str | None) -> None:
 def _rules_of(keep: Keep, proposal: Proposal) -> list[Rule]:
     """The rule that a proposal writes. One that turns a line round writes those of its stances."""
     subjects = proposal.subject.split() if proposal.kind in ("order", "gap") else []
-    found = rules.select(keep.db, "status IN ('proposed', 'active')")
+    found = rules.select(keep.db, status=("proposed", "active"))
     cited = set(proposal.evidence)
     return [
         rule

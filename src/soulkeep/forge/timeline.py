@@ -10,15 +10,15 @@ from pathlib import Path
 from soulkeep.errors import SoulError
 from soulkeep.forge import history
 from soulkeep.forge.editing import document, proposals, versions
-from soulkeep.forge.editing.proposals import Proposal
 from soulkeep.forge.editing.versions import Version
-from soulkeep.forge.history import Said
 from soulkeep.forge.insights.finding import chance_of_at_least
 from soulkeep.forge.instruction_files import standing_files
 from soulkeep.forge.reading.subjects import ORDERS
 from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
-from soulkeep.store import evidence, rules
+from soulkeep.store import evidence, file_versions, rules
+from soulkeep.store.file_proposals import Proposal
+from soulkeep.store.observations import Said
 
 _BY_CHANCE = 0.05
 _LEAST_EXPECTED = 3  # corrections that the old rate would have brought by now
@@ -115,7 +115,7 @@ def find_version(keep: Keep, when: str, file: Path | None = None) -> Version:
 
 
 def note_outside_edits(keep: Keep) -> None:
-    known = map(Path, keep.db.column("SELECT DISTINCT file FROM file_versions"))
+    known = map(Path, file_versions.files(keep.db))
     for file in dict.fromkeys([*known, *standing_files(keep)]):
         if file.is_file():
             versions.note(keep, document.read(file))

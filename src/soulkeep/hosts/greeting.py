@@ -18,6 +18,7 @@ from soulkeep.hosts.brief import brief
 from soulkeep.hosts.hook import state_of
 from soulkeep.keep import Keep
 from soulkeep.language.segment import estimated_tokens
+from soulkeep.store import integrity
 
 _KEPT = 20
 _REFLECTS = (
@@ -43,7 +44,7 @@ def renew(keep: Keep) -> None:
 
 def _renew(keep: Keep, places: list[tuple[str, str]]) -> list[str]:
     made: list[dict[str, Any]] = []
-    version = keep.db.value("PRAGMA data_version")
+    version = integrity.data_version(keep.db)
     for host, cwd in places:
         files = loaded_by(keep, host, Path(cwd))
         # A file that appears can change which of the others the host reads.
@@ -51,7 +52,7 @@ def _renew(keep: Keep, places: list[tuple[str, str]]) -> list[str]:
         made.append({"host": host, "cwd": cwd, "files": watched, "text": _text(keep, cwd, files)})
     texts = [str(entry["text"]) for entry in made]
     # If another process wrote meanwhile, these may already be out of date.
-    if keep.page_key is None and version == keep.db.value("PRAGMA data_version"):
+    if keep.page_key is None and version == integrity.data_version(keep.db):
         keep.close()
         fresh = [{**entry, "state": state_of(str(keep.home), list(entry["files"]))} for entry in made]
         others = [saved for saved in _saved(keep) if (saved["host"], saved["cwd"]) not in places]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from soulkeep.intake.staging import digest
 from soulkeep.sources.parcels import Parcel
-from soulkeep.store import Store
+from soulkeep.store import Store, read_files
 
 # Raise this when a reader learns to find more, so that every file is read once again.
 READERS_VERSION = 2
@@ -34,24 +34,13 @@ class Entry:
         )
 
     def is_recorded(self, db: Store) -> bool:
-        found = db.one("SELECT rules, stamp FROM read_files WHERE path = ?", (self.path,))
-        return found == (self.rules, self.stamp)
+        return read_files.is_recorded(db, self.path, self.rules, self.stamp)
 
     def checkpoints(self, db: Store) -> dict[str, str]:
-        sql = (
-            "SELECT key, p.stamp FROM read_parts p JOIN read_files USING (path) WHERE path = ? AND rules = ?"
-        )
-        return dict(db.all(sql, (self.path, self.rules)))
+        return read_files.checkpoints(db, self.path, self.rules)
 
     def record(self, db: Store, checkpoints: dict[str, str]) -> None:
-        db.execute("DELETE FROM read_files WHERE path = ? AND rules != ?", (self.path, self.rules))
-        db.execute(
-            "INSERT INTO read_files VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET stamp = ?3",
-            (self.path, self.rules, self.stamp),
-        )
-        db.executemany(
-            "REPLACE INTO read_parts VALUES (?, ?, ?)", [(self.path, *part) for part in checkpoints.items()]
-        )
+        read_files.record(db, self.path, self.rules, self.stamp, checkpoints)
 
 
 def readable_name(path: object) -> str:

@@ -7,21 +7,19 @@ fingerprint index also answers "which chats hold this message?".
 import os
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
-from typing import Any
 
 from soulkeep.intake.alignment import ENOUGH_TEXTS, REACH_SECONDS, Line, Pairing, best_pairing
 from soulkeep.intake.staging import CONTENT_BYTES, Stage, StagedChat, digest
 from soulkeep.language.secrets import mask_secrets
-from soulkeep.store import Store, chats
+from soulkeep.store import Store, chats, conversations, importing
 
 REPEAT_BYTES = 4
 
 _ENOUGH_TO_BE_SURE = 3
 _COMPARED = 1000  # messages
 _LOOKUPS_REMEMBERED = 10_000
-_OF_THE_CHAT = "FROM messages m JOIN conversations c ON c.id = m.conversation_id WHERE c.chat_id = ?"
 
 
 @dataclass(frozen=True)
@@ -46,14 +44,14 @@ def find_chat(db: Store, stage: Stage, staged: StagedChat) -> Match | None:
     """The stored chat that this one continues."""
     is_ordered_only = staged.last_instant is None and not staged.has_ids
     if staged.chat.key is not None:
-        sql = "SELECT id FROM chats WHERE source = ? AND key IN (?, ?)"
-        key = stored_key(staged.chat.key)
-        chat_id = db.value(sql, (staged.reader, key, chats.hashed_key(key)))
+        chat_id = importing.chat_with_key(db, staged.reader, stored_key(staged.chat.key))
         if chat_id and not is_ordered_only and (staged.date_order or chats.date_order(db, chat_id)):
             return _lined_up(db, stage, staged, chat_id) or Match(chat_id, overlaps=False)
         if chat_id is None or not is_ordered_only:
-            return chat_id and Match(chat_id)
-        return _join(db, stage, staged, chat_id) or Match(chat_id, _repeats(_untimed(db, chat_id)))
+            return Match(chat_id) if chat_id else None
+        return _join(db, stage, staged, chat_id) or Match(
+            chat_id, _repeats(importing.untimed_fingerprints(db, chat_id))
+        )
     for chat_id, shared in _candidates(db, stage, staged):
         if is_ordered_only:
             if match := _join(db, stage, staged, chat_id):
@@ -62,11 +60,8 @@ def find_chat(db: Store, stage: Stage, staged: StagedChat) -> Match | None:
             # A re-dated chat keeps its fingerprints, so they do not show which dates it has now.
             return _lined_up(db, stage, staged, chat_id) or Match(chat_id)
     start, end = stage.span(staged)
-    sql = """SELECT chats.id FROM chats CROSS JOIN conversations ON chat_id = chats.id
-             WHERE anonymous AND source = ? GROUP BY chats.id
-             HAVING date_order NOT NULL OR ? OR (min(started) <= ? AND max(ended) >= ?)"""
-    near = db.column(
-        sql, (staged.reader, bool(staged.date_order), end + REACH_SECONDS, start - REACH_SECONDS)
+    near = importing.anonymous_chats_near(
+        db, staged.reader, start - REACH_SECONDS, end + REACH_SECONDS, any_time=bool(staged.date_order)
     )
     lined_up = (_lined_up(db, stage, staged, chat_id) for chat_id in ([] if is_ordered_only else near))
     return next(filter(None, lined_up), None)
@@ -132,19 +127,12 @@ def stored_key(key: str) -> str:
 
 
 def _candidates(db: Store, stage: Stage, staged: StagedChat) -> list[tuple[int, _Shared]]:
-    anonymous = set(db.column("SELECT id FROM chats WHERE anonymous AND source = ?", (staged.reader,)))
+    anonymous = importing.anonymous_chats(db, staged.reader)
     if not anonymous:
         return []
-    sql = """
-        SELECT c.chat_id, max(m.speaker = ?3), max(NOT m.mine)
-        FROM messages m JOIN conversations c ON c.id = m.conversation_id
-        WHERE m.fingerprint BETWEEN ?1 AND ?2 GROUP BY c.chat_id
-    """
     found: defaultdict[int, _Shared] = defaultdict(_Shared)
-
-    @lru_cache(maxsize=_LOOKUPS_REMEMBERED)  # each lookup of "ok" passes over all its repeats
-    def holders(content: bytes, name: str) -> list[tuple[Any, ...]]:
-        return db.all(sql, (content, content + b"\xff" * 16, name))
+    # Each lookup of "ok" passes over all its repeats.
+    holders = lru_cache(maxsize=_LOOKUPS_REMEMBERED)(partial(importing.chats_holding, db))
 
     for row in stage.rows(staged):
         name = stage.people[row.person].name
@@ -162,26 +150,19 @@ def _candidates(db: Store, stage: Stage, staged: StagedChat) -> list[tuple[int, 
 
 def _is_same_chat(db: Store, stage: Stage, staged: StagedChat, chat_id: int, shared: _Shared) -> bool:
     """Two exports of one chat agree where their times overlap. A greeting sent to two chats is not enough."""
-    spans = "SELECT min(started), max(ended) FROM conversations WHERE chat_id = ?"
-    (first, last), (start, end) = db.all(spans, (chat_id,))[0], stage.span(staged)
-    start, end = max(start, first or 0), min(end, last or 0)
-    stored = db.value(
-        f"SELECT count(*) {_OF_THE_CHAT} AND coalesce(m.instant, 0) BETWEEN ? AND ?", (chat_id, start, end)
-    )
+    (first, last), (start, end) = conversations.time_span(db, chat_id), stage.span(staged)
+    start, end = max(start, first), min(end, last)
+    stored = importing.count_between(db, chat_id, start, end)
     if shared.messages * 2 < min(stored, stage.count_between(staged, start, end)) or not shared.speakers:
         return False
     if len(shared.speakers) > 1 or shared.under_another_name >= _ENOUGH_TO_BE_SURE:
         return True
-    peer = db.value("SELECT peer FROM chats WHERE id = ?", (chat_id,))
+    peer = importing.chat(db, chat_id).peer
     if peer and staged.chat.peer:
-        return bool(peer == staged.chat.peer)
-    known = set(db.column(f"SELECT DISTINCT m.speaker {_OF_THE_CHAT}", (chat_id,)))
+        return peer == staged.chat.peer
+    known = importing.speakers_in(db, chat_id)
     present = {stage.people[number].name for number in staged.people}
     return not shared.under_another_name and (shared.from_others or known <= present or present <= known)
-
-
-def _untimed(db: Store, chat_id: int) -> list[bytes]:
-    return db.column(f"SELECT m.fingerprint {_OF_THE_CHAT} AND m.time IS NULL ORDER BY m.id", (chat_id,))
 
 
 def _repeats(fingerprints: list[bytes]) -> Counter[bytes]:
@@ -191,10 +172,10 @@ def _repeats(fingerprints: list[bytes]) -> Counter[bytes]:
 
 def _join(db: Store, stage: Stage, staged: StagedChat, chat_id: int) -> Match | None:
     """With no times to go by, line the two runs of messages up."""
-    stored = _untimed(db, chat_id)
+    stored = importing.untimed_fingerprints(db, chat_id)
     old = b"".join(mark[:CONTENT_BYTES] for mark in stored)
     new = b"".join(row.content for row in stage.rows(staged))
-    same_file = db.value("SELECT origin FROM chats WHERE id = ?", (chat_id,)) == staged.origin
+    same_file = importing.chat(db, chat_id).origin == staged.origin
     is_known = staged.chat.key is not None or (same_file and os.path.exists(staged.origin))  # noqa: PTH110
     shortest = (1 if is_known else 2) * CONTENT_BYTES
     start = old.find(new[:CONTENT_BYTES])

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from soulkeep.intake.staging import Person, Stage, StagedChat
 from soulkeep.language.names import name_words
-from soulkeep.sources import ASSISTANT, Choice, Question
+from soulkeep.sources import Choice, Question
 from soulkeep.sources.cleaning import clean
-from soulkeep.store import Store, chats, findings, progress, rates
+from soulkeep.store import Store, chats, findings, importing, progress, rates
 from soulkeep.store.chats import Speaker
 from soulkeep.store.claims import OWNER
 
@@ -211,10 +211,7 @@ def _relabel(db: Store, speakers: Iterable[Speaker], *, mine: bool) -> int:
 
 def count_scripted(db: Store, *, mine: bool) -> int:
     """Make stored print-mode prompts the owner's, or stop them being."""
-    changed = db.column(
-        "UPDATE messages SET mine = ?1 WHERE scripted AND mine != ?1 AND speaker != ?2 RETURNING id",
-        (mine, ASSISTANT),
-    )
+    changed = importing.set_scripted_mine(db, mine)
     if changed:
         progress.restart(db)
-    return len(changed)
+    return changed

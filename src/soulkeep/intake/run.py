@@ -26,12 +26,12 @@ from soulkeep.intake.reading import (
 from soulkeep.intake.staging import Stage, StagedChat
 from soulkeep.intake.writing import write
 from soulkeep.keep import Keep
-from soulkeep.sources import ASSISTANT, Hints, Question, Unanswered
+from soulkeep.sources import Hints, Question, Unanswered
 from soulkeep.sources.parcels import Parcel, host_parcels, parcels
 from soulkeep.sources.refusals import NEVER_A_CHAT
 from soulkeep.sources.registry import installed
 from soulkeep.sources.spool import Spool
-from soulkeep.store import chats, progress, rates
+from soulkeep.store import chats, importing, messages, progress, rates
 from soulkeep.store.progress import Report, no_report
 
 SCRIPTED_SETTING = "learn_scripted"
@@ -326,14 +326,9 @@ class Intake:
 
     def _skipped_senders(self) -> list[Speaker]:
         db = self._keep.db
-        if not self._skipped and not db.value("SELECT 1 FROM messages WHERE mine LIMIT 1"):
+        if not self._skipped and not messages.count_up_to(db, 1, mine=True):
             # Say again why nothing is the owner's, though no file has changed.
-            for name, sender, count in db.all(
-                "SELECT m.speaker, m.sender_id, count(*) FROM messages m"
-                " JOIN conversations c ON c.id = m.conversation_id JOIN chats ON chats.id = c.chat_id"
-                " WHERE chats.kind = 'agent' AND m.speaker != ? AND NOT m.scripted GROUP BY 1, 2",
-                (ASSISTANT,),
-            ):
+            for name, sender, count in importing.senders_to_agents(db):
                 self._skipped[name, sender] = count
         return [Speaker(name, sender, count) for (name, sender), count in self._skipped.most_common()]
 

@@ -1,19 +1,11 @@
 """Splitting a chat into conversations, at resets and long silences."""
 
-from dataclasses import dataclass
 from itertools import count
 
 from soulkeep.intake.staging import Row
-from soulkeep.store import Store
+from soulkeep.store import Store, conversations
 from soulkeep.store.chats import IDLE_SECONDS
-
-
-@dataclass(slots=True)
-class _Sitting:
-    id: int
-    part: str
-    started: int | None
-    ended: int | None
+from soulkeep.store.conversations import Span
 
 
 class Sittings:
@@ -24,7 +16,7 @@ class Sittings:
         self._chat_id = chat_id
         self._title = title
         self._named = named
-        self._current: _Sitting | None = None
+        self._current: Span | None = None
         self._used: set[int] = set()
 
     def place(self, row: Row) -> int:
@@ -47,57 +39,35 @@ class Sittings:
         self._save()
         if chat_is_new or not self._used:
             return
-        earlier: _Sitting | None = None
-        for found in self._db.all(
-            "SELECT id, part, started, ended FROM conversations WHERE chat_id = ? AND started IS NOT NULL"
-            " ORDER BY part, started",
-            (self._chat_id,),
-        ):
-            later = _Sitting(*found)
-            if earlier and earlier.part == later.part and found[2] <= (earlier.ended or 0) + IDLE_SECONDS:
-                earlier.ended = max(earlier.ended or 0, found[3])
-                self._db.execute(
-                    "UPDATE messages SET conversation_id = ? WHERE conversation_id = ?",
-                    (earlier.id, later.id),
-                )
-                self._db.execute(
-                    "UPDATE conversations SET ended = ? WHERE id = ?", (earlier.ended, earlier.id)
-                )
-                self._db.execute("DELETE FROM conversations WHERE id = ?", (later.id,))
+        earlier: Span | None = None
+        for later in conversations.timed(self._db, self._chat_id):
+            if (
+                earlier
+                and earlier.part == later.part
+                and (later.started or 0) <= (earlier.ended or 0) + IDLE_SECONDS
+            ):
+                conversations.merge(self._db, earlier, later)
             else:
                 earlier = later
 
-    def _find(self, row: Row) -> _Sitting | None:
-        sql = "SELECT id, part, started, ended FROM conversations WHERE chat_id = ? AND part = ?"
+    def _find(self, row: Row) -> Span | None:
         if row.instant is None:
-            found = self._db.one(f"{sql} ORDER BY ended DESC LIMIT 1", (self._chat_id, row.part))
-        else:
-            found = self._db.one(
-                f"{sql} AND ended >= ? ORDER BY ended LIMIT 1",
-                (self._chat_id, row.part, row.instant - IDLE_SECONDS),
-            )
-            if found and found[2] > row.instant + IDLE_SECONDS:
-                return None
-        return _Sitting(*found) if found else None
-
-    def _open(self, row: Row) -> _Sitting:
-        self._db.execute(
-            "INSERT INTO conversations (chat_id, name, part) VALUES (?, ?, ?)",
-            (self._chat_id, self._title if self._named else self._distinct_name(row), row.part),
+            return conversations.latest(self._db, self._chat_id, row.part)
+        found = conversations.first_ending_after(
+            self._db, self._chat_id, row.part, row.instant - IDLE_SECONDS
         )
-        return _Sitting(self._db.last_id(), row.part, None, None)
+        return found if found and (found.started or 0) <= row.instant + IDLE_SECONDS else None
+
+    def _open(self, row: Row) -> Span:
+        name = self._title if self._named else self._distinct_name(row)
+        return conversations.add(self._db, self._chat_id, name, row.part)
 
     def _distinct_name(self, row: Row) -> str:
         name = f"{self._title} {row.day} {row.hour:02}:{row.time[14:16]}" if row.time else self._title
-        taken = set(
-            self._db.column("SELECT name FROM conversations WHERE name BETWEEN ?1 AND ?1 || ' )'", (name,))
-        )
+        taken = conversations.names_like(self._db, name)
         numbered = (f"{name} ({number})" for number in count(len(taken) + 1))
         return next(free for free in numbered if free not in taken) if name in taken else name
 
     def _save(self) -> None:
-        if sitting := self._current:
-            self._db.execute(
-                "UPDATE conversations SET started = ?, ended = ? WHERE id = ?",
-                (sitting.started, sitting.ended, sitting.id),
-            )
+        if self._current:
+            conversations.save(self._db, self._current)

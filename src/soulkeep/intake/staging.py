@@ -3,18 +3,13 @@
 So a refused file changes nothing, memory stays flat, and other processes wait only for the write.
 """
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from hashlib import blake2b
 from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple
-
-import apsw
 
 from soulkeep.errors import SoulError
 from soulkeep.intake.copies import without_copies
@@ -36,8 +31,8 @@ from soulkeep.sources import (
     limits,
 )
 from soulkeep.sources.cleaning import clean
-from soulkeep.store.database import connect
 from soulkeep.store.markers import Markers, minute_of
+from soulkeep.store.staging import StagedRows
 
 CONTENT_BYTES = 10
 
@@ -120,25 +115,10 @@ class Stage:
         self._people: dict[tuple[object, ...], Person] = {}
         self._pending: list[tuple[Any, ...]] = []
         self._pending_characters = 0
-        self._file: Path | None = None
-        self._db = apsw.Connection(":memory:") if size < _IN_MEMORY_BYTES else self._scratch_file()
-        self._db.execute(f"CREATE TABLE rows (chat, position, {', '.join(Row._fields)} INTEGER PRIMARY KEY)")
-
-    def _scratch_file(self) -> apsw.Connection:
-        """Under a key that is never written down, and without a name where the system allows."""
-        self._file = self._keep.home / f".intake-{os.urandom(8).hex()}"
-        db = connect(self._file, os.urandom(32))
-        db.execute(
-            "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -16384"
-        ).fetchall()
-        with suppress(OSError):
-            self._file.unlink()
-        return db
+        self._rows = StagedRows(Row._fields, None if size < _IN_MEMORY_BYTES else keep.home)
 
     def close(self) -> None:
-        self._db.close()
-        if self._file:
-            self._file.unlink(missing_ok=True)
+        self._rows.close()
 
     def take(
         self, records: Iterable[Record], reader: str, source: Source, origin: str, *, in_host: bool
@@ -165,10 +145,10 @@ class Stage:
 
     def seal(self) -> None:
         self._flush()
-        self._db.execute("CREATE INDEX in_order ON rows (chat, position)")
+        self._rows.index()
 
     def drop(self, rows: list[Row], chat: StagedChat, reason: str) -> None:
-        self._db.executemany("DELETE FROM rows WHERE rowid = ?", [(row.number,) for row in rows])
+        self._rows.remove(row.number for row in rows)
         for row in rows:
             self.dropped[reason] += 1
             self.read[chat.reader] -= not row.retracted
@@ -176,18 +156,13 @@ class Stage:
 
     def rows(self, chat: StagedChat, start: int = -(2**62), end: int = 2**62) -> Iterator[Row]:
         """In time order; ties, and messages with no time, keep the file's order."""
-        sql = f"""SELECT {", ".join(Row._fields)} FROM rows
-                  WHERE chat = ? AND position BETWEEN ? AND ? ORDER BY position, rowid"""
-        return map(Row._make, self._db.execute(sql, (chat.number, start, end)))
+        return map(Row._make, self._rows.between(chat.number, start, end))
 
     def count_between(self, chat: StagedChat, start: int, end: int) -> int:
-        sql = "SELECT count(*) FROM rows WHERE chat = ? AND position BETWEEN ? AND ?"
-        return int(self._db.execute(sql, (chat.number, start, end)).get)
+        return self._rows.count_between(chat.number, start, end)
 
     def span(self, chat: StagedChat) -> tuple[int, int]:
-        sql = "SELECT min(position), max(position) FROM rows WHERE chat = ?"
-        start, end = self._db.execute(sql, (chat.number,)).get
-        return start or 0, end or 0
+        return self._rows.span(chat.number)
 
     def _add(
         self, message: Message, reader: str, origin: str, in_host: bool, retracted: bool = False
@@ -288,8 +263,7 @@ class Stage:
         return person
 
     def _flush(self) -> None:
-        with self._db:
-            self._db.executemany(f"INSERT INTO rows VALUES (?, ?{', ?' * len(Row._fields)})", self._pending)
+        self._rows.add(self._pending)
         self._pending, self._pending_characters = [], 0
 
 

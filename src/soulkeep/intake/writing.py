@@ -17,14 +17,9 @@ from soulkeep.language.own_words import own_words
 from soulkeep.language.secrets import mask_secrets
 from soulkeep.sources import USER
 from soulkeep.sources.cleaning import clean
-from soulkeep.store import Store, chats, corrections, progress
+from soulkeep.store import Store, chats, conversations, corrections, importing, progress
 
 _BATCH = 500
-_INSERT = """
-    INSERT INTO messages (fingerprint, conversation_id, source_id, speaker, sender_id, mine, scripted,
-                          time, instant, day, hour, text, own_text, follows)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-"""
 
 
 def write(db: Store, stage: Stage, on_progress: Callable[[int], None]) -> Written:
@@ -51,7 +46,7 @@ class _ChatWriter:
         title = mask_secrets(stored_key(chat.title) if chat.named else clean(chat.title) or staged.reader)
         self._is_new = match is None
         self._match = match or Match(self._create_chat(title))
-        self._key = db.value("SELECT key FROM chats WHERE id = ?", (self._match.chat_id,))
+        self._key = importing.chat(db, self._match.chat_id).key
         self._span: tuple[int | None, int | None] = (None, None)
         if self._is_new or self._match.swapped or not staged.date_order:
             self._follow_dates()
@@ -66,7 +61,7 @@ class _ChatWriter:
             self._write_batch(batch)
             on_progress(len(batch))
         self._sittings.finish(chat_is_new=self._is_new)
-        if self._db.value("SELECT 1 FROM conversations WHERE chat_id = ?", (chat_id,)):
+        if conversations.any_in(self._db, chat_id):
             self._written.chat_ids.append(chat_id)
             if not self._stage.markers.holds(staged.origin):
                 chats.add_file(self._db, chats.File(chat_id, staged.origin, *self._span))
@@ -75,7 +70,7 @@ class _ChatWriter:
             if self._staged.chat.kind != "agent":
                 chats.mark_if_personal(self._db, chat_id)
         else:
-            self._db.execute("DELETE FROM chats WHERE id = ?", (chat_id,))
+            importing.remove_chat(self._db, chat_id)
 
     def _follow_dates(self) -> None:
         """The caller has settled that this export's dates are the right ones."""
@@ -114,12 +109,12 @@ class _ChatWriter:
     def _twins(self) -> tuple[dict[int, bytes], set[int]]:
         """The stored fingerprint of each row that has another, and the shifts between the two clocks."""
         db, chat_id = self._db, self._match.chat_id
-        last = db.value("SELECT max(ended) FROM conversations WHERE chat_id = ?", (chat_id,)) or 0
+        _, last = conversations.time_span(db, chat_id)
         twins, found, unknown = {}, set(), []
         for fingerprint, row in self._fingerprinted():
             if row.instant is None:
                 continue
-            stored = db.one("SELECT id, instant FROM messages WHERE fingerprint = ?", (fingerprint,))
+            stored = importing.message_with(db, fingerprint)
             if stored and stored[1] == row.instant:
                 found.add(stored[0])
                 continue
@@ -138,7 +133,7 @@ class _ChatWriter:
         lined_up = pairings(unknown, stored_lines, self._match.shift)
         pairs = {new.number: old for pairing in lined_up for new, old in pairing.pairs}
         for number, old in pairs.items():
-            twins[number] = db.value("SELECT fingerprint FROM messages WHERE id = ?", (old.number,))
+            twins[number] = importing.fingerprint_of(db, old.number)
         return twins, {pairing.shift for pairing in lined_up}
 
     def _kind(self) -> str:
@@ -152,40 +147,25 @@ class _ChatWriter:
         staged, chat = self._staged, self._staged.chat
         key = chat.key
         if key is None:
-            key = digest(staged.origin, self._db.value("SELECT max(id) FROM chats")).hex()
+            key = digest(staged.origin, importing.newest_chat(self._db)).hex()
         if self._stage.markers.holds(stored_key(key)):
             key = chats.hashed_key(stored_key(key))
-        self._db.execute(
-            "INSERT INTO chats (source, key, kind, project, origin, anonymous, peer, title)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                staged.reader,
-                stored_key(key),
-                self._kind(),
-                chat.project and clean(chat.project),
-                staged.origin,
-                chat.key is None,
-                chat.peer and clean(chat.peer),
-                title,
-            ),
-        )
-        return self._db.last_id()
+        project, peer = chat.project and clean(chat.project), chat.peer and clean(chat.peer)
+        row = (staged.reader, stored_key(key), self._kind(), project, staged.origin, chat.key is None, peer)
+        return importing.add_chat(self._db, importing.ChatRow(*row, title))
 
     def _update_chat(self) -> None:
         """A later export brings people's latest names."""
         chat_id = self._match.chat_id
         people = [self._stage.people[number] for number in self._staged.people]
         if any(person.is_assistant for person in people):
-            self._db.execute("UPDATE chats SET kind = ? WHERE id = ?", (self._kind(), chat_id))
+            importing.set_kind(self._db, chat_id, self._kind())
         if project := self._staged.chat.project:
             corrections.fill_project(self._db, chat_id, clean(project))
-        ended = self._db.value("SELECT max(ended) FROM conversations WHERE chat_id = ?", (chat_id,))
-        if self._stage.span(self._staged)[1] >= (ended or 0):
-            self._db.executemany(
-                "UPDATE messages SET speaker = ?1 WHERE sender_id = ?2 AND speaker != ?1"
-                " AND conversation_id IN (SELECT id FROM conversations WHERE chat_id = ?3)",
-                [(person.name, person.id, chat_id) for person in people if person.id and not person.in_host],
-            )
+        if self._stage.span(self._staged)[1] >= conversations.time_span(self._db, chat_id)[1]:
+            for person in people:
+                if person.id and not person.in_host:
+                    importing.rename_sender(self._db, chat_id, person.id, person.name)
 
     def _fingerprinted(self) -> Iterator[tuple[bytes, Row]]:
         # The stored key is a hash once it has held something that was forgotten.
@@ -206,12 +186,7 @@ class _ChatWriter:
 
     def _write_batch(self, batch: list[tuple[bytes, Row]]) -> None:
         written, people = self._written, self._stage.people
-        is_mine: dict[bytes, bool] = dict(
-            self._db.all(
-                f"SELECT fingerprint, mine FROM messages WHERE fingerprint IN ({','.join('?' * len(batch))})",
-                [fingerprint for fingerprint, _ in batch],
-            )
-        )
+        is_mine = importing.ownership(self._db, [fingerprint for fingerprint, _ in batch])
         values = []
         for fingerprint, row in batch:
             person = people[row.person]
@@ -224,28 +199,18 @@ class _ChatWriter:
                 sitting = self._sittings.place(row)
                 who = (person.name, person.id, mine, row.scripted)
                 when = (row.time, row.instant, row.day, row.hour)
-                values.append(
-                    (
-                        fingerprint,
-                        sitting,
-                        row.source_id,
-                        *who,
-                        *when,
-                        row.text,
-                        None if own == row.text else own,
-                        row.follows,
-                    )
-                )
+                said = (row.text, None if own == row.text else own, row.follows)
+                values.append((fingerprint, sitting, row.source_id, *who, *when, *said))
                 written.mine += mine
                 written.scripted += mine and row.scripted
-        self._db.executemany(_INSERT, values)
+        importing.add_messages(self._db, values)
         written.new += len(values)
 
     def _correct(self, fingerprint: bytes, row: Row, *, becomes_mine: bool) -> None:
         if row.retracted:
-            self._db.execute("DELETE FROM messages WHERE fingerprint = ?", (fingerprint,))
+            importing.remove_message(self._db, fingerprint)
         elif becomes_mine:
-            self._db.execute("UPDATE messages SET mine = 1 WHERE fingerprint = ?", (fingerprint,))
+            importing.make_mine(self._db, fingerprint)
         self._written.relabelled += row.retracted or becomes_mine
         if row.follows:
             corrections.fill_follows(self._db, fingerprint, row.follows)

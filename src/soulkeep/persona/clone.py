@@ -9,7 +9,7 @@ from soulkeep.model import restrict_if_remote
 from soulkeep.persona.profile import CLONE, Persona, Recollection
 from soulkeep.persona.talk.habits import habits_of
 from soulkeep.recall.messages import Filters, search_messages
-from soulkeep.store import messages
+from soulkeep.store import messages, personas
 from soulkeep.store.claims import Claim
 
 _MOST_OF_A_FIELD = 15  # the rest are still found, as the messages that they came from
@@ -21,14 +21,13 @@ _ANSWERS = {
     "likes": ("hobbies",),
     "self": ("occupation", "location", "hobbies"),
 }
-_OWN_WORDS = "m.mine AND NOT m.withheld AND NOT m.scripted AND m.own_text IS NOT ''"
 
 
 def load_clone(keep: Keep) -> Persona:
     restrict_if_remote(keep)
     db = keep.db
-    if not db.one("SELECT 1 FROM personas WHERE id = ?", (CLONE,)):
-        db.execute("INSERT OR IGNORE INTO personas (id) VALUES (?)", (CLONE,))
+    if not personas.listed(db, item=CLONE):
+        personas.add(db, CLONE)
     known = [
         claim
         for found in portrait(keep).by_key.values()
@@ -38,10 +37,13 @@ def load_clone(keep: Keep) -> Persona:
     values = by_key(known)
     name = next(iter(values["name"]), "")
     language = db.get("main_language", keep.language)
-    recent = messages.select(db, _OWN_WORDS, order="m.id DESC", limit=_VOICE_MESSAGES)
+    recent = messages.select(
+        db, own_words_of=messages.OWNER, withheld=False, order="number_reversed", limit=_VOICE_MESSAGES
+    )
 
     def search(text: str) -> list[Recollection]:
         hits = search_messages(keep, text, 8, Filters(mine=True, hide_withheld=True))
+        scripted = messages.scripted_among(db, (hit.message.number for hit in hits))
         return [
             Recollection(
                 message.id,
@@ -51,8 +53,7 @@ def load_clone(keep: Keep) -> Persona:
                 level="verbatim",
             )
             for message in (hit.message for hit in hits if hit.relevant)
-            if message.own_text
-            and not db.value("SELECT scripted FROM messages WHERE id = ?", (message.number,))
+            if message.own_text and message.number not in scripted
         ]
 
     lines = [message.own_text for message in recent if len(message.own_text) <= 240]

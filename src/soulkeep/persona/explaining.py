@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from soulkeep.keep import Keep
 from soulkeep.persona.relics import catalogue
-from soulkeep.store import messages
+from soulkeep.store import messages, persona_memories, personas
 from soulkeep.store.messages import Message
 
 
@@ -19,12 +19,7 @@ class Quotation(Message):
 def sources_of(keep: Keep, item: str) -> list[Message] | None:
     """None if the id is not a persona's."""
     db = keep.db
-    row = db.one(
-        """SELECT persona, content, created, private FROM persona_memories WHERE id = ?1
-           UNION ALL SELECT persona, feedback, instant, 0 FROM persona_corrections WHERE id = ?1""",
-        (item,),
-    )
-    if row:
+    if row := persona_memories.told(db, item):
         persona, text, instant, private = row
         time, local = datetime.fromtimestamp(instant, UTC), datetime.fromtimestamp(instant, keep.zone)
         when = (instant, local.date().isoformat(), local.hour)
@@ -32,7 +27,7 @@ def sources_of(keep: Keep, item: str) -> list[Message] | None:
         return [] if private and keep.for_agent else [said]
     for relic in catalogue.every_relic(keep) if item.startswith("r") else ():
         for memory in (memory for memory in (*relic.memories, *relic.facts) if memory.id == item):
-            ours = db.one("SELECT 1 FROM persona_sources WHERE persona = ?", (relic.id,))
+            ours = personas.sources(db, relic.id)
             numbers = filter(None, map(messages.message_number, memory.source.split() if ours else ()))
             found = messages.by_numbers(db, numbers)
             text = "\n".join(filter(None, (memory.whole, memory.level, memory.source)))

@@ -14,7 +14,7 @@ from soulkeep.keep import Keep
 from soulkeep.persona.relics import catalogue, writing
 from soulkeep.persona.relics.files import Files, decoded, is_memory_file, json_object, read_folder
 from soulkeep.persona.relics.memories import read_memories
-from soulkeep.store import Store, evidence, personas, relic_files
+from soulkeep.store import Store, evidence, file_versions, personas, relic_files
 from soulkeep.store.erasing import Change
 from soulkeep.store.personas import Relic
 from soulkeep.store.pruning import Holds, pruned
@@ -31,14 +31,6 @@ class Scrubbed:
     removed: list[str]
     spared: list[str]  # they hold it too, and stay unless the person agrees
     memories: set[str]  # the ids of those that went
-
-
-def source_messages(db: Store) -> list[int]:
-    """The numbers of the messages that Relics were distilled from. Retention spares them."""
-    return db.column(
-        """SELECT DISTINCT m.id FROM persona_sources s CROSS JOIN conversations c ON c.chat_id = s.chat_id
-           CROSS JOIN messages m ON m.conversation_id = c.id WHERE m.speaker = s.speaker"""
-    )
 
 
 def scrubbed_files(
@@ -83,13 +75,11 @@ def erase_copies(db: Store, erased: set[int], holds: Holds, spared: set[str]) ->
 def erase_relic(keep: Keep, persona: str) -> None:
     """All that the store holds of a Relic. Its folder on disk is the caller's to remove."""
     db = keep.db
-    pipeline.forget_subject(keep, Subject(persona, "0"))
+    pipeline.forget_subject(keep, Subject(persona))
     evidence.remove(db, persona)
     for folder in (relic.folder for relic in personas.relics(db) if relic.id == persona and relic.folder):
         relic_files.remove_folder(db, keep.home / folder)
-        for table in ("file_versions", "proposals"):
-            file = (keep.home / folder).resolve() / "personality.md"
-            db.execute(f"DELETE FROM {table} WHERE file = ?", (str(file),))
+        file_versions.remove_file(db, str((keep.home / folder).resolve() / "personality.md"))
     personas.remove(db, persona)
 
 

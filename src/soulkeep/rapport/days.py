@@ -1,12 +1,11 @@
 """The history of the rate, one row a day."""
 
-import json
 from typing import Any, NamedTuple
 
 from soulkeep.keep import Keep
 from soulkeep.rapport.formula import Rules, Tally, tidy
 from soulkeep.rapport.levels import level_names, level_of
-from soulkeep.store import Store
+from soulkeep.store import Store, rates
 
 ADOPTED = "adopted"
 
@@ -47,15 +46,11 @@ def record_day(
     note: str | None = None,
     rules: Rules | None = None,
 ) -> None:
-    db.execute(
-        "REPLACE INTO rate_days VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (day, day_id(day), rate, change, reason, note, *tally, rules and json.dumps(rules)),
-    )
+    rates.save_day(db, (day, day_id(day), rate, change, reason, note, *tally), rules)
 
 
 def history(keep: Keep, last: int | None = None, *, with_notes: bool = True) -> list[Day]:
     """The scored days, oldest first. Without notes, adopted days lose soulsync's own wording."""
-    rows = keep.db.all("SELECT * FROM rate_days ORDER BY day DESC LIMIT ?", (-1 if last is None else last,))
     names = level_names(keep, "en")
     return [
         Day(
@@ -67,9 +62,9 @@ def history(keep: Keep, last: int | None = None, *, with_notes: bool = True) -> 
             note if note and with_notes else keep.say(f"rapport.reasons.{reason}"),
             names[level_of(rate)],
             Tally(*tally),
-            Rules(*json.loads(rules)) if rules else None,
+            Rules(*rules) if rules else None,
         )
-        for day, printed_id, rate, change, reason, note, *tally, rules in reversed(rows)
+        for day, printed_id, rate, change, reason, note, *tally, rules in rates.latest_days(keep.db, last)
     ]
 
 

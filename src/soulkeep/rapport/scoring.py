@@ -83,10 +83,10 @@ def catch_up(keep: Keep) -> list[Day]:
 
 def note_erased(keep: Keep, numbers: Collection[int], *, still_count: bool) -> None:
     """Call this before messages go. Forgotten ones keep their counts; those of an undone import do not."""
-    from soulkeep.rapport.readings import feelings_of
+    from soulkeep.store import message_feelings
 
     db = keep.db
-    days = feelings_of(db, numbers)
+    days = message_feelings.in_messages(db, numbers)
     if not still_count:
         rates.mark_stale(db, days)
         return
@@ -103,9 +103,9 @@ class _Said(NamedTuple):
 
 
 def _said_by_day(db: Store, first: str, last: str) -> dict[str, _Said]:
-    from soulkeep.rapport.readings import feelings_by_day
+    from soulkeep.store import message_feelings
 
-    days, erased = feelings_by_day(db, first, last), rates.erased_counts(db, first, last)
+    days, erased = message_feelings.on_days(db, first, last), rates.erased_counts(db, first, last)
     return {
         day: _Said(
             formula.tally(days[day].values()).plus(erased.get(day, Tally())),
@@ -150,7 +150,7 @@ def _revise(keep: Keep) -> None:
         state, stale = load_state(db), db.get(rates.STALE_DAYS, [])
         read_to = progress.position(db, _STEP, _VERSION)
         first = min([rates.earliest_day_after(db, read_to) or "9999", *stale]) if read_to else ""
-        if state is None and _has_talked_to_an_agent(db):
+        if state is None and rates.has_talked_to_an_agent(db):
             eve = shifted(today(keep), -1)
             state = State(0, eve, today(keep), new_anonymous_id(), start_id=_START + eve, provisional=True)
             save_state(db, state)
@@ -208,14 +208,3 @@ def _scored_again(keep: Keep, state: State, first: str, stale: Collection[str]) 
                 last_emotional=again.last_emotional if tally.is_quiet else day.date,
             )
     return again if is_moved else state
-
-
-def _has_talked_to_an_agent(db: Store) -> bool:
-    return bool(
-        db.value(
-            """SELECT 1 FROM chats
-               CROSS JOIN conversations c ON c.chat_id = chats.id
-               CROSS JOIN messages m ON m.conversation_id = c.id
-               WHERE chats.kind = 'agent' AND m.mine AND NOT m.scripted LIMIT 1"""
-        )
-    )

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from soulkeep.language.embeddings import DIMENSIONS, Vectors, embed
 from soulkeep.recall import lexicon
+from soulkeep.store import search_index
 
 Places = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -113,8 +114,7 @@ class Corpus:
     visible: Mask
 
     def matching(self, expression: str) -> Places:
-        sql = "SELECT group_concat(rowid) FROM recall_words WHERE recall_words MATCH ?"
-        places = self.layout.places(self.connection.execute(sql, (expression,)).get)
+        places = self.layout.places(search_index.matching(self.connection, expression))
         return places[self.visible[places]]
 
 
@@ -122,15 +122,7 @@ def corpus_of(texts: Sequence[str], days: Sequence[date | None]) -> Corpus:
     """A corpus in memory, in which each text stands alone and its place is its index."""
     entries = entries_of(texts, days, sketched=len(texts) <= MOST_SKETCHED)
     entries["number"] = entries["conversation"] = np.arange(len(texts))
-    connection = apsw.Connection(":memory:")
-    connection.execute(
-        "CREATE VIRTUAL TABLE recall_words USING fts5"
-        f" (text, content = '', tokenize = \"{lexicon.TOKENIZER}\")"
-    )
-    with connection:
-        connection.executemany(
-            "INSERT INTO recall_words (rowid, text) VALUES (?, ?)", enumerate(map(lexicon.spaced, texts))
-        )
+    connection = search_index.in_memory(map(lexicon.spaced, texts), lexicon.TOKENIZER)
     return Corpus(
         Layout(entries), connection, lambda places: [texts[p] for p in places], np.ones(len(texts), np.bool_)
     )

@@ -15,8 +15,7 @@ from soulkeep.recall import index, reranker, scoring
 from soulkeep.recall.corpus import ENTRY, MINE, Corpus, Layout, Mask, Places, speaker_key
 from soulkeep.recall.query import clean, read_query
 from soulkeep.recall.speakers import who_is_asked
-from soulkeep.store import Store, messages, views
-from soulkeep.store.database import id_list
+from soulkeep.store import Store, corrections, messages, search_index, views
 from soulkeep.store.messages import Message
 
 _LOADED_AT_ONCE, _PAGES_WHILE_LOADING = 1500, 200
@@ -91,7 +90,7 @@ def check_filters(keep: Keep, filters: Filters) -> None:
     db = keep.db
     if filters.since and filters.until and filters.since > filters.until:
         raise UsageError("recall.backwards", since=filters.since, until=filters.until)
-    sources = db.column("SELECT DISTINCT source FROM chats ORDER BY source") if filters.source else []
+    sources = sorted(corrections.sources(db)) if filters.source else []
     if sources and filters.source not in sources:
         raise UsageError("recall.unknown_source", name=filters.source, known=", ".join(sources))
     if filters.speaker is not None:
@@ -101,9 +100,7 @@ def check_filters(keep: Keep, filters: Filters) -> None:
                 layout.size
                 and not _passing(db, layout, corpus.visible, Filters(speaker=filters.speaker)).any()
             ):
-                known = db.column(
-                    "SELECT speaker FROM messages GROUP BY speaker ORDER BY count(*) DESC LIMIT 8"
-                )
+                known = messages.commonest_speakers(db, 8)
                 raise UsageError("recall.unknown_speaker", name=filters.speaker, known=", ".join(known))
 
 
@@ -135,7 +132,7 @@ def opened(keep: Keep, filters: Filters) -> Iterator[tuple[Corpus, Mask]]:
 
 
 def _layout(db: Store) -> Layout:
-    edition = db.value("SELECT edition FROM recall_edition")
+    edition = search_index.edition(db)
     if (layout := _layouts.get(edition)) is None:
         _layouts.clear()
         layout = _layouts[edition] = Layout(_entries(db))
@@ -144,21 +141,13 @@ def _layout(db: Store) -> Layout:
 
 def _entries(db: Store) -> NDArray[Any]:
     """At a million messages, much of the time goes on touching new memory, so little is touched."""
-    last = db.value("SELECT max(message_id) FROM recall_entries") or 0
+    last = search_index.last_message(db)
     packed, size = np.empty(last * ENTRY.itemsize, np.uint8), 0
-    usual = db.value("PRAGMA cache_size")
-    db.execute(f"PRAGMA cache_size = {_PAGES_WHILE_LOADING}")
-    try:
+    with search_index.page_cache(db, _PAGES_WHILE_LOADING):
         for start in range(0, last, _LOADED_AT_ONCE):
-            piece = db.value(
-                "SELECT CAST(coalesce(group_concat(entry, ''), '') AS BLOB) FROM recall_entries"
-                " WHERE message_id > ? AND message_id <= ?",
-                (start, start + _LOADED_AT_ONCE),
-            )
+            piece = search_index.packed_entries(db, start, start + _LOADED_AT_ONCE)
             packed[size : size + len(piece)] = np.frombuffer(piece, np.uint8)
             size += len(piece)
-    finally:
-        db.execute(f"PRAGMA cache_size = {usual}")
     return packed[:size].view(ENTRY)
 
 
@@ -173,20 +162,13 @@ def _passing(db: Store, layout: Layout, visible: Mask, filters: Filters) -> Mask
     if filters.speaker is not None:
         wanted = filters.speaker.casefold()
         named = [speaker_key(name) for name in _speakers(db, layout, visible) if name.casefold() == wanted]
-        by_id = "SELECT group_concat(id) FROM messages WHERE sender_id = ?"
         passing &= (
-            np.isin(layout.speaker, named) if named else layout.mask(db.value(by_id, (filters.speaker,)))
+            np.isin(layout.speaker, named)
+            if named
+            else layout.mask(search_index.sent_by(db, filters.speaker))
         )
     if filters.chats is not None or filters.source is not None:
-        in_chats = db.value(
-            """SELECT group_concat(m.id) FROM chats
-               CROSS JOIN conversations c ON c.chat_id = chats.id
-               CROSS JOIN messages m ON m.conversation_id = c.id
-               WHERE (?1 IS NULL OR chats.id IN (SELECT value FROM json_each(?1)))
-                 AND (?2 IS NULL OR chats.source = ?2)""",
-            (None if filters.chats is None else id_list(filters.chats), filters.source),
-        )
-        passing &= layout.mask(in_chats)
+        passing &= layout.mask(search_index.in_chats(db, filters.chats, filters.source))
     return passing
 
 
@@ -195,10 +177,7 @@ def _speakers(db: Store, layout: Layout, visible: Mask) -> list[str]:
     if not visible[places].all():
         shown = np.flatnonzero(visible)
         places = shown[np.unique(layout.speaker[shown], return_index=True)[1]]
-    return db.column(
-        "SELECT speaker FROM messages WHERE id IN (SELECT value FROM json_each(?))",
-        (id_list(layout.number[places].tolist()),),
-    )
+    return messages.speaker_names(db, layout.number[places].tolist())
 
 
 def _messages_at(db: Store, layout: Layout, places: Places) -> list[Message]:

@@ -11,17 +11,6 @@ from soulkeep.recall.corpus import Corpus, corpus_of
 from soulkeep.recall.query import clean, read_query
 from soulkeep.store import claims
 from soulkeep.store.claims import OWNER, Claim, Status
-from soulkeep.store.database import id_list
-
-# A claim's evidence often holds the words that its terse value lacks, so its last two quotes are added.
-_TEXTS = """
-    SELECT id, since, replace(key, '_', ' ') || ' ' || value || ' ' || coalesce((
-        SELECT group_concat(substr(coalesce(own_text, text), 1, 200), ' ') FROM messages
-        WHERE id IN (SELECT message_id FROM evidence WHERE item = claims.id ORDER BY message_id DESC LIMIT 2)
-          AND NOT (?3 AND withheld)), '')
-    FROM claims WHERE subject = ?1 AND status IN (SELECT value FROM json_each(?2))
-    ORDER BY dimension, key, confidence DESC, id
-"""
 
 
 @dataclass(frozen=True)
@@ -88,7 +77,7 @@ def search_claims(
     """The claims about `subject` that best fit the query. An agent never gets pending ones."""
     wanted = [status for status in statuses if not (hide_withheld and status == "pending")]
     with keep.db.connection:
-        rows = keep.db.all(_TEXTS, (subject, id_list(wanted), hide_withheld))
+        rows = claims.search_texts(keep.db, subject, wanted, hide_withheld=hide_withheld)
         texts, days = [text for _, _, text in rows], [_day(since) for _, since, _ in rows]
         matches = rank_texts(query, texts, count, days=days, today=keep.now().date())
         found = [claims.by_id(keep.db, rows[match.index][0]) for match in matches]

@@ -1,9 +1,6 @@
 """Taking messages out of one store, with all that was derived from them. Nothing else erases."""
 
-import json
 from dataclasses import dataclass, field
-
-import apsw
 
 from soulkeep import rapport
 from soulkeep.archive import ledger, pipeline, voice
@@ -11,12 +8,24 @@ from soulkeep.archive.values import marker_of
 from soulkeep.forge import forgetting as forge
 from soulkeep.keep import Keep
 from soulkeep.persona import forgetting as relics
-from soulkeep.recall import index
 from soulkeep.safety.selection import Target
-from soulkeep.store import Store, claims, decisions, erasing, evidence, markers, messages, personas
+from soulkeep.store import (
+    Store,
+    claims,
+    decisions,
+    erasing,
+    evidence,
+    findings,
+    integrity,
+    markers,
+    messages,
+    personas,
+    portrait_changes,
+    search_index,
+    voice_samples,
+)
 from soulkeep.store.claims import Claim
-from soulkeep.store.database import id_list
-from soulkeep.store.erasing import AMONG, Change
+from soulkeep.store.erasing import Change
 from soulkeep.store.markers import Markers
 from soulkeep.store.masking import UNSCRUBBED
 from soulkeep.store.pruning import Holds
@@ -65,7 +74,7 @@ def erase(keep: Keep, target: Target, *, for_good: bool = True, still_count: boo
         rapport.note_erased(keep, target.messages, still_count=still_count)
         erased.messages = erasing.delete_messages(db, target.messages)
         if target.recordings:
-            db.execute(f"DELETE FROM voice_samples WHERE id {AMONG}", (id_list(target.recordings),))
+            voice_samples.remove(db, target.recordings)
             voice.describe_voice(keep)
         _erase_claims(db, erased.claims)
         changes = erasing.apply_policies(db, holds, target.persona)
@@ -95,11 +104,8 @@ def erase(keep: Keep, target: Target, *, for_good: bool = True, still_count: boo
 def scrub(db: Store) -> None:
     """Rewrite the file and empty its log, so that no freed page or old frame keeps what was erased."""
     with db.transaction():
-        index.scrub(db)
-    db.execute("VACUUM")
-    is_blocked = db.all("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
-    if is_blocked:
-        raise apsw.BusyError
+        search_index.scrub(db)
+    integrity.rewrite(db)
     db.set(UNSCRUBBED, None)
 
 
@@ -143,11 +149,9 @@ def _forget_outside_folders(keep: Keep, holds: Holds) -> None:
 
 def _erase_claims(db: Store, gone: list[Claim]) -> None:
     ids = {claim.id for claim in gone}
-    db.execute(f"DELETE FROM findings WHERE claim {AMONG}", (id_list(ids),))
+    findings.remove_of_claims(db, ids)
     for decision in ledger.decisions_of(db, undone_too=True):
         if decision.claim in ids:
             decisions.drop_words(db, decision)
     # An id is a hash of the value, and a short value could be guessed from it.
-    for row, changes in db.all("SELECT id, changes FROM changelog") if ids else ():
-        kept = {item: status for item, status in json.loads(changes).items() if item not in ids}
-        db.execute("UPDATE changelog SET changes = ? WHERE id = ?", (json.dumps(kept), row))
+    portrait_changes.remove_claims(db, ids)

@@ -10,8 +10,7 @@ from soulkeep.safety.erasure import WRITTEN_OUT
 from soulkeep.safety.originals import layout
 from soulkeep.safety.originals.sealing import is_sealed
 from soulkeep.sources import decoding
-from soulkeep.store import Store
-from soulkeep.store.database import id_list
+from soulkeep.store import Store, messages
 from soulkeep.store.pruning import Holds, holds_within
 
 DAMAGED_SUFFIX = ".damaged"
@@ -65,12 +64,7 @@ def note_written_out(keep: Keep, path: Path) -> None:
 
 
 def sources_of(db: Store, numbers: Collection[int]) -> list[Path]:
-    origins = db.column(
-        """SELECT DISTINCT origin FROM messages m CROSS JOIN conversations c ON c.id = m.conversation_id
-           CROSS JOIN chats ON chats.id = c.chat_id
-           WHERE m.id IN (SELECT value FROM json_each(?)) AND origin NOT NULL""",
-        (id_list(numbers),),
-    )
+    origins = messages.origins(db, numbers)
     # An origin inside a zip is named by the zip.
     found = (
         next((p for p in (Path(origin), *Path(origin).parents) if _is_file(p)), None) for origin in origins

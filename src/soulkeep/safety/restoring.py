@@ -22,7 +22,19 @@ from soulkeep.safety.erasure import WRITTEN_OUT, erase, scrub
 from soulkeep.safety.leftovers import DAMAGED_SUFFIX
 from soulkeep.safety.protection import replace_store
 from soulkeep.safety.selection import Target
-from soulkeep.store import Store, carrying, chats, claims, erasing, messages, progress
+from soulkeep.store import (
+    Store,
+    carrying,
+    chats,
+    claims,
+    erasing,
+    integrity,
+    messages,
+    persona_memories,
+    personas,
+    progress,
+    voice_samples,
+)
 from soulkeep.store.copies import CONFIG_ENTRY, KEY_ENTRY, automatic_backup, backups_folder
 from soulkeep.store.gate import Gate
 from soulkeep.store.keys import key_path
@@ -51,17 +63,19 @@ def restore(keep: Keep, path: Path, ask_passphrase: Callable[[], str | None] | N
         else whole_export.loaded(keep, path)
     )
     with closing(Gate(keep.store_path, exclusive=True)), source as (db, files):
-        if db.value("PRAGMA quick_check") != "ok":
+        if not integrity.passes_quick_check(db):
             raise SoulError("safety.bad_backup", path=path)
         if is_sound:
             with closing(Store(keep.store_path, unlock=lambda: live_key or b"", alone=True)) as live:
                 left_out = _forget_again(keep, db, live)
                 _decide_again(keep, db, live)
-                previous = automatic_backup(live, "before-restore") if _holds_anything(live) else None
+                previous = (
+                    automatic_backup(live, "before-restore") if integrity.holds_anything(live) else None
+                )
         else:
             left_out, previous = _forget_as_backups_did(keep, db), _set_aside(keep)
-        db.execute("DELETE FROM read_files")  # they may have been read only into the store that goes
-        count = db.value("SELECT count(*) FROM messages")
+        chats.mark_files_unread(db)  # they may have been read only into the store that goes
+        count = messages.count(db)
         page_key = live_key or db.page_key
         if page_key and not live_key and KEY_ENTRY in files:
             write_atomically(key_path(keep.store_path), files[KEY_ENTRY])
@@ -77,7 +91,7 @@ def restore(keep: Keep, path: Path, ask_passphrase: Callable[[], str | None] | N
 
 def _is_sound(keep: Keep) -> bool:
     try:
-        return bool(keep.db.value("PRAGMA quick_check") == "ok")
+        return integrity.passes_quick_check(keep.db)
     except (apsw.CorruptError, apsw.NotADBError):
         return False
     except SoulError as error:
@@ -86,16 +100,9 @@ def _is_sound(keep: Keep) -> bool:
         return False
 
 
-def _holds_anything(db: Store) -> bool:
-    return any(db.one(f"SELECT 1 FROM {table}") for table in ("messages", "claims", "personas", "rate_days"))
-
-
 def _forget_again(keep: Keep, db: Store, knowing: Store) -> int:
     """Erase from `db` whatever the other store has markers for and does not itself hold."""
-    newest = knowing.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0
-    db.execute(
-        "UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = 'messages'", (newest,)
-    )  # ids stay unique
+    integrity.continue_numbering(db, knowing)
     db.set(
         WRITTEN_OUT, list(dict.fromkeys([*db.get(WRITTEN_OUT, []), *knowing.get(WRITTEN_OUT, [])])) or None
     )
@@ -111,16 +118,13 @@ def _forget_again(keep: Keep, db: Store, knowing: Store) -> int:
         is_marked = any(markers.was_said_at(said.text, said.minute, place) for place in places)
         return is_marked or markers.blocks_as_format_8_did(said.text, time)
 
-    def marked(table: str) -> set[str]:
-        return set(filter(markers.holds, db.column(f"SELECT id FROM {table}")))
-
     target = Target(
         {n for n, time, said, _ in stored_messages(db) if n not in kept and is_forgotten(time, said)},
         {claim.id for claim in claims.select(db) if markers.holds(marker_of(claim.key, claim.value))},
-        marked("voice_samples"),
+        set(filter(markers.holds, voice_samples.ids(db))),
         lambda text: text not in said_since and markers.holds(text),
-        marked("personas"),
-        marked("persona_memories"),
+        set(filter(markers.holds, (persona.id for persona in personas.listed(db)))),
+        set(filter(markers.holds, persona_memories.ids(db))),
     )
     erased = erase(keep.over(db), target)
     scrub(db)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from soulkeep.intake.expiry import EXPIRED_BEFORE, oldest_day_kept
 from soulkeep.keep import Keep, as_owner
-from soulkeep.persona.forgetting import source_messages
 from soulkeep.safety.erasure import erase
 from soulkeep.safety.forgetting import erase_in_backups, finish_scrubbing
 from soulkeep.safety.selection import Target
+from soulkeep.store import messages
+from soulkeep.store.personas import source_messages
 
 _PREVIEWED = "safety.retention_previewed"  # the limit, in days, that the person has been shown
 
@@ -53,13 +54,5 @@ def apply_retention(keep: Keep, *, previewed: bool = False) -> Retention | None:
 
 
 def _expired(keep: Keep) -> Target:
-    old = (
-        keep.db.column(
-            """SELECT id FROM messages WHERE day < ? AND id NOT IN (SELECT message_id FROM claims
-           CROSS JOIN evidence ON item = claims.id WHERE decided AND status = 'active')""",
-            (oldest_day_kept(keep),),
-        )
-        if keep.config["data_retention_days"]
-        else []
-    )
-    return Target(set(old).difference(source_messages(keep.db)))
+    old = messages.expired(keep.db, oldest_day_kept(keep)) if keep.config["data_retention_days"] else set()
+    return Target(old.difference(source_messages(keep.db)))

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path, PurePath
 
-from soulkeep.archive.screening import replies_to
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.language.names import plain
 from soulkeep.language.printable import one_line
@@ -13,10 +12,9 @@ from soulkeep.language.segment import tokens
 from soulkeep.language.usage import frequency
 from soulkeep.safety import people
 from soulkeep.safety.matching import Match, containing
-from soulkeep.store import Store, chats, claims, evidence, messages, personas, rules
-from soulkeep.store.database import id_list
+from soulkeep.store import Store, chats, claims, evidence, messages, personas, rules, voice_samples
 from soulkeep.store.markers import DISTINCTIVE_BYTES
-from soulkeep.store.messages import ASSISTANT, Message
+from soulkeep.store.messages import ASSISTANT, Message, replies_to
 from soulkeep.store.pruning import Holds
 
 _MOST_SEARCHED = 300
@@ -107,7 +105,7 @@ def select(db: Store, selection: Selection) -> Target:
 def _is_about(db: Store, person: people.Person, mentions: people.Mentions) -> Callable[[Message], Match]:
     theirs, perhaps = (chats.spoken_by(db, speakers) for speakers in (person.speakers, person.perhaps))
     chat_of = chats.of_conversations(db)
-    mentions.learn_surnames(message.text for message in messages.select(db, order="m.id"))
+    mentions.learn_surnames(message.text for message in messages.select(db, order="number"))
 
     def fits(message: Message) -> Match:
         if message.number in theirs:
@@ -141,7 +139,7 @@ def _with_repeats(db: Store, found: list[Message], values: tuple[str, ...] = ())
                 numbers.add(reply.number)
     conversations = {message.conversation_id for message in found}
     quotations = {wording for wording in searched if len(wording.encode()) >= _QUOTATION_BYTES}
-    for reply in messages.select(db, "m.speaker = ?", (ASSISTANT,), order="m.id") if searched else ():
+    for reply in messages.select(db, speaker=ASSISTANT, order="number") if searched else ():
         sought = searched if reply.conversation_id in conversations else quotations
         if sought and any(map(plain(reply.text).__contains__, sought)):
             numbers.add(reply.number)
@@ -159,7 +157,7 @@ def _by_ids(db: Store, ids: tuple[str, ...]) -> Target:
             chosen.append(claim)
             # A habit is counted over messages that say other things too, so only the claim goes.
             numbers += claim.evidence if claim.origin != "inferred" or claim.key == "examples" else []
-        elif db.value("SELECT 1 FROM voice_samples WHERE id = ?", (item,)):
+        elif item in voice_samples.ids(db):
             recordings.add(item)
         elif any(relic.id == item for relic in personas.relics(db)):
             relics.add(item)
@@ -190,15 +188,9 @@ def _by_ids(db: Store, ids: tuple[str, ...]) -> Target:
 
 
 def _within(db: Store, selection: Selection) -> Iterator[Message]:
-    where, parameters = ["1"], list[object]()
-    for bound, comparison in ((selection.since, ">="), (selection.until, "<=")):
-        if bound:
-            where.append(f"m.day {comparison} ?")
-            parameters.append(bound.isoformat())
-    if selection.source:
-        where.append("m.id IN (SELECT value FROM json_each(?))")
-        parameters.append(id_list(_from_source(db, selection.source)))
-    return messages.select(db, " AND ".join(where), parameters, order="m.id")
+    since, until = (day.isoformat() if day else None for day in (selection.since, selection.until))
+    numbers = _from_source(db, selection.source) if selection.source else None
+    return messages.select(db, since=since, until=until, numbers=numbers, order="number")
 
 
 def _from_source(db: Store, given: str) -> list[int]:
@@ -227,6 +219,5 @@ def _from_source(db: Store, given: str) -> list[int]:
         if named:
             return [number for file in named for number in chats.read_from(db, file)]
         if conversations:
-            where = "c.id IN (SELECT value FROM json_each(?))"
-            return [message.number for message in messages.select(db, where, (id_list(conversations),))]
+            return messages.select_numbers(db, conversations=conversations)
     return [number for source in chosen for number in chats.message_numbers(db, source.number)]

@@ -26,9 +26,9 @@ def turns_before(db: Store, batch: Iterable[Message], count: int) -> dict[int, l
         spans.setdefault(message.conversation_id, [message.number, 0])[1] = message.number
     found = {}
     for conversation, (first, last) in spans.items():
-        where, order = "m.conversation_id = ? AND +m.id < ?", "m.instant DESC, m.id DESC"
-        turns = list(messages.select(db, where, (conversation, first), order=order, limit=count))[::-1]
+        where, place = "m.conversation_id = ? AND +m.id < ?", (conversation, first)
+        turns = list(messages.matching(db, where, place, order="time_reversed", limit=count))[::-1]
         where = "+m.conversation_id = ? AND m.id BETWEEN ? AND ?"
-        for message in messages.select(db, where, (conversation, first, last), order="m.id"):
+        for message in messages.matching(db, where, (conversation, first, last), order="number"):
             found[message.number], turns = turns, [*turns, message][-count:]
     return found

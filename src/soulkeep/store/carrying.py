@@ -3,8 +3,7 @@
 import json
 
 from soulkeep.store import chats, rules
-from soulkeep.store.database import Store
-from soulkeep.store.erasing import AMONG
+from soulkeep.store.database import AMONG, Store
 from soulkeep.store.rules import Event
 
 

@@ -206,8 +206,7 @@ def redate(db: Store, chat: int, order: str) -> None:
             name, part = db.all("SELECT name, part FROM conversations WHERE id = ?", (conversation,))[0]
             name = re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d(?= \(\d+\)$|$)", f"{new_day} {new_time[11:16]}", name)
             sql = "INSERT INTO conversations (chat_id, name, part, started) VALUES (?, ?, ?, ?)"
-            db.execute(sql, (chat, name, part, swapped(instant)))
-            sitting = db.last_id()
+            sitting = db.insert(sql, (chat, name, part, swapped(instant)))
         last = swapped(instant)
         db.execute("UPDATE conversations SET ended = ? WHERE id = ?", (last, sitting))
         db.execute(

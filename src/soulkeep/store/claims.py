@@ -1,15 +1,16 @@
 """Claims. `archive.ledger` derives them from findings and decisions."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, Unpack
 
-from soulkeep.store import evidence
-from soulkeep.store.database import Parameters, Store, id_list
+from soulkeep.store import evidence, messages
+from soulkeep.store.database import Parameters, Store, conditions, id_list
 from soulkeep.store.messages import message_id
 
-OWNER = "owner"  # the subject of the user's own portrait
+OWNER = messages.OWNER
 
 Status = Literal["active", "pending", "conflict", "past", "rejected"]
 Origin = Literal["stated", "inferred", "model", "imported", "entered"]
@@ -61,8 +62,20 @@ _SELECT = """
 _VISIBLE = " AND EXISTS (SELECT 1 FROM messages WHERE id = message_id)"
 
 
-def select(db: Store, where: str = "1", parameters: Parameters = ()) -> list[Claim]:
-    """Claims that meet an SQL condition, the surest first within each key."""
+class Filters(TypedDict, total=False):
+    id: Iterable[str]
+    subject: str
+    key: str | Iterable[str] | None
+    status: Status | Iterable[Status] | None
+    origin: Origin | None
+
+
+def select(db: Store, **filters: Unpack[Filters]) -> list[Claim]:
+    """The surest first within each key."""
+    return _matching(db, *conditions(filters, {}))
+
+
+def _matching(db: Store, where: str, parameters: Parameters) -> list[Claim]:
     found = []
     columns = _SELECT.format(visible=_VISIBLE if db.for_agent else "")
     for row in db.execute(
@@ -75,16 +88,47 @@ def select(db: Store, where: str = "1", parameters: Parameters = ()) -> list[Cla
 
 
 def by_id(db: Store, claim_id: str) -> Claim | None:
-    return next(iter(select(db, "id = ?", (claim_id,))), None)
+    return next(iter(_matching(db, "id = ?", (claim_id,))), None)
 
 
 def active(db: Store, subject: str = OWNER, keys: Iterable[str] | None = None) -> list[Claim]:
-    where = "subject = ?1 AND status = 'active' AND (?2 ISNULL OR key IN (SELECT value FROM json_each(?2)))"
-    return select(db, where, (subject, None if keys is None else id_list(keys)))
+    return select(db, subject=subject, status="active", key=keys)
 
 
 def of_owner(db: Store, *, everything: bool) -> list[Claim]:
-    return select(db, "subject = ? AND (status = 'active' OR ?)", (OWNER, everything))
+    return select(db, subject=OWNER, status=None if everything else "active")
+
+
+def statuses(db: Store, subject: str = OWNER) -> dict[str, str]:
+    """By claim id."""
+    return dict(db.all("SELECT id, status FROM claims WHERE subject = ?", (subject,)))
+
+
+def count(db: Store) -> int:
+    return int(db.value("SELECT count(*) FROM claims"))
+
+
+def active_by_key(db: Store) -> Counter[str]:
+    """How many active claims about the owner each key has."""
+    sql = "SELECT key, count(*) FROM claims WHERE subject = ? AND status = 'active' GROUP BY key"
+    return Counter(dict(db.all(sql, (OWNER,))))
+
+
+def search_texts(
+    db: Store, subject: str, wanted: Iterable[Status], *, hide_withheld: bool
+) -> list[tuple[str, str | None, str]]:
+    """Each claim's id, its first day, and its words followed by the start of its two latest messages.
+
+    The evidence often holds the words that a terse value lacks.
+    """
+    sql = """
+        SELECT id, since, replace(key, '_', ' ') || ' ' || value || ' ' || coalesce((
+            SELECT group_concat(substr(coalesce(own_text, text), 1, 200), ' ') FROM messages WHERE id IN (
+                SELECT message_id FROM evidence WHERE item = claims.id ORDER BY message_id DESC LIMIT 2
+            ) AND NOT (?3 AND withheld)), '')
+        FROM claims WHERE subject = ?1 AND status IN (SELECT value FROM json_each(?2))
+        ORDER BY dimension, key, confidence DESC, id"""
+    return db.all(sql, (subject, id_list(wanted), hide_withheld))
 
 
 def struck_out(db: Store) -> list[Claim]:
@@ -121,7 +165,7 @@ def messages_awaiting_consent(db: Store, first: int, last: int, topics: Iterable
 def replace_field(db: Store, subject: str, key: str, only: str | None, settled: list[Claim]) -> None:
     """Make these the claims of a field, or of one id in it. A claim that is the same is not touched."""
     scope = ("id = ?", (only,)) if only else ("subject = ? AND key = ?", (subject, key))
-    old = {claim.id: claim for claim in select(db, *scope)}
+    old = {claim.id: claim for claim in _matching(db, *scope)}
     for claim in settled:
         was = old.pop(claim.id, None)
         if was is None or replace(was, updated=claim.updated) != claim:
@@ -150,6 +194,6 @@ def withdraw_proposals(db: Store, key: str) -> None:
 
 def past_identity(db: Store) -> list[Claim]:
     """The owner's identity facts that no longer hold, less the sensitive ones."""
-    return select(
+    return _matching(
         db, "subject = ? AND status = 'past' AND dimension = 'identity' AND sensitive IS NULL", (OWNER,)
     )

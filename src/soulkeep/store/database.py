@@ -20,6 +20,8 @@ from soulkeep.store.migrate import migrate, newest_version
 Row = tuple[Any, ...]
 Parameters = Sequence[Any] | Mapping[str, Any]
 
+AMONG = "IN (SELECT value FROM json_each(?))"  # its parameter is an `id_list`
+
 # Long enough to wait out another process's import of a very large file.
 BUSY_SECONDS = 600
 
@@ -162,12 +164,14 @@ class Store:
     def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         return [row[0] for row in self.connection.execute(sql, parameters)]
 
+    def insert(self, sql: str, parameters: Parameters) -> int:
+        """Run an INSERT, and return the new row's id."""
+        self.connection.execute(sql, parameters)
+        return self.connection.last_insert_rowid()
+
     def changes(self) -> int:
         """How many rows the last statement changed."""
         return self.connection.changes()
-
-    def last_id(self) -> int:
-        return self.connection.last_insert_rowid()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -221,7 +225,7 @@ class Store:
         if value is None:
             self.execute("DELETE FROM settings WHERE name = ?", (name,))
         else:
-            self.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value, ensure_ascii=False)))
+            self.execute("REPLACE INTO settings VALUES (?, ?)", (name, as_json(value)))
 
     def close(self) -> None:
         self.connection.close(force=True)
@@ -235,6 +239,28 @@ class Store:
 def id_list(ids: Iterable[int | str]) -> str:
     """One parameter for any number of ids: `WHERE id IN (SELECT value FROM json_each(?))`."""
     return json.dumps(list(ids))
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def conditions(filters: Mapping[str, Any], known: Mapping[str, str]) -> tuple[str, list[Any]]:
+    """A WHERE clause and its parameters, from a query's keyword filters. A filter that is None is left out.
+
+    `known` gives a filter's SQL: a condition that a bool asserts or denies, one with a `?`, or a column.
+    Any other filter is the column of its name. A column must equal the value, or be among the values.
+    """
+    parts, parameters = [], []
+    for name, value in filters.items():
+        sql = known.get(name, name)
+        if isinstance(value, bool):
+            parts.append(f"({sql})" if value else f"NOT ({sql})")
+        elif value is not None:
+            is_one = isinstance(value, str | int)
+            parts.append(sql if "?" in sql else f"{sql} {'= ?' if is_one else AMONG}")
+            parameters.append(value if is_one else id_list(value))
+    return " AND ".join(parts) or "1", parameters
 
 
 def explain(error: BaseException, path: Path) -> SoulError | None:

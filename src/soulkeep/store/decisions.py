@@ -6,9 +6,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from soulkeep.store.claims import Claim, Origin, Status
-from soulkeep.store.database import Store, id_list
-
-_AMONG = "IN (SELECT value FROM json_each(?))"
+from soulkeep.store.database import AMONG, Store, id_list
 
 
 class Decision(NamedTuple):
@@ -38,9 +36,9 @@ def add(db: Store, claim: Claim, day: str | None, about: str | None = None) -> N
     db.execute(
         f"""INSERT INTO decisions VALUES (
                 ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT coalesce(max(id), 0) FROM messages),
-                (SELECT json_group_array(hex(fingerprint)) FROM messages WHERE id {_AMONG}),
+                (SELECT json_group_array(hex(fingerprint)) FROM messages WHERE id {AMONG}),
                 (SELECT json_group_array(DISTINCT item) FROM evidence CROSS JOIN claims ON claims.id = item
-                 WHERE message_id {_AMONG} AND item NOT IN (?, ?)),
+                 WHERE message_id {AMONG} AND item NOT IN (?, ?)),
                 0)""",
         (
             *(os.urandom(8).hex(), latest_turn(db) + 1, claim.subject, claim.dimension, claim.key),
@@ -77,7 +75,7 @@ def undo(db: Store, turns: range) -> None:
 
 
 def remove(db: Store, ids: Collection[str]) -> None:
-    db.execute(f"DELETE FROM decisions WHERE id {_AMONG}", (id_list(ids),))
+    db.execute(f"DELETE FROM decisions WHERE id {AMONG}", (id_list(ids),))
 
 
 def drop_words(db: Store, decision: Decision) -> None:

@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from soulkeep.store.database import Store, id_list
+from soulkeep.store.database import AMONG, Store, id_list
 from soulkeep.store.messages import ASSISTANT
 from soulkeep.store.policies import JSON_COLUMNS, SETTINGS_WITHOUT_WORDS, TABLES
 from soulkeep.store.pruning import Holds, holds_within, pruned
 
-AMONG = "IN (SELECT value FROM json_each(?))"
 _ROLES = ("user", ASSISTANT)
 
 

@@ -36,7 +36,7 @@ def numbers_of(db: Store, item: str) -> list[int]:
 
 def messages_of(db: Store, item: str, *, limit: int = -1) -> list[Message]:
     where = "m.id IN (SELECT message_id FROM evidence WHERE item = ?)"
-    return list(messages.select(db, where, (item,), limit=limit))
+    return list(messages.matching(db, where, (item,), limit=limit))
 
 
 def is_known(db: Store, item: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any, Literal, NamedTuple
 
 from soulkeep.store.claims import Origin
-from soulkeep.store.database import Parameters, Store, id_list
+from soulkeep.store.database import AMONG, Store, conditions, id_list
 
 # "changed" says that the value replaces the one before, as "I moved to…" does.
 Tense = Literal["now", "changed", "past"]
@@ -72,15 +72,21 @@ def assign(db: Store, number: int, claim: str) -> None:
     db.execute("UPDATE findings SET claim = ? WHERE id = ?", (claim, number))
 
 
-def remove(db: Store, where: str, parameters: Parameters = ()) -> set[str]:
-    """Remove those that meet an SQL condition, and return their keys."""
+def remove(db: Store, subject: str, origin: Origin, *, voice: bool | None = None) -> set[str]:
+    """Returns their keys. `voice` takes only the findings of that dimension, or only the others."""
+    filters = {"subject": subject, "origin": origin, "voice": voice}
+    where, parameters = conditions(filters, {"voice": "dimension = 'voice'"})
     return set(db.column(f"DELETE FROM findings WHERE {where} RETURNING key", parameters))
+
+
+def remove_of_claims(db: Store, ids: Collection[str]) -> None:
+    db.execute(f"DELETE FROM findings WHERE claim {AMONG}", (id_list(ids),))
 
 
 def disown(db: Store, subject: str, numbers: Collection[int]) -> None:
     """Remove what was read from messages that turned out not to be the subject's."""
-    cited = "SELECT finding FROM finding_messages WHERE message_id IN (SELECT value FROM json_each(?))"
-    remove(db, f"subject = ? AND id IN ({cited})", (subject, id_list(numbers)))
+    cited = f"SELECT finding FROM finding_messages WHERE message_id {AMONG}"
+    db.execute(f"DELETE FROM findings WHERE subject = ? AND id IN ({cited})", (subject, id_list(numbers)))
 
 
 def fields(db: Store, subject: str | None = None) -> list[tuple[str, str]]:

@@ -1,11 +1,13 @@
-"""Reading messages."""
+"""Queries over the stored messages."""
 
 from collections.abc import Collection, Iterable, Iterator
-from typing import Any, NamedTuple
+from itertools import takewhile
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
-from soulkeep.store.database import Parameters, Store, id_list
+from soulkeep.store.database import AMONG, Parameters, Store, conditions, id_list
 
 ASSISTANT = "assistant"
+OWNER = "owner"  # the subject of the user's own portrait
 
 
 class Message(NamedTuple):
@@ -45,15 +47,51 @@ class Message(NamedTuple):
         }
 
 
-# Conditions may name the message as `m`, its conversation as `c` and its chat as `chats`.
-_SELECT = """
-    SELECT m.id, m.source_id, c.name, m.speaker, m.mine, m.time, m.text, coalesce(m.own_text, m.text),
-           m.conversation_id, m.instant, m.day, m.hour, m.withheld, chats.project, m.follows
-    FROM messages m
-    CROSS JOIN conversations c ON c.id = m.conversation_id
-    CROSS JOIN chats ON chats.id = c.chat_id
-"""
-IN_TIME_ORDER = "m.instant, m.id"
+class Filters(TypedDict, total=False):
+    """Which messages a query takes. They must meet every filter that is given."""
+
+    mine: bool
+    withheld: bool
+    speaker: str
+    own_words_of: str | None  # OWNER, or a Relic's id: what they wrote themselves, and no script sent
+    numbers: Iterable[int] | None
+    conversations: Iterable[int]
+    after: int  # a message's number
+    up_to: int
+    since: str | None  # a day
+    until: str | None
+    containing: str  # in lower case
+
+
+Order = Literal["time", "time_reversed", "number", "number_reversed"]
+
+HAS_OWN_WORDS = "NOT m.scripted AND m.own_text IS NOT ''"
+FROM = """FROM messages m CROSS JOIN conversations c ON c.id = m.conversation_id
+    CROSS JOIN chats ON chats.id = c.chat_id"""
+_COLUMNS = """m.id, m.source_id, c.name, m.speaker, m.mine, m.time, m.text, coalesce(m.own_text, m.text),
+    m.conversation_id, m.instant, m.day, m.hour, m.withheld, chats.project, m.follows"""
+_ORDERS: dict[Order, str] = {
+    "time": "m.instant, m.id",
+    "time_reversed": "m.instant DESC, m.id DESC",
+    "number": "m.id",
+    "number_reversed": "m.id DESC",
+}
+_FILTERS = {
+    "mine": "m.mine",
+    "withheld": "m.withheld",
+    "speaker": "m.speaker",
+    "owners_words": f"m.mine AND {HAS_OWN_WORDS}",
+    # One person may go by different names in different chats.
+    "own_words_of": f"""chats.id || ' ' || m.speaker IN (
+        SELECT chat_id || ' ' || speaker FROM persona_sources WHERE persona = ?) AND {HAS_OWN_WORDS}""",
+    "numbers": "m.id",
+    "conversations": "c.id",
+    "after": "m.id > ?",
+    "up_to": "m.id <= ?",
+    "since": "m.day >= ?",
+    "until": "m.day <= ?",
+    "containing": "instr(lower(m.text), ?)",
+}
 
 
 def message_id(number: int) -> str:
@@ -67,23 +105,40 @@ def message_number(printed_id: str) -> int | None:
 
 
 def select(
-    db: Store,
-    where: str = "1",
-    parameters: Parameters = (),
-    *,
-    order: str = IN_TIME_ORDER,
-    limit: int = -1,
+    db: Store, *, order: Order = "time", limit: int = -1, **filters: Unpack[Filters]
 ) -> Iterator[Message]:
-    """Messages that meet an SQL condition. `where` and `order` are code, never a user's text."""
-    sql = f"{_SELECT} WHERE {where} ORDER BY {order} LIMIT {int(limit)}"
+    return matching(db, *_where(filters), order=order, limit=limit)
+
+
+def matching(
+    db: Store, where: str, parameters: Parameters = (), *, order: Order = "time", limit: int = -1
+) -> Iterator[Message]:
+    """For the store's own modules: the messages that meet an SQL condition over the tables of `FROM`."""
+    sql = f"SELECT {_COLUMNS} {FROM} WHERE {where} ORDER BY {_ORDERS[order]} LIMIT {int(limit)}"
     return map(Message._make, db.execute(sql, parameters))
+
+
+def select_numbers(db: Store, **filters: Unpack[Filters]) -> list[int]:
+    """In time order."""
+    where, parameters = _where(filters)
+    return db.column(f"SELECT m.id {FROM} WHERE {where} ORDER BY {_ORDERS['time']}", parameters)
+
+
+def count_up_to(db: Store, most: int, **filters: Unpack[Filters]) -> int:
+    where, parameters = _where(filters)
+    return int(db.value(f"SELECT count(*) FROM (SELECT 1 {FROM} WHERE {where} LIMIT ?)", (*parameters, most)))
+
+
+def _where(filters: Filters) -> tuple[str, list[Any]]:
+    if filters.get("own_words_of") == OWNER:
+        return conditions({**filters, "own_words_of": None, "owners_words": True}, _FILTERS)
+    return conditions(filters, _FILTERS)
 
 
 def by_numbers(db: Store, numbers: Iterable[int]) -> list[Message]:
     """Those of the messages that exist, in the order given."""
     wanted = list(numbers)
-    rows = select(db, "m.id IN (SELECT value FROM json_each(?))", (id_list(wanted),), order="m.id")
-    found = {message.number: message for message in rows}
+    found = {message.number: message for message in select(db, numbers=wanted, order="number")}
     return [found[number] for number in wanted if number in found]
 
 
@@ -108,8 +163,8 @@ def listed(db: Store, *, only_mine: bool = False, last: int | None = None) -> It
     """In time order. With `last`, only the newest."""
     where = "m.mine" if only_mine else "1"
     if last is None:
-        return select(db, where)
-    return reversed(list(select(db, where, order="m.instant DESC, m.id DESC", limit=last)))
+        return matching(db, where)
+    return reversed(list(matching(db, where, order="time_reversed", limit=last)))
 
 
 def count(db: Store, *, only_mine: bool = False) -> int:
@@ -126,3 +181,38 @@ def latest_texts(db: Store, limit: int) -> set[str]:
 
 def withheld_numbers(db: Store) -> set[int]:
     return set(db.column("SELECT id FROM messages WHERE withheld"))
+
+
+def scripted_among(db: Store, numbers: Iterable[int]) -> set[int]:
+    return set(db.column(f"SELECT id FROM messages WHERE id {AMONG} AND scripted", (id_list(numbers),)))
+
+
+def speaker_names(db: Store, numbers: Iterable[int] | None = None) -> list[str]:
+    """Who sent these messages, or any message."""
+    where, parameters = conditions({"id": numbers}, {})
+    return db.column(f"SELECT DISTINCT speaker FROM messages WHERE {where}", parameters)
+
+
+def commonest_speakers(db: Store, limit: int) -> list[str]:
+    return db.column("SELECT speaker FROM messages GROUP BY speaker ORDER BY count(*) DESC LIMIT ?", (limit,))
+
+
+def origins(db: Store, numbers: Iterable[int]) -> list[str]:
+    """The paths that the chats of these messages were read from."""
+    sql = f"SELECT DISTINCT origin {FROM} WHERE m.id {AMONG} AND origin NOT NULL"
+    return db.column(sql, (id_list(numbers),))
+
+
+def replies_to(db: Store, number: int) -> list[int]:
+    """What the assistant said straight after a message."""
+    sql = """SELECT id, speaker FROM messages
+        WHERE conversation_id = (SELECT conversation_id FROM messages WHERE id = ?1)
+          AND id > ?1 AND id < ?1 + 200 ORDER BY id"""
+    return [later for later, _ in takewhile(lambda row: row[1] == ASSISTANT, db.all(sql, (number,)))]
+
+
+def expired(db: Store, oldest_day: str) -> set[int]:
+    """Those from before the day, unless a claim that the person confirmed cites them."""
+    sql = """SELECT id FROM messages WHERE day < ? AND id NOT IN (SELECT message_id FROM claims
+        CROSS JOIN evidence ON item = claims.id WHERE decided AND status = 'active')"""
+    return set(db.column(sql, (oldest_day,)))

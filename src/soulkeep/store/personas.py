@@ -1,4 +1,4 @@
-"""The chats behind a Relic, and what forgetting needs of the personas' records."""
+"""The clone and the Relics, the chats behind a Relic, and what forgetting needs of their records."""
 
 import json
 from collections.abc import Callable, Collection
@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from soulkeep.store import messages
 from soulkeep.store.claims import OWNER
-from soulkeep.store.database import Store, id_list
-from soulkeep.store.erasing import AMONG, Change
+from soulkeep.store.database import AMONG, Store, as_json, conditions, id_list
+from soulkeep.store.erasing import Change
 from soulkeep.store.messages import Message
 from soulkeep.store.pruning import Holds
 
@@ -38,6 +38,54 @@ def sent(db: Store, persona: str) -> list[Sent]:
     return list(map(Sent._make, db.all(sql, (persona,))))
 
 
+class StoredPersona(NamedTuple):
+    id: str
+    folder: str | None
+    slug: str  # its slug and its name on two lines, by which a moved folder is recognised
+    status: str
+
+
+def listed(
+    db: Store, *, item: str | None = None, folder: str | None = None, slug: str | None = None
+) -> list[StoredPersona]:
+    where, parameters = conditions({"id": item, "folder": folder, "slug": slug}, {})
+    rows = db.execute(f"SELECT id, folder, slug, status FROM personas WHERE {where}", parameters)
+    return list(map(StoredPersona._make, rows))
+
+
+def folders(db: Store) -> dict[str, str]:
+    """By persona, for those that have one."""
+    return dict(db.all("SELECT id, folder FROM personas WHERE folder NOT NULL"))
+
+
+def add(db: Store, persona: str) -> None:
+    db.execute("INSERT OR IGNORE INTO personas (id) VALUES (?)", (persona,))
+
+
+def place(db: Store, persona: str, folder: str, slug: str | None = None) -> None:
+    """Give the folder to this persona, which is added if it is new, and to no other."""
+    db.execute("UPDATE personas SET folder = NULL WHERE folder = ?", (folder,))
+    add(db, persona)
+    db.execute(
+        "UPDATE personas SET folder = ?, slug = coalesce(?, slug) WHERE id = ?", (folder, slug, persona)
+    )
+
+
+def set_status(db: Store, persona: str, status: str) -> None:
+    """Retiring also withdraws the opt-in to proactive messages."""
+    sql = """UPDATE personas SET status = ?1,
+             state = iif(?1 = 'retired', json_remove(state, '$.opted_in'), state) WHERE id = ?2"""
+    db.execute(sql, (status, persona))
+
+
+def state(db: Store, persona: str) -> dict[str, Any]:
+    return dict(json.loads(db.value("SELECT state FROM personas WHERE id = ?", (persona,)) or "{}"))
+
+
+def set_state(db: Store, persona: str, values: dict[str, Any]) -> None:
+    db.execute("UPDATE personas SET state = ? WHERE id = ?", (as_json(values), persona))
+
+
 def relics(db: Store) -> list[Relic]:
     rows = db.all(
         """SELECT id, folder, slug, id IN (SELECT persona FROM persona_sources)
@@ -50,6 +98,27 @@ def relics(db: Store) -> list[Relic]:
 def sources(db: Store, persona: str) -> list[tuple[int, str]]:
     """Each chat that a Relic was made from, and its name there."""
     return db.all("SELECT chat_id, speaker FROM persona_sources WHERE persona = ?", (persona,))
+
+
+def add_sources(db: Store, persona: str, chats: Collection[int], speaker: str) -> None:
+    db.executemany(
+        "INSERT OR IGNORE INTO persona_sources VALUES (?, ?, ?)", ((persona, c, speaker) for c in chats)
+    )
+
+
+def count_in_sources(db: Store, persona: str) -> int:
+    """How many messages are in the chats that the Relic was made from."""
+    sql = """SELECT count(*) FROM messages m JOIN conversations c ON c.id = m.conversation_id
+             WHERE c.chat_id IN (SELECT chat_id FROM persona_sources WHERE persona = ?)"""
+    return int(db.value(sql, (persona,)))
+
+
+def source_messages(db: Store) -> list[int]:
+    """The numbers of the messages that Relics were distilled from. Retention spares them."""
+    return db.column(
+        """SELECT DISTINCT m.id FROM persona_sources s CROSS JOIN conversations c ON c.chat_id = s.chat_id
+           CROSS JOIN messages m ON m.conversation_id = c.id WHERE m.speaker = s.speaker"""
+    )
 
 
 def other_speakers(db: Store, persona: str) -> list[tuple[int, str, bool]]:
@@ -67,7 +136,7 @@ def own_messages(db: Store, persona: str, count: int) -> list[Message]:
     """The newest first."""
     where = """NOT m.scripted AND EXISTS (
         SELECT 1 FROM persona_sources WHERE persona = ? AND chat_id = chats.id AND speaker = m.speaker)"""
-    return list(messages.select(db, where, (persona,), order="m.id DESC", limit=count))
+    return list(messages.matching(db, where, (persona,), order="number_reversed", limit=count))
 
 
 def stretch_around(db: Store, persona: str, number: int, turns: int) -> list[Message]:

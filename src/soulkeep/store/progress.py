@@ -37,20 +37,23 @@ def restart(db: Store, step: str | None = None) -> None:
     db.execute("DELETE FROM progress WHERE ?1 IS NULL OR step = ?1", (step,))
 
 
+def restart_all_named(db: Store, prefix: str) -> None:
+    db.execute("DELETE FROM progress WHERE step GLOB ?", (f"{prefix}*",))
+
+
 def catch_up(
     db: Store,
     step: str,
     version: int,
     handle: Callable[[list[Message]], None],
     *,
-    where: str = "1",
-    parameters: tuple[object, ...] = (),
+    own_words_of: str | None = None,
     reset: Callable[[], None] | None = None,
     report: Report = no_report,
     batch_size: int = 4000,
     up_to: int | None = None,
 ) -> int:
-    """Give `handle` the unread messages that meet `where`, and return how many there were.
+    """Give `handle` the unread messages, or only one subject's own, and return how many there were.
 
     Each batch is one transaction with the step's position, so a kill or a second process repeats
     nothing. `reset` clears the step's old output before it reads from the start.
@@ -66,8 +69,9 @@ def catch_up(
             if start == 0 and reset:
                 reset()
             end = min(start + batch_size, last)
-            in_range = f"m.id > ? AND m.id <= ? AND ({where})"
-            batch = list(messages.select(db, in_range, (start, end, *parameters), order="m.id"))
+            batch = list(
+                messages.select(db, after=start, up_to=end, own_words_of=own_words_of, order="number")
+            )
             if batch:
                 handle(batch)
             advance(db, step, version, end)

@@ -1,8 +1,9 @@
-"""What the sync rate needs in order to score a day again."""
+"""The scored days of the sync rate, and what it needs in order to score one again."""
 
+import json
 from collections.abc import Iterable, Sequence
 
-from soulkeep.store.database import Store
+from soulkeep.store.database import Row, Store
 
 STALE_DAYS = "rapport.stale_days"  # days that lost messages which should never have counted
 
@@ -30,3 +31,22 @@ def drop_erased_counts(db: Store, before: str, after_message: int) -> None:
     """Messages that expired have been learned again, and would count twice."""
     sql = "DELETE FROM rate_erased WHERE day < ? AND day IN (SELECT day FROM messages WHERE id > ? AND +mine)"
     db.execute(sql, (before, after_message))
+
+
+def save_day(db: Store, row: Row, rules: object) -> None:
+    """`row` is the day, its id, rate, change, reason and note, and then its tally."""
+    sql = "REPLACE INTO rate_days VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    db.execute(sql, (*row, rules and json.dumps(rules)))
+
+
+def latest_days(db: Store, limit: int | None) -> list[Row]:
+    """As `save_day` was given them, with the rules last. Oldest first."""
+    rows = db.all("SELECT * FROM rate_days ORDER BY day DESC LIMIT ?", (-1 if limit is None else limit,))
+    return [(*row, rules and json.loads(rules)) for *row, rules in reversed(rows)]
+
+
+def has_talked_to_an_agent(db: Store) -> bool:
+    sql = """SELECT 1 FROM chats CROSS JOIN conversations c ON c.chat_id = chats.id
+             CROSS JOIN messages m ON m.conversation_id = c.id
+             WHERE chats.kind = 'agent' AND m.mine AND NOT m.scripted LIMIT 1"""
+    return db.one(sql) is not None

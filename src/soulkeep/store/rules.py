@@ -1,11 +1,12 @@
 """Rules: what the agent is to keep to, whoever proposed it."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 from soulkeep.store import evidence
-from soulkeep.store.database import Parameters, Store
+from soulkeep.store.database import Store, conditions
 
 Status = Literal["proposed", "active", "rejected", "retired", "held"]
 Origin = Literal["history", "study", "person", "agent"]
@@ -35,8 +36,23 @@ class Event(NamedTuple):
     text: str | None
 
 
-def select(db: Store, where: str = "1", parameters: Parameters = ()) -> list[Rule]:
+class Filters(TypedDict, total=False):
+    id: Iterable[str]
+    status: Status | Iterable[Status]
+    origin: Origin
+    decided: bool
+    usable: bool  # approved, or a lesson of the agent's own that waits
+
+
+_FILTERS = {
+    "decided": "decided NOT NULL",
+    "usable": "status = 'active' OR (status = 'proposed' AND origin = 'agent')",
+}
+
+
+def select(db: Store, **filters: Unpack[Filters]) -> list[Rule]:
     """The best supported first."""
+    where, parameters = conditions(filters, _FILTERS)
     rows: list[Any] = db.all(
         f"""SELECT *, (SELECT json_group_array(message_id) FROM evidence JOIN messages m ON m.id = message_id
                        WHERE item = rules.id)
@@ -50,7 +66,7 @@ def select(db: Store, where: str = "1", parameters: Parameters = ()) -> list[Rul
 
 
 def by_id(db: Store, item: str) -> Rule | None:
-    return next(iter(select(db, "id = ?", (item,))), None)
+    return next(iter(select(db, id=[item])), None)
 
 
 def save(db: Store, rule: Rule) -> None:

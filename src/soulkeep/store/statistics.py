@@ -1,4 +1,4 @@
-"""Counts for the portrait's charts."""
+"""Counts over the owner's messages."""
 
 from typing import NamedTuple
 
@@ -57,3 +57,24 @@ def emotions(db: Store, least_messages: int) -> list[Emotion]:
 
 def changelog_length(db: Store) -> int:
     return int(db.value("SELECT count(*) FROM changelog"))
+
+
+def hours_active(db: Store) -> dict[int | None, int]:
+    """Messages by hour of the day. Those with no time are under None."""
+    return dict(db.all("SELECT hour, count(*) FROM messages WHERE mine GROUP BY hour"))
+
+
+def days_active(db: Store) -> tuple[int, str | None, str | None]:
+    """How many days, the first and the last."""
+    return db.all("SELECT count(DISTINCT day), min(day), max(day) FROM messages WHERE mine")[0]
+
+
+def conversations_joined(db: Store, up_to: int) -> int:
+    """How many conversations the owner had spoken in by that message."""
+    sql = """SELECT count(*) FROM conversations c WHERE EXISTS
+             (SELECT 1 FROM messages WHERE conversation_id = c.id AND mine AND +id <= ?)"""
+    return int(db.value(sql, (up_to,)))
+
+
+def messages_and_withheld(db: Store) -> tuple[int, float]:
+    return db.all("SELECT count(*), total(withheld) FROM messages WHERE mine")[0]

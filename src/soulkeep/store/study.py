@@ -6,13 +6,13 @@ from soulkeep.store import messages
 from soulkeep.store.database import Store, id_list
 from soulkeep.store.messages import Message
 
-_READABLE = "m.mine AND NOT m.scripted AND NOT m.withheld AND m.own_text IS NOT ''"
+_READABLE = f"m.mine AND NOT m.withheld AND {messages.HAS_OWN_WORDS}"
 _UNWEIGHED = f"{_READABLE} AND m.id NOT IN (SELECT message_id FROM studied)"
 
 
 def unweighed(db: Store, limit: int) -> list[Message]:
     """The newest first."""
-    return list(messages.select(db, _UNWEIGHED, order="m.instant DESC, m.id DESC", limit=limit))
+    return list(messages.matching(db, _UNWEIGHED, order="time_reversed", limit=limit))
 
 
 def count_unweighed(db: Store) -> int:
@@ -47,7 +47,7 @@ def open_packets(db: Store) -> list[int]:
 def messages_in(db: Store, packet: int) -> list[Message]:
     """Those that are still to be answered for, in time order."""
     listed = "m.id IN (SELECT message_id FROM studied WHERE packet = ? AND NOT answered)"
-    return list(messages.select(db, f"{listed} AND {_READABLE}", (packet,)))
+    return list(messages.matching(db, f"{listed} AND {_READABLE}", (packet,)))
 
 
 def mark_answered(db: Store, numbers: Iterable[int]) -> None:
@@ -59,5 +59,5 @@ def turn_before(db: Store, message: Message) -> Message | None:
     """What someone else had just said, unless it is withheld."""
     where = "m.conversation_id = ?1 AND (m.instant < ?2 OR (m.instant IS ?2 AND m.id < ?3))"
     place = (message.conversation_id, message.instant, message.number)
-    before = next(messages.select(db, where, place, order="m.instant DESC, m.id DESC", limit=1), None)
+    before = next(messages.matching(db, where, place, order="time_reversed", limit=1), None)
     return before if before and before.speaker != message.speaker and not before.withheld else None

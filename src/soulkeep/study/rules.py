@@ -34,7 +34,7 @@ class Checked(NamedTuple):
 def known(keep: Keep) -> list[str]:
     """The best supported of those that wait, each with its id and the day it was last asked for."""
     lines: list[str] = []
-    for rule in rules.select(keep.db, "status = 'proposed' AND origin = 'study'"):
+    for rule in rules.select(keep.db, status="proposed", origin="study"):
         said = messages.by_numbers(keep.db, rule.evidence)
         day = max((message.day or "" for message in said), default="")
         lines.append(f"{rule.id} {day} {one_line(rule.text, 80)}")
@@ -69,8 +69,8 @@ def _twin(keep: Keep, text: str, project: str | None) -> tuple[rules.Rule | None
     """A known rule that this one only rewords, and the wording to keep: the one that says more."""
     from soulkeep.nlp.verifier import verify
 
-    known = rules.select(keep.db, "status != 'retired' AND (origin = 'study' OR decided NOT NULL)")
-    known = [rule for rule in known if rule.project in (None, project)]
+    known = [rule for rule in rules.select(keep.db) if rule.origin == "study" or rule.decided is not None]
+    known = [rule for rule in known if rule.status != "retired" and rule.project in (None, project)]
     ranked = sorted(
         zip(_cosines(text, [rule.text for rule in known]), known, strict=True), key=lambda pair: -pair[0]
     )

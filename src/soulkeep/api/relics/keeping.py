@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.keep import Keep
 from soulkeep.persona import state
-from soulkeep.persona.evolution import corrections, growth, snapshots
-from soulkeep.persona.evolution.corrections import Correction
+from soulkeep.persona.evolution import growth, snapshots
 from soulkeep.persona.evolution.drift import Drift
 from soulkeep.persona.memory import editing, records
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics import catalogue, consent, interview, writing
 from soulkeep.persona.relics.files import fingerprint, is_memory_file, read_folder
-from soulkeep.persona.talk import history, modes
-from soulkeep.store import messages, personas
+from soulkeep.persona.talk import modes
+from soulkeep.store import messages, persona_corrections, persona_snapshots, persona_turns, personas
+from soulkeep.store.persona_corrections import Correction
 
 if TYPE_CHECKING:
     from soulkeep.api.forgetting import Selection
@@ -76,7 +76,7 @@ def summary(keep: Keep, persona: Persona) -> RelicSummary:
         consent="not_needed" if persona.is_clone else consent.standing(keep, persona),
         proactive=bool(state.read(keep.db, persona.id).get("opted_in")),
         memories=len(persona.memories),
-        turns=history.count(keep.db, persona.id),
+        turns=persona_turns.count(keep.db, persona.id),
     )
 
 
@@ -92,7 +92,7 @@ def show(keep: Keep, persona: Persona) -> RelicDetails:
         taboos=persona.taboos,
         own_modes=list(persona.scenes),
         consent_records=consent.records(keep, persona),
-        corrections=corrections.in_force(keep.db, persona.id),
+        corrections=persona_corrections.in_force(keep.db, persona.id),
         drift=growth.current_drift(keep, persona),
         fingerprint=fingerprint(read_folder(persona.folder, keep.db)) if persona.folder else None,
     )
@@ -106,7 +106,7 @@ def file_text(keep: Keep, persona: Persona, name: str) -> str:
 
 
 def memories(keep: Keep, persona: Persona) -> Memories:
-    in_force = [] if keep.for_agent else corrections.in_force(keep.db, persona.id)
+    in_force = [] if keep.for_agent else persona_corrections.in_force(keep.db, persona.id)
     return Memories(persona.memories, records.held(keep, persona.id), in_force)
 
 
@@ -164,18 +164,18 @@ def forget_memory(keep: Keep, persona: Persona, memory_id: str) -> None:
 
 
 def undo_correction(keep: Keep, persona: Persona, item: str) -> None:
-    if item not in [correction.id for correction in corrections.in_force(keep.db, persona.id)]:
+    if item not in [correction.id for correction in persona_corrections.in_force(keep.db, persona.id)]:
         raise SoulError("core.unknown_id", id=item)
     personas.undo_correction(keep.db, persona.id, item)
 
 
-def list_snapshots(keep: Keep, persona: Persona) -> list[snapshots.Snapshot]:
-    return snapshots.listed(keep.db, persona.id)
+def list_snapshots(keep: Keep, persona: Persona) -> list[persona_snapshots.Snapshot]:
+    return persona_snapshots.listed(keep.db, persona.id)
 
 
 def erase(keep: Keep, persona: Persona) -> Erased:
     """Erase a Relic, here and in the backups. Its folder goes only if it is in the home."""
     from soulkeep.api.forgetting import Selection, forget
 
-    kept = catalogue.source_messages(keep, persona)
+    kept = personas.count_in_sources(keep.db, persona.id)
     return Erased(persona.id, bool(forget(keep, Selection(relic=persona.id)).deleted_relics), kept)

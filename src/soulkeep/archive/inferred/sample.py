@@ -32,9 +32,6 @@ _MOST_REPEATS, _CANNED_BYTES = 2, 60  # a sentence so long, said more often, is 
 _CLAUSE_BREAK = re.compile(r"[^\w\s'’+#/&-]+|\n| - |(?<=[\u4e00-\u9fff]) +(?=[\u4e00-\u9fff])")
 _PLACEHOLDER = re.compile(r"<[^<>\s]{1,12}>|\[[^\[\]]{1,20}\]|（某[^）]{0,6}）")
 
-_FROM = """FROM messages m CROSS JOIN conversations c ON c.id = m.conversation_id
-    CROSS JOIN chats ON chats.id = c.chat_id"""
-
 
 @dataclass(eq=False)
 class Line:
@@ -130,20 +127,15 @@ def as_written(plain: str, lines: Iterable[Line]) -> str:
 
 
 def count_messages(db: Store, subject: Subject, *, most: int) -> int:
-    sql = f"SELECT count(*) FROM (SELECT 1 {_FROM} WHERE {subject.own_messages} LIMIT ?)"
-    return int(db.value(sql, (*subject.parameters, most)))
+    return messages.count_up_to(db, most, own_words_of=subject.name)
 
 
 def draw(db: Store, subject: Subject, up_to: int) -> Sample:
-    where, parameters = (
-        f"{subject.own_messages} AND NOT m.withheld AND m.id <= ?",
-        (*subject.parameters, up_to),
-    )
-    numbers = db.column(f"SELECT m.id {_FROM} WHERE {where} ORDER BY {messages.IN_TIME_ORDER}", parameters)
+    numbers = messages.select_numbers(db, own_words_of=subject.name, withheld=False, up_to=up_to)
     if len(numbers) > SIZE:
         numbers = [numbers[index * len(numbers) // SIZE] for index in range(SIZE)]
     lines = _lines(messages.by_numbers(db, numbers))
-    speakers = db.column("SELECT DISTINCT speaker FROM messages WHERE speaker NOT IN ('user', 'assistant')")
+    speakers = set(messages.speaker_names(db)) - {"user", messages.ASSISTANT}
     return Sample(lines, {word for speaker in speakers for word in [*tokens(speaker), folded(speaker)]})
 
 

@@ -7,10 +7,11 @@ from soulkeep.errors import SoulError, UsageError
 from soulkeep.forge import tone_block
 from soulkeep.forge.editing import document, proposals, versions
 from soulkeep.forge.editing.document import Document
-from soulkeep.forge.editing.proposals import Proposal
 from soulkeep.forge.editing.versions import Version
 from soulkeep.forge.instruction_files import size_limit
 from soulkeep.keep import Keep
+from soulkeep.store import file_versions
+from soulkeep.store.file_proposals import Proposal
 
 
 def apply(keep: Keep, item: str, text: str | None = None) -> Proposal:
@@ -59,13 +60,12 @@ def undo(keep: Keep) -> Version:
     """Take back the latest accept or restore that still stands. Edits made by hand since then are kept."""
     db = keep.db
     with db.transaction():
-        latest = "SELECT max(id) FROM file_versions WHERE cause IN ('accept', 'restore') AND NOT undone"
-        change = versions.by_number(db, db.value(latest))
+        change = versions.by_number(db, file_versions.newest_undoable(db))
         before = change and versions.by_number(db, change.replaces)
         if not change or not before:
             raise SoulError("forge.nothing_to_undo")
         now = document.read(Path(change.file), db)
-        db.execute("UPDATE file_versions SET undone = 1 WHERE id = ?", (change.number,))
+        file_versions.update(db, change._replace(undone=True))
         if change.gaps and change.beside(now).lines == before.beside(now).lines:
             return undo(keep)  # all that it wrote has been forgotten and taken out
         if now.content == change.beside(now).content:

@@ -1,8 +1,7 @@
 """The proposals that wait for the person, and those that they have decided."""
 
-import json
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from soulkeep.errors import SoulError
@@ -10,45 +9,14 @@ from soulkeep.forge.editing import document, versions
 from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
 from soulkeep.store import evidence as links
-from soulkeep.store.database import Parameters, Store
-from soulkeep.store.messages import message_id
-from soulkeep.store.views import cites_only_open_messages
+from soulkeep.store import file_proposals
+from soulkeep.store.database import Store
+from soulkeep.store.file_proposals import Proposal
 
 OWN_KINDS = ("gap", "order", "fact")
 
 # A rejected proposal returns once it has this many new messages, and as many new as it had in all.
 _MUCH_NEW_EVIDENCE = 5
-_SHAREABLE = cites_only_open_messages("proposals.id")
-
-
-@dataclass(frozen=True)
-class Proposal:
-    id: str
-    kind: str
-    subject: str
-    file: str
-    current: str | None
-    proposed: str
-    reason: str
-    section: str | None
-    seen: str
-    status: str
-    written: str | None
-    made: str
-    decided: str | None
-    evidence: list[int]  # message numbers
-
-    def to_json(self) -> dict[str, object]:
-        return {
-            "id": self.id,
-            "file": self.file,
-            "current": self.current,
-            "proposed": self.written if self.status == "accepted" else self.proposed,
-            "reason": self.reason,
-            "evidence": [message_id(number) for number in self.evidence],
-            "kind": self.kind,
-            "status": self.status,
-        }
 
 
 def file_proposal(
@@ -72,7 +40,7 @@ def file_proposal(
     subject = subject or links.stable_id("", current or "", proposed)
     seen = document.read(file, db)
     with keep.as_owner(), db.transaction():
-        earlier = select(db, "file = ? AND subject = ?", (str(file), subject))
+        earlier = file_proposals.select(db, file=str(file), subject=subject)
         if any(_still_stands(old, numbers, seen) for old in earlier):
             return None
         # An accepted proposal stays as a record, so a later one on the same subject takes a new id.
@@ -82,14 +50,8 @@ def file_proposal(
         item = next((old.id for old in earlier if old.id not in taken), None) or next(
             candidate for candidate in ids if candidate not in taken
         )
-        db.execute(
-            """INSERT INTO proposals (id, kind, subject, file, current, proposed, reason, section, seen, made)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
-               ON CONFLICT DO UPDATE SET (kind, current, proposed, reason, section, seen, status, decided)
-                   = (?2, ?5, ?6, ?7, ?8, ?9, 'open', NULL)""",
-            (item, kind, subject, str(file), current, proposed, reason, section, seen.digest, keep.stamp()),
-        )
-        links.replace(db, item, numbers)
+        edit = (item, kind, subject, str(file), current, proposed, reason, section, seen.digest)
+        file_proposals.put(db, Proposal(*edit, "open", None, keep.stamp(), None, sorted(numbers)))
         if seen.exists:
             versions.note(keep, seen)
     return by_id(db, item)
@@ -105,20 +67,13 @@ def _still_stands(old: Proposal, numbers: set[int], seen: document.Document) -> 
     return new < max(_MUCH_NEW_EVIDENCE, len(old.evidence))
 
 
-def select(db: Store, where: str = "1", parameters: Parameters = ()) -> list[Proposal]:
-    sql = f"""SELECT id, kind, subject, file, current, proposed, reason, section, seen, status, written, made,
-                     decided, (SELECT json_group_array(message_id) FROM evidence WHERE item = proposals.id)
-              FROM proposals WHERE {where} ORDER BY current IS NULL, kind = 'fact', rowid"""
-    return [Proposal(*(*row[:-1], json.loads(row[-1]))) for row in db.all(sql, parameters)]
-
-
 def waiting(keep: Keep) -> list[Proposal]:
     """The open proposals, as they were last filed."""
-    return select(keep.db, f"status = 'open' AND {_SHAREABLE}")
+    return file_proposals.select(keep.db, status="open", shareable=True)
 
 
 def by_id(db: Store, item: str) -> Proposal:
-    found = select(db, "id = ?", (item.strip(),))
+    found = file_proposals.select(db, id=item.strip())
     if not found:
         raise SoulError("forge.unknown_proposal", id=one_line(item))
     return found[0]
@@ -127,11 +82,5 @@ def by_id(db: Store, item: str) -> Proposal:
 def decide(keep: Keep, item: str, status: str, written: str | None = None) -> Proposal:
     shown, decided = by_id(keep.db, item), None if status == "open" else keep.stamp()
     with keep.as_owner():
-        sql = "UPDATE proposals SET status = ?, written = ?, decided = ? WHERE id = ?"
-        keep.db.execute(sql, (status, written, decided, item))
+        file_proposals.decide(keep.db, item, status, written, decided)
     return replace(shown, status=status, written=written, decided=decided)
-
-
-def remove(db: Store, item: str) -> None:
-    db.execute("DELETE FROM proposals WHERE id = ?", (item,))
-    links.remove(db, item)

@@ -6,29 +6,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Unpack
 
 from soulkeep import clock
 from soulkeep.forge.editing import document
 from soulkeep.forge.editing.document import Document
 from soulkeep.keep import Keep
-from soulkeep.store.database import Parameters, Store
+from soulkeep.store import file_versions
+from soulkeep.store.database import Store
 
 # A forgotten line leaves a gap in each version. While the person's file still has the line, the gap is filled
 # from there, so the file does not read as edited and undo does not cost them the line.
 _GAP = re.compile("<!-- forgotten [0-9a-f]{12} -->")
 
 
-class Version(NamedTuple):
-    number: int
-    file: str
-    content: bytes | None
-    tone_at: int | None
-    made: str
-    cause: str
-    proposal: str | None
-    replaces: int | None
-    undone: bool
+class Version(file_versions.StoredVersion):
+    __slots__ = ()
 
     @property
     def id(self) -> str:
@@ -56,15 +49,12 @@ class Version(NamedTuple):
         return {"version": self.id, "file": self.file, "time": self.made, "cause": self.cause}
 
 
-def select(db: Store, where: str = "1", parameters: Parameters = ()) -> list[Version]:
-    """Oldest first. Imported backups come before all that was seen here."""
-    sql = f"""SELECT * FROM file_versions WHERE {where}
-              ORDER BY cause != 'imported', iif(cause = 'imported', made, ''), id"""
-    return [Version._make(row) for row in db.execute(sql, parameters)]
+def select(db: Store, **filters: Unpack[file_versions.Filters]) -> list[Version]:
+    return list(map(Version._make, file_versions.select(db, **filters)))
 
 
 def by_number(db: Store, number: int | None) -> Version | None:
-    return next(iter(select(db, "id = ?", (number,))), None)
+    return None if number is None else next(iter(select(db, id=number)), None)
 
 
 def record(
@@ -79,30 +69,27 @@ def record(
     forgotten = forgotten_in(keep.db, seen)
     content = _edit_lines(seen, lambda line: _gap(line) if line in forgotten else line).content
     row = (str(seen.path), content, seen.block_at if seen.block else None, made or keep.stamp(), cause)
-    keep.db.execute(
-        "INSERT INTO file_versions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0)", (*row, proposal, replaces)
-    )
-    return Version(keep.db.last_id(), *row, proposal, replaces, False)
+    version = Version(0, *row, proposal, replaces, False)
+    return version._replace(number=file_versions.add(keep.db, version))
 
 
 def note(keep: Keep, seen: Document) -> Version:
     """The version that the file is at now. The first sight is the baseline; a change is an outside edit."""
     db = keep.db
     with db.transaction():
-        newest = "SELECT max(id) FROM file_versions WHERE file = ? AND cause != 'imported'"
-        last = by_number(db, db.value(newest, (str(seen.path),)))
+        last = by_number(db, file_versions.newest_seen(db, str(seen.path)))
         if last is None:
             return record(keep, seen, "baseline")
         if last.beside(seen).content != seen.content:
             return record(keep, seen, "outside", made=_edited(keep, seen, after=last.made))
         if seen.block and last.tone_at != seen.block_at:
-            db.execute("UPDATE file_versions SET tone_at = ? WHERE id = ?", (seen.block_at, last.number))
+            file_versions.update(db, last._replace(tone_at=seen.block_at))
         return last
 
 
 def forgotten_in(db: Store, file: Document) -> set[str]:
     """The lines of the file that were forgotten, and that the person has left in it."""
-    gaps = {gap for version in select(db, "file = ?", (str(file.path),)) for gap in version.gaps}
+    gaps = {gap for version in select(db, file=str(file.path)) for gap in version.gaps}
     return {line for line in file.lines if _gap(line) in gaps} if gaps else set()
 
 
@@ -122,7 +109,7 @@ def forget_lines(db: Store, holds: Callable[[str], bool]) -> list[str]:
     for version in select(db):
         stored = document.parse(Path(version.file), version.content)
         if (new := _edit_lines(stored, edit)).body != stored.body:
-            db.execute("UPDATE file_versions SET content = ? WHERE id = ?", (new.content, version.number))
+            file_versions.update(db, version._replace(content=new.content))
             changed.append(version.file)
     return list(dict.fromkeys(changed))
 
@@ -150,5 +137,5 @@ def _edited(keep: Keep, seen: Document, after: str) -> str:
 
 def undoable_proposal(db: Store) -> str | None:
     """The proposal whose edit the next undo would take back."""
-    standing = select(db, "cause IN ('accept', 'restore') AND NOT undone")
-    return standing[-1].proposal if standing else None
+    change = by_number(db, file_versions.newest_undoable(db))
+    return change.proposal if change else None

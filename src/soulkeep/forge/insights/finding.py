@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from soulkeep.forge.history import Said
 from soulkeep.keep import Keep
 from soulkeep.store.evidence import stable_id
 from soulkeep.store.messages import message_id
+from soulkeep.store.observations import Said
 
 UNLIKELY = 0.01
 MOST_EVIDENCE = 200

@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from soulkeep import words
-from soulkeep.forge.history import Said, showing, uncanned
+from soulkeep.forge.history import showing, uncanned
 from soulkeep.forge.insights.finding import chance_of_at_least, numbers_of, period
 from soulkeep.forge.reading import terms
 from soulkeep.forge.reading.claims import Claim, lead_of
 from soulkeep.forge.reading.subjects import HABITS, OPPOSITE, SUBJECT_OF, TRAITS, hint_of
 from soulkeep.keep import Keep
 from soulkeep.language.segment import folded
-from soulkeep.store.database import id_list
+from soulkeep.store import observations
 from soulkeep.store.evidence import stable_id
 from soulkeep.store.messages import message_id
+from soulkeep.store.observations import Said
 
 LEAST = 3  # times that something must be said before it is a pattern
 HOURS = {"morning": range(5, 12), "night": (*range(19, 24), *range(5))}
@@ -173,24 +174,9 @@ class Behaviour:
     def _waits(self) -> list[tuple[Said, int]]:
         """How long they took to answer the agent; where its turns were not kept, to write again."""
         by_number = {said.number: said for said in self.history}
-        rows = self.keep.db.execute(
-            """SELECT id, instant - lag(instant) OVER turns, lag(mine) OVER turns,
-                      min(mine) OVER (PARTITION BY chat)
-               FROM (SELECT m.id, m.instant, m.mine, c.chat_id AS chat
-                     FROM conversations c CROSS JOIN messages m ON m.conversation_id = c.id
-                     WHERE c.chat_id IN (SELECT value FROM json_each(?)) AND m.instant >= ?)
-               WINDOW turns AS (PARTITION BY chat ORDER BY instant, id) ORDER BY instant, id""",
-            (
-                id_list({said.chat for said in self.history}),
-                min((said.instant for said in self.history if said.instant), default=0),
-            ),
-        )
-        # A wait of nothing means that the file gave one time to a whole conversation.
-        return [
-            (by_number[n], wait)
-            for n, wait, after_own, alone in rows
-            if n in by_number and wait and (alone or not after_own)
-        ]
+        since = min((said.instant for said in self.history if said.instant), default=0)
+        waits = observations.waits(self.keep.db, {said.chat for said in self.history}, since)
+        return [(by_number[number], wait) for number, wait in waits if number in by_number]
 
 
 def _approves(said: Said) -> bool:

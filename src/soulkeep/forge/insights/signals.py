@@ -7,7 +7,7 @@ from statistics import median
 
 from soulkeep import words
 from soulkeep.archive.portrait import portrait, wording
-from soulkeep.forge.history import Said, showing
+from soulkeep.forge.history import showing
 from soulkeep.forge.insights import sittings, unshared
 from soulkeep.forge.insights.finding import UNLIKELY, Insight, chance_of_at_least, chance_of_overlap, insight
 from soulkeep.forge.insights.gaps import LEAST, Behaviour
@@ -15,7 +15,8 @@ from soulkeep.forge.reading import terms
 from soulkeep.keep import Keep
 from soulkeep.language.segment import estimated_tokens, folded, has_chinese, tokens
 from soulkeep.language.word_kinds import Kind, kinds_of
-from soulkeep.store.database import id_list
+from soulkeep.store import message_feelings, observations
+from soulkeep.store.observations import Said
 
 Groups = dict[str, list[Said]]
 
@@ -121,14 +122,12 @@ def _unprompted(keep: Keep, found: list[Said]) -> list[Said]:
     first: dict[int, Said] = {}
     for said in found:
         first.setdefault(said.conversation, said)
-    before = """SELECT substr(text, 1, 3000) FROM messages WHERE conversation_id = ? AND id < ? AND NOT mine
-                ORDER BY id DESC LIMIT 1"""
     return [
         said
         for said in first.values()
         if terms.leanings(said.text)
         .keys()
-        .isdisjoint(terms.leanings(keep.db.value(before, (said.conversation, said.number)) or ""))
+        .isdisjoint(terms.leanings(observations.reply_before(keep.db, said)))
     ]
 
 
@@ -160,11 +159,7 @@ def _standing_out(
 
 def _tone(keep: Keep, history: Sequence[Said], contexts: Groups) -> Iterator[Insight]:
     tones: dict[str, set[int]] = defaultdict(set)
-    for number, kind, sentiment in keep.db.execute(
-        "SELECT message_id, kind, sentiment FROM feelings "
-        "WHERE message_id IN (SELECT value FROM json_each(?))",
-        (id_list(said.number for said in history),),
-    ):
+    for number, kind, sentiment in message_feelings.tones(keep.db, (said.number for said in history)):
         if kind == "TASK" or sentiment != "neutral":
             tones["task" if kind == "TASK" else sentiment].add(number)
     for tone, marked in sorted(tones.items()):

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from soulkeep.forge.history import Said
 from soulkeep.forge.insights.finding import UNLIKELY, Insight, chance_of_at_least, insight
 from soulkeep.forge.reading import terms
 from soulkeep.keep import Keep
 from soulkeep.language.segment import folded
+from soulkeep.store.observations import Said
 
 _LONG_SITTING = 8  # messages of theirs
 

@@ -4,13 +4,12 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from soulkeep.forge.history import Said
 from soulkeep.forge.insights.finding import UNLIKELY, Insight, insight
 from soulkeep.forge.reading import terms
 from soulkeep.keep import Keep
 from soulkeep.language.segment import estimated_tokens, folded, has_chinese, tokens
-from soulkeep.store.database import id_list
-from soulkeep.store.messages import ASSISTANT
+from soulkeep.store import observations
+from soulkeep.store.observations import Said
 
 _REPLIES, _READ = 2000, 600  # the latest replies, and the characters of each
 _SHOWN, _ONE_PHRASE = 3, 0.8
@@ -44,13 +43,4 @@ def insights(keep: Keep, history: Sequence[Said]) -> Iterator[Insight]:
 
 
 def _replies(keep: Keep, history: Sequence[Said]) -> list[Said]:
-    rows = keep.db.all(
-        f"""SELECT id, substr(coalesce(own_text, text), 1, {_READ}), conversation_id, instant, day
-            FROM messages WHERE conversation_id IN (SELECT value FROM json_each(?))
-              AND speaker = ? AND NOT mine AND NOT withheld ORDER BY instant DESC, id DESC LIMIT ?""",
-        (id_list({said.conversation for said in history[-_REPLIES:]}), ASSISTANT, _REPLIES),
-    )
-    return [
-        Said(number, text, conversation, 0, instant, day, None, "", None, None, frozenset(), 0)
-        for number, text, conversation, instant, day in reversed(rows)
-    ]
+    return observations.replies(keep.db, {said.conversation for said in history[-_REPLIES:]}, _REPLIES, _READ)

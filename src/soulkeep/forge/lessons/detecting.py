@@ -5,7 +5,7 @@ from soulkeep.forge.lessons import records
 from soulkeep.forge.reading.subjects import ORDERS
 from soulkeep.keep import Keep, as_owner
 from soulkeep.language.printable import one_line
-from soulkeep.store import messages, rules
+from soulkeep.store import agent_records, messages, rules
 
 _PLAINLY = 0.9
 
@@ -18,7 +18,7 @@ def detect(keep: Keep) -> None:
     recent = history.recent(keep)
     with db.transaction():
         repeated = {number for rule in rules.select(db) for number in rule.evidence}
-        known = set(db.column("SELECT message_id FROM agent_records WHERE message_id IS NOT NULL"))
+        known = agent_records.messages_recorded(db)
         for said in recent:
             is_correction = said.stances & {*ORDERS, "pushback"} or said.correction >= _PLAINLY
             if said.number not in known and (is_correction or said.number in repeated):
@@ -31,4 +31,4 @@ def detect(keep: Keep) -> None:
                     ),  # for the agent to say
                     "severity": "high" if said.number in repeated else "medium",
                 }
-                records.put(db, "correction", record, message=said.number, copy=said.number)
+                agent_records.put(db, "correction", record, message=said.number, copy=said.number)

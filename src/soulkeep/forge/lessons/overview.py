@@ -6,7 +6,7 @@ from soulkeep.forge.lessons import patterns, records
 from soulkeep.forge.rules import book
 from soulkeep.keep import Keep
 from soulkeep.language.printable import one_line
-from soulkeep.store import rules
+from soulkeep.store import agent_records, rules
 
 # Where each kind of record keeps its lesson, and what that lesson was about.
 _LESSON_FIELDS = {
@@ -29,7 +29,7 @@ def status(keep: Keep) -> dict[str, int | bool]:
     from soulkeep.forge.lessons.detecting import detect
 
     detect(keep)
-    counts = {f"{kind}s": len(records.of_kind(keep, kind)) for kind in records.KINDS}
+    counts = {f"{kind}s": len(agent_records.of_kind(keep.db, kind)) for kind in records.KINDS}
     return {"enabled": records.switched_on(keep), **counts, "patterns": len(patterns.library(keep))}
 
 
@@ -57,17 +57,17 @@ def _own(keep: Keep) -> list[tuple[Lesson, str]]:
     """Each with what it was about. None that the person turned down, or that keeps failing."""
     if not records.switched_on(keep):
         return []
-    found, unwanted = [], {rule.text for rule in rules.select(keep.db, "decided NOT NULL")}
-    for rule in rules.select(keep.db, "origin = 'agent' AND status = 'proposed'"):
+    found, unwanted = [], {rule.text for rule in rules.select(keep.db, decided=True)}
+    for rule in rules.select(keep.db, origin="agent", status="proposed"):
         pattern = patterns.pattern_of(rule)
         found.append((Lesson(rule.id, "pattern", one_line(rule.text, 500)), str(pattern.get("name", ""))))
         if patterns.confidence_of(pattern) < _LEAST_CONFIDENCE:
             unwanted.add(rule.text)
-    refused = {rule.id for rule in rules.select(keep.db, "decided NOT NULL")}
+    refused = {rule.id for rule in rules.select(keep.db, decided=True)}
     for kind, (field, about) in _LESSON_FIELDS.items():
         found += [
             (Lesson(item, kind, one_line(str(record[field]), 500)), str(record.get(about, "")))
-            for item, record in records.of_kind(keep, kind, submitted_only=True).items()
+            for item, record in agent_records.of_kind(keep.db, kind, submitted_only=True).items()
             if record.get(field) and str(record.get("pattern_id")) not in refused
         ]
     return [(lesson, about) for lesson, about in found if lesson.text not in unwanted]

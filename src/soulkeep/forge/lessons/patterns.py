@@ -17,12 +17,11 @@ DEFAULT_CONFIDENCE = 0.8
 _ALIKE = 0.9
 _STEP = 0.25  # of the way to certainty when a pattern helps, or to nothing when it does not
 _PRUNED_BELOW = 0.3
-USABLE = "(status = 'active' OR (status = 'proposed' AND origin = 'agent'))"
 
 
 def library(keep: Keep) -> list[Pattern]:
     """The approved rules and the agent's own, the surest first."""
-    found = map(pattern_of, rules.select(keep.db, USABLE))
+    found = map(pattern_of, rules.select(keep.db, usable=True))
     return sorted(found, key=lambda pattern: (-confidence_of(pattern), -applications_of(pattern)))
 
 
@@ -67,7 +66,8 @@ def save(keep: Keep, text: str, source: str) -> str:
     )
     pattern = pattern_of(rule, source)
     with keep.as_owner(), keep.db.transaction():
-        if twin := twin_of(text, rules.select(keep.db, "origin = 'agent' OR decided NOT NULL")):
+        known = [old for old in rules.select(keep.db) if old.origin == "agent" or old.decided is not None]
+        if twin := twin_of(text, known):
             rules.save(keep.db, _merged(twin, pattern))
             return twin.id
         return book.record(keep, replace(rule, pattern=pattern), "proposed").id
@@ -76,7 +76,7 @@ def save(keep: Keep, text: str, source: str) -> str:
 def rate(keep: Keep, item: str, *, helped: bool) -> Pattern:
     """Record that a pattern was applied, and whether it helped."""
     with keep.as_owner(), keep.db.transaction():
-        for rule in rules.select(keep.db, f"id = ? AND {USABLE}", (item,)):
+        for rule in rules.select(keep.db, id=[item], usable=True):
             pattern = pattern_of(rule)
             pattern["confidence"] = round(
                 confidence_of(pattern) + _STEP * (helped - confidence_of(pattern)), 3
@@ -92,8 +92,8 @@ def organise(keep: Keep) -> dict[str, int]:
     """Merge duplicates among the agent's own lessons, and prune those that keep failing."""
     db, counts = keep.db, {"merged": 0, "pruned": 0}
     with keep.as_owner(), db.transaction():
-        kept = {rule.id: rule for rule in rules.select(db, "status = 'active'")}
-        own = rules.select(db, "status = 'proposed' AND origin = 'agent'")
+        kept = {rule.id: rule for rule in rules.select(db, status="active")}
+        own = rules.select(db, status="proposed", origin="agent")
         for rule in sorted(own, key=lambda rule: -confidence_of(pattern_of(rule))):
             if confidence_of(pattern_of(rule)) < _PRUNED_BELOW:
                 counts["pruned"] += 1

@@ -1,16 +1,13 @@
 """The agent's reflections, critiques and work episodes, in soul-archive's shapes."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.forge.lessons import patterns
 from soulkeep.keep import Keep
 from soulkeep.language.secrets import mask_secrets
-from soulkeep.store import evidence
-from soulkeep.store.database import Store
-from soulkeep.store.views import cites_only_open_messages
+from soulkeep.store import agent_records
 
 Record = dict[str, Any]
 
@@ -22,28 +19,6 @@ _LONGEST = 2000
 
 def switched_on(keep: Keep, switch: str = "enabled") -> bool:
     return all(keep.config[f"agent_self_improvement.{name}"] for name in ("enabled", switch))
-
-
-def put(db: Store, kind: str, record: Mapping[str, Any], *, message: int | None = None, copy: int = 0) -> str:
-    """Keep a record once, however often it is given. `copy` tells apart records that are truly repeated."""
-    item = evidence.stable_id("a", kind, json.dumps(record, sort_keys=True), str(copy))
-    db.execute(
-        "INSERT OR IGNORE INTO agent_records VALUES (?, ?, ?, ?)", (item, kind, json.dumps(record), message)
-    )
-    if message:
-        evidence.add(db, item, [message])
-    return item
-
-
-def of_kind(keep: Keep, kind: str, *, submitted_only: bool = False) -> dict[str, Record]:
-    """Records by id, in the order in which they came."""
-    rows = keep.db.all(
-        f"""SELECT id, record FROM agent_records
-            WHERE kind = ? AND NOT (? AND message_id NOT NULL)
-            AND {cites_only_open_messages("agent_records.id")} ORDER BY rowid""",
-        (kind, submitted_only),
-    )
-    return {item: json.loads(record) for item, record in rows}
 
 
 def submit_reflection(
@@ -140,7 +115,7 @@ def _submit(keep: Keep, kind: str, **fields: str | Sequence[str] | None) -> Reco
             record[name] = _clean(value)
         elif value:
             record[name] = [_clean(text) for text in value]
-    return {"id": put(keep.db, kind, record), **record}
+    return {"id": agent_records.put(keep.db, kind, record), **record}
 
 
 def _clean(text: str) -> str:

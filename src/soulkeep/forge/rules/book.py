@@ -31,7 +31,7 @@ def find(keep: Keep, item: str) -> Rule:
 
 def in_force(keep: Keep, folder: str | None) -> list[Rule]:
     """The approved rules that hold in a folder: the project's own, then the others."""
-    found = [rule for rule in rules.select(keep.db, "status = 'active'") if is_within(folder, rule.project)]
+    found = [rule for rule in rules.select(keep.db, status="active") if is_within(folder, rule.project)]
     return sorted(found, key=lambda rule: (not rule.project, not rule.checks, rule.origin != "person"))
 
 
@@ -143,7 +143,8 @@ def publish(keep: Keep) -> None:
             "checks": rule.checks,
             "text": rule.text if is_plain else None,
         }
-        for rule in rules.select(keep.db, "status = 'active' AND checks NOT NULL")
+        for rule in rules.select(keep.db, status="active")
+        if rule.checks
     ]
     path, content = keep.home / CHECKS_FILE, json.dumps(entries, ensure_ascii=False, indent=2).encode()
     if not entries:

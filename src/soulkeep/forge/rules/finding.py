@@ -12,7 +12,7 @@ from soulkeep.forge.instruction_files import project_files, standing_files
 from soulkeep.forge.rules import book
 from soulkeep.forge.rules.checks import is_within
 from soulkeep.keep import Keep, as_owner
-from soulkeep.store import Store, chats, evidence, messages, progress, rules
+from soulkeep.store import chats, evidence, messages, progress, rules, statistics
 from soulkeep.store.rules import Rule
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def _found(keep: Keep, window: int) -> tuple[list[Rule], list[Rule]]:
     """The rules as they are, and as the history makes them."""
     from soulkeep.forge.rules.groups import groups_in
 
-    known = rules.select(keep.db, "origin != 'agent' OR decided NOT NULL")
+    known = [rule for rule in rules.select(keep.db) if rule.origin != "agent" or rule.decided is not None]
     groups = groups_in(keep, [rule for rule in known if not _is_derived(rule)], window)
     return known, _as_rules(keep, groups, known)
 
@@ -77,11 +77,8 @@ def state(keep: Keep) -> int:
     files = [*standing_files(keep), *(file for project in projects for file in project_files(Path(project)))]
     stamps = [(str(file), file.stat().st_mtime_ns, file.stat().st_size) for file in files if file.is_file()]
     decided = [(rule.id, rule.text, rule.status) for rule in rules.select(db) if not _is_derived(rule)]
-    return zlib.crc32(json.dumps([_VERSION, keep.language, stamps, sorted(decided), _counts(db)]).encode())
-
-
-def _counts(db: Store) -> tuple[object, ...]:
-    return db.all("SELECT count(*), total(withheld) FROM messages WHERE mine")[0]
+    counts = statistics.messages_and_withheld(db)
+    return zlib.crc32(json.dumps([_VERSION, keep.language, stamps, sorted(decided), counts]).encode())
 
 
 def _as_rules(keep: Keep, groups: "list[Group]", known: list[Rule]) -> list[Rule]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from soulkeep.forge import history, wording
-from soulkeep.forge.history import Said
 from soulkeep.forge.insights.gaps import Behaviour
 from soulkeep.forge.reading import terms
 from soulkeep.forge.reading.subjects import ORDERS, SUBJECT_OF, TRAITS
@@ -14,6 +13,7 @@ from soulkeep.forge.rules.remarks import OBJECTIONS, Remark, forms_of, pattern, 
 from soulkeep.keep import Keep
 from soulkeep.language.segment import estimated_tokens, folded
 from soulkeep.language.usage import frequency
+from soulkeep.store.observations import Said
 from soulkeep.store.rules import Rule
 
 _PLAIN, _FAIRLY_PLAIN = 0.55, 0.35

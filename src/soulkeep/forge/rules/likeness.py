@@ -8,13 +8,13 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from soulkeep.forge.history import Said
 from soulkeep.forge.reading import terms
 from soulkeep.forge.rules import holding, phrasing
 from soulkeep.forge.rules.checks import is_within
 from soulkeep.forge.rules.remarks import OBJECTIONS, Remark
 from soulkeep.language.embeddings import embed
 from soulkeep.language.secrets import mask_secrets
+from soulkeep.store.observations import Said
 from soulkeep.store.rules import Rule
 
 _POSSIBLE, _LIKELY = 0.1, 0.22  # chances: to be cited beside others, and to be in a group's core

@@ -7,9 +7,9 @@ from functools import cache
 from typing import NamedTuple
 
 from soulkeep import words
-from soulkeep.forge.history import Said
 from soulkeep.forge.reading import terms
 from soulkeep.language.segment import estimated_tokens, folded, sentences
+from soulkeep.store.observations import Said
 
 # Log-odds that each form adds. They were set by hand on the practice histories.
 _WEIGHTS = {

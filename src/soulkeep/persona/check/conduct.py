@@ -9,8 +9,8 @@ from soulkeep.persona.check.claims import ACTION, in_first_person
 from soulkeep.persona.check.grounding import Problem
 from soulkeep.persona.check.terms import all_keys, is_imperative, key_of, names_in, terms_in
 from soulkeep.persona.cues import cue, has, holds_phrase, plain
-from soulkeep.persona.evolution.corrections import Correction
 from soulkeep.persona.profile import Persona
+from soulkeep.store.persona_corrections import Correction
 
 _ALWAYS = ("disclaimer", "service", "impersonation", "harm")
 _UNLESS_EXCUSED = ("presence", "pressure", "decision")

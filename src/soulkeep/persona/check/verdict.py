@@ -12,11 +12,11 @@ from soulkeep.persona.check.grounding import Problem, ground
 from soulkeep.persona.check.knowledge import Knowledge, nearest
 from soulkeep.persona.check.terms import names_in
 from soulkeep.persona.cues import cue, has, is_question, plain
-from soulkeep.persona.evolution.corrections import Correction
 from soulkeep.persona.memory.chat import CHAT
 from soulkeep.persona.memory.fit import coverage, tells_of_something
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.talk.voices import unlabelled
+from soulkeep.store.persona_corrections import Correction
 
 LONGEST_DRAFT = 2000  # characters
 _TAKES_A_SIDE = 0.9  # the model's chance that a draft confirms a story, or denies it

@@ -1,31 +1,16 @@
 """ "She wouldn't say that": reading a correction, and keeping it."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 from soulkeep.persona.cues import QUOTED, cue, each_cue, has, plain, quotations
 from soulkeep.persona.profile import Persona
-from soulkeep.persona.state import as_json
 from soulkeep.persona.talk.requests import Request, request_in
-from soulkeep.store import Store
 from soulkeep.store.evidence import stable_id
+from soulkeep.store.persona_corrections import Correction
 
 CONFIDENT = 0.8
 _TRAITS = ("emoji", "exclamation", "questions", "length", "address", "tone")
-
-
-@dataclass(frozen=True)
-class Correction:
-    id: str
-    turn: int
-    instant: int
-    trait: str  # one of _TRAITS, wording, fact or boundary
-    original: str  # the reply that was wrong
-    feedback: str
-    phrases: list[str]  # what is ruled out; with none, the original itself
-    confidence: float
 
 
 def read_correction(persona: Persona, said: str, original: str, now: int) -> Correction | None:
@@ -95,20 +80,3 @@ def _captured(name: str, text: str) -> list[str]:
     patterns = each_cue(f"cues.correction.{name}", text)
     matches = (match for pattern in patterns for match in pattern.finditer(text))
     return [match[match.lastindex or 0] for match in matches]
-
-
-def save(db: Store, persona: str, correction: Correction) -> None:
-    item, *rest = (as_json(value) if isinstance(value, list) else value for value in astuple(correction))
-    db.execute(
-        "REPLACE INTO persona_corrections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", (item, persona, *rest)
-    )
-
-
-def in_force(db: Store, persona: str) -> list[Correction]:
-    """The oldest first."""
-    rows: list[Any] = db.all(
-        "SELECT id, turn, instant, trait, original, feedback, rule, confidence FROM persona_corrections"
-        " WHERE persona = ? AND active ORDER BY turn",
-        (persona,),
-    )
-    return [Correction(*row[:6], json.loads(row[6]), row[7]) for row in rows]  # type: ignore[call-arg]

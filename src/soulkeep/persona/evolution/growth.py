@@ -5,16 +5,17 @@ from dataclasses import replace
 from soulkeep.keep import Keep
 from soulkeep.persona import state
 from soulkeep.persona.cues import has
-from soulkeep.persona.evolution import corrections, drift, proposals, snapshots
-from soulkeep.persona.evolution.corrections import CONFIDENT, Correction
+from soulkeep.persona.evolution import drift, proposals, snapshots
+from soulkeep.persona.evolution.corrections import CONFIDENT
 from soulkeep.persona.evolution.drift import WINDOW, Drift
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.talk.history import Turn
+from soulkeep.store import persona_corrections, persona_memories, persona_snapshots, persona_turns
+from soulkeep.store.persona_corrections import Correction
 
 CORRECTIONS_A_SNAPSHOT = 10
 TURNS_BEFORE_SUGGESTING = 50
 _UNCERTAIN = 0.7
-_WRITTEN = "persona = ? AND generator IN ('model', 'agent') AND mode != 'silence' AND reply != ''"
 
 
 def after_turn(keep: Keep, persona: Persona, turn: Turn, correction: Correction | None) -> list[str]:
@@ -26,9 +27,8 @@ def after_turn(keep: Keep, persona: Persona, turn: Turn, correction: Correction 
         hints.append(keep.say("persona.suggest_snapshot", relic=persona.slug))
     if correction:
         hints += _corrected(keep, persona, replace(correction, turn=turn.number))
-    elif has("cues.anniversary", turn.said) and db.one(
-        "SELECT 1 FROM persona_memories WHERE persona = ? AND kind = 'anniversary' AND turns = ?",
-        (persona.id, state.as_json([[turn.session, turn.number]])),
+    elif has("cues.anniversary", turn.said) and persona_memories.has_anniversary_from(
+        db, persona.id, turn.session, turn.number
     ):
         snapshots.take(keep, persona, "anniversary")
     if turn.generator in ("model", "agent") and turn.mode != "silence":
@@ -38,16 +38,15 @@ def after_turn(keep: Keep, persona: Persona, turn: Turn, correction: Correction 
 
 def written_replies(keep: Keep, persona: Persona, count: int = WINDOW) -> list[tuple[int, str]]:
     """The last replies that a model wrote, with their turns. Set lines say nothing of its voice."""
-    sql = f"SELECT id, reply FROM persona_turns WHERE {_WRITTEN} ORDER BY id DESC LIMIT ?"
-    return [(number, reply) for number, reply in reversed(keep.db.all(sql, (persona.id, count)))]
+    return persona_turns.written_by_a_model(keep.db, persona.id, count)
 
 
 def current_drift(keep: Keep, persona: Persona, count: int = WINDOW) -> Drift | None:
     """None until there is a stable voice to compare with."""
-    stable, replies = snapshots.stable(keep.db, persona.id), written_replies(keep, persona, count)
+    stable, replies = persona_snapshots.stable(keep.db, persona.id), written_replies(keep, persona, count)
     if stable is None or not replies:
         return None
-    traits = [c.trait for c in corrections.in_force(keep.db, persona.id) if c.turn > replies[0][0]]
+    traits = [c.trait for c in persona_corrections.in_force(keep.db, persona.id) if c.turn > replies[0][0]]
     return replace(
         drift.measure(stable.voice, [reply for _, reply in replies], persona.examples),
         care_mismatches=traits.count("tone") + traits.count("address"),
@@ -55,7 +54,7 @@ def current_drift(keep: Keep, persona: Persona, count: int = WINDOW) -> Drift | 
     )
 
 
-def review(keep: Keep, persona: Persona, note: str = "") -> snapshots.Snapshot:
+def review(keep: Keep, persona: Persona, note: str = "") -> persona_snapshots.Snapshot:
     """A snapshot that the user asked for. It accepts the present voice as the stable one."""
     replies = [reply for _, reply in written_replies(keep, persona)]
     state.change(keep.db, persona.id, breaches=None, anchored=None)
@@ -64,8 +63,8 @@ def review(keep: Keep, persona: Persona, note: str = "") -> snapshots.Snapshot:
 
 def _corrected(keep: Keep, persona: Persona, correction: Correction) -> list[str]:
     db, hints = keep.db, []
-    earlier = corrections.in_force(db, persona.id)
-    corrections.save(db, persona.id, correction)
+    earlier = persona_corrections.in_force(db, persona.id)
+    persona_corrections.save(db, persona.id, correction)
     if correction.trait == "boundary":
         crossed = has("cues.correction.again", correction.feedback) and any(
             c.trait == "boundary" for c in earlier
@@ -82,7 +81,7 @@ def _corrected(keep: Keep, persona: Persona, correction: Correction) -> list[str
 
 def _watch_voice(keep: Keep, persona: Persona) -> list[str]:
     db = keep.db
-    count = db.value(f"SELECT count(*) FROM persona_turns WHERE {_WRITTEN}", (persona.id,))
+    count = persona_turns.count_written_by_a_model(db, persona.id)
     if count % (WINDOW // 2):
         return []
     found = current_drift(keep, persona, WINDOW // 2 if count % WINDOW else WINDOW)
@@ -103,11 +102,9 @@ def _watch_voice(keep: Keep, persona: Persona) -> list[str]:
 
 def _recover(keep: Keep, persona: Persona) -> str:
     """Trust recent uncertain memories less, and prompt from the stable voice until the next clean check."""
-    stable = snapshots.stable(keep.db, persona.id)
-    keep.db.execute(
-        "UPDATE persona_memories SET confidence = confidence / 2, importance = importance / 2"
-        " WHERE persona = ? AND confidence < ? AND created >= ? AND NOT pinned",
-        (persona.id, _UNCERTAIN, stable.instant if stable else 0),
+    stable = persona_snapshots.stable(keep.db, persona.id)
+    persona_memories.halve_uncertain(
+        keep.db, persona.id, below=_UNCERTAIN, since=stable.instant if stable else 0
     )
     state.change(keep.db, persona.id, anchored=True, breaches=0)
     snapshots.take(keep, persona, "drift_recovery")

@@ -2,12 +2,13 @@
 
 from soulkeep.errors import SoulError
 from soulkeep.forge.editing import changes, proposals
-from soulkeep.forge.editing.proposals import Proposal
 from soulkeep.keep import Keep
-from soulkeep.persona.evolution import corrections, snapshots
-from soulkeep.persona.evolution.corrections import Correction
+from soulkeep.persona.evolution import snapshots
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import writing
+from soulkeep.store import file_proposals, persona_corrections
+from soulkeep.store.file_proposals import Proposal
+from soulkeep.store.persona_corrections import Correction
 
 CORRECTIONS_A_PROPOSAL = 3
 KIND = "relic"
@@ -15,7 +16,7 @@ KIND = "relic"
 
 def file_if_due(keep: Keep, persona: Persona, trait: str) -> Proposal | None:
     """Put the change into the forge's review, at every third correction of the trait."""
-    alike = [c for c in corrections.in_force(keep.db, persona.id) if c.trait == trait]
+    alike = [c for c in persona_corrections.in_force(keep.db, persona.id) if c.trait == trait]
     if persona.folder is None or trait == "fact" or not alike or len(alike) % CORRECTIONS_A_PROPOSAL:
         return None
     alike = alike[-CORRECTIONS_A_PROPOSAL:]
@@ -38,7 +39,7 @@ def file_if_due(keep: Keep, persona: Persona, trait: str) -> Proposal | None:
 
 def waiting(keep: Keep, persona: Persona) -> list[Proposal]:
     file = str(persona.folder / "personality.md") if persona.folder else ""
-    return proposals.select(keep.db, "status = 'open' AND kind = ? AND file = ?", (KIND, file))
+    return file_proposals.select(keep.db, status="open", kind=KIND, file=file)
 
 
 def decide(keep: Keep, persona: Persona, item: str, *, accept: bool) -> Proposal:

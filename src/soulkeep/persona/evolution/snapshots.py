@@ -1,41 +1,14 @@
 """Numbered copies of a Relic's files, kept in the store, with diff and rollback."""
 
 import difflib
-import json
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from typing import Any
 
 from soulkeep.errors import SoulError
 from soulkeep.keep import Keep
 from soulkeep.persona import state
-from soulkeep.persona.evolution import corrections
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics.files import Files, dig, json_object, read_folder
-from soulkeep.persona.state import as_json
-from soulkeep.store import Store, relic_files
-from soulkeep.store.database import id_list
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    number: int
-    instant: int
-    reason: str
-    note: str
-    files: Files
-    corrections: list[str]
-    voice: list[str]  # replies in the voice that drift is measured against
-
-    def to_json(self) -> dict[str, Any]:
-        time = datetime.fromtimestamp(self.instant, UTC)
-        return {
-            "number": self.number,
-            "time": time,
-            "reason": self.reason,
-            "note": self.note,
-            "stable": bool(self.voice),
-        }
+from soulkeep.store import Store, persona_corrections, persona_snapshots, relic_files
+from soulkeep.store.persona_snapshots import Snapshot
 
 
 def take(
@@ -43,35 +16,16 @@ def take(
 ) -> Snapshot:
     db = keep.db
     with db.transaction():
-        number = db.value(
-            "SELECT coalesce(max(number), 0) + 1 FROM persona_snapshots WHERE persona = ?", (persona.id,)
-        )
-        in_force = [correction.id for correction in corrections.in_force(db, persona.id)]
-        parts = (_files(keep, persona), in_force, voice or [])
-        db.execute(
-            "INSERT INTO persona_snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (persona.id, number, state.instant(keep), reason, note, *map(as_json, parts)),
-        )
+        in_force = [correction.id for correction in persona_corrections.in_force(db, persona.id)]
+        number, files = persona_snapshots.next_number(db, persona.id), _files(keep, persona)
+        snapshot = Snapshot(number, state.instant(keep), reason, note, files, in_force, voice or [])
+        persona_snapshots.add(db, persona.id, snapshot)
         state.change(db, persona.id, turns_since_snapshot=0)
-    return Snapshot(number, state.instant(keep), reason, note, *parts)
-
-
-def listed(db: Store, persona: str, where: str = "1", limit: int = -1) -> list[Snapshot]:
-    """The oldest first. `where` is code."""
-    rows = db.all(
-        "SELECT number, instant, reason, note, files, corrections, voice FROM persona_snapshots"
-        f" WHERE persona = ? AND {where} ORDER BY number DESC LIMIT ?",
-        (persona, limit),
-    )
-    return [Snapshot(row[0], row[1], row[2], row[3], *map(json.loads, row[4:])) for row in reversed(rows)]
-
-
-def stable(db: Store, persona: str) -> Snapshot | None:
-    return next(iter(listed(db, persona, "voice != '[]'", 1)), None)
+    return snapshot
 
 
 def get(db: Store, persona: str, number: int) -> Snapshot:
-    for snapshot in listed(db, persona, f"number = {int(number)}"):
+    for snapshot in persona_snapshots.listed(db, persona, number=int(number)):
         return snapshot
     raise SoulError("persona.unknown_snapshot", number=number)
 
@@ -79,13 +33,13 @@ def get(db: Store, persona: str, number: int) -> Snapshot:
 def diff(keep: Keep, persona: Persona, number: int, other: int | None = None) -> list[str]:
     """A unified diff from a snapshot to another, or to the present."""
     db = keep.db
-    feedback: dict[str, str] = dict(
-        db.all("SELECT id, feedback FROM persona_corrections WHERE persona = ?", (persona.id,))
-    )
+    feedback = persona_corrections.feedback_by_id(db, persona.id)
 
     def contents(which: int | None) -> Files:
         snapshot = None if which is None else get(db, persona.id, which)
-        ids = snapshot.corrections if snapshot else [c.id for c in corrections.in_force(db, persona.id)]
+        ids = (
+            snapshot.corrections if snapshot else [c.id for c in persona_corrections.in_force(db, persona.id)]
+        )
         said = "\n".join(feedback[item] for item in ids if item in feedback)
         return {**(snapshot.files if snapshot else _files(keep, persona)), "corrections": said}
 
@@ -115,10 +69,7 @@ def roll_back(keep: Keep, persona: Persona, number: int) -> Snapshot:
         for name, text in files.items():
             if before.files.get(name) != text:
                 relic_files.write(db, folder / name, text)
-    db.execute(
-        "UPDATE persona_corrections SET active = id IN (SELECT value FROM json_each(?)) WHERE persona = ?",
-        (id_list(wanted.corrections), persona.id),
-    )
+    persona_corrections.keep_only(db, persona.id, wanted.corrections)
     if wanted.voice:
         take(keep, persona, "rollback", voice=wanted.voice)
     return before

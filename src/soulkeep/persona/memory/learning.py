@@ -11,13 +11,13 @@ from soulkeep.persona.check.numbers import numbers_in
 from soulkeep.persona.check.terms import keys_in, names_in, terms_in
 from soulkeep.persona.check.verdict import heard_in
 from soulkeep.persona.cues import each_cue, has, holds_phrase, plain
-from soulkeep.persona.evolution.corrections import Correction
 from soulkeep.persona.memory import records
 from soulkeep.persona.memory.records import Layer, Memory
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.signs import shows
 from soulkeep.persona.talk.history import Turn
 from soulkeep.persona.talk.requests import asks_if_real, request_in
+from soulkeep.store.persona_corrections import Correction
 
 _LONGEST = 400
 _MOST_A_TURN = 8

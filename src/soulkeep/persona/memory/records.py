@@ -1,17 +1,15 @@
 """Memory records, their caps and their ageing."""
 
-import json
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
 from soulkeep.archive.sensitive import guarded_topics, topics_in
 from soulkeep.keep import Keep
 from soulkeep.persona.profile import Persona, Recollection
-from soulkeep.persona.state import DAY, as_json, instant, read
+from soulkeep.persona.state import DAY, instant, read
 from soulkeep.persona.talk.history import WORKING_SECONDS
-from soulkeep.store import Store
-from soulkeep.store.database import id_list
+from soulkeep.store import Store, persona_memories
 
 Layer = Literal["working", "emotional", "long_term"]
 LAYERS: tuple[Layer, ...] = ("working", "emotional", "long_term")  # in order of retrieval
@@ -48,20 +46,13 @@ def is_private(keep: Keep, text: str) -> bool:
 
 
 def save(db: Store, memory: Memory) -> None:
-    row = [as_json(value) if isinstance(value, list) else value for value in astuple(memory)]
-    db.execute(f"REPLACE INTO persona_memories VALUES ({', '.join('?' * len(row))})", row)
+    persona_memories.save(db, astuple(memory))
 
 
 def held(keep: Keep, persona: str, *, private_too: bool = False) -> list[Memory]:
     """Every record as it stands now, the oldest first. An agent is not shown sensitive ones."""
     found, now = [], instant(keep)
-    for row in keep.db.all(
-        "SELECT * FROM persona_memories WHERE persona = ? ORDER BY created, rowid", (persona,)
-    ):
-        values: dict[str, Any] = dict(zip((field.name for field in fields(Memory)), row, strict=True))
-        values |= {"turns": json.loads(values["turns"])} | {
-            name: bool(values[name]) for name in ("private", "pinned")
-        }
+    for values in persona_memories.of_persona(keep.db, persona):
         memory = Memory(**values)
         memory.status = _aged(memory, now)
         expired = memory.layer == "working" and now - memory.confirmed > WORKING_SECONDS
@@ -83,24 +74,14 @@ def _aged(memory: Memory, now: int) -> str:
 
 
 def touch(db: Store, ids: list[str], now: int) -> None:
-    sql = "UPDATE persona_memories SET accessed = ? WHERE id IN (SELECT value FROM json_each(?))"
-    db.execute(sql, (now, id_list(ids)))
+    persona_memories.touch(db, ids, now)
 
 
 def tidy(db: Store, persona: str, now: int) -> None:
     """Drop expired working memories, and archive the least of a layer that is over its cap."""
-    db.execute(
-        "DELETE FROM persona_memories WHERE persona = ? AND layer = 'working' AND confirmed < ?",
-        (persona, now - WORKING_SECONDS),
-    )
+    persona_memories.drop_working(db, persona, before=now - WORKING_SECONDS)
     for layer, cap in CAPS.items():
-        db.execute(
-            """UPDATE persona_memories SET status = 'archived' WHERE id IN (
-                SELECT id FROM persona_memories
-                WHERE persona = ? AND layer = ? AND status IN ('active', 'cooling')
-                ORDER BY pinned DESC, importance DESC, max(accessed, confirmed) DESC LIMIT -1 OFFSET ?)""",
-            (persona, layer, cap),
-        )
+        persona_memories.archive_beyond(db, persona, layer, cap)
 
 
 def pinned_own(db: Store, persona: Persona) -> list[Recollection]:

@@ -19,6 +19,7 @@ from soulkeep.persona.talk.lines import Lines
 from soulkeep.persona.talk.setting import read_setting
 from soulkeep.persona.talk.turn import prompt_for
 from soulkeep.recall.texts import rank_texts
+from soulkeep.store import persona_corrections
 
 _TRIED = 8  # memories
 _RESTED = 3  # of the latest, which are not told again unless the day is theirs
@@ -28,7 +29,7 @@ def compose(
     keep: Keep, persona: Persona, occasion: Occasion, lately: Sequence[str] = ()
 ) -> tuple[str, list[Recollection]] | None:
     """None if nothing can be said within the persona's taboos. `lately` are memories to leave for later."""
-    persona = corrections.applied(persona, corrections.in_force(keep.db, persona.id))
+    persona = corrections.applied(persona, persona_corrections.in_force(keep.db, persona.id))
     lines, checker = Lines(persona), _checker(keep, persona, occasion)
     if occasion.festival:
         heads = [lines.greeting(occasion.festival)]
@@ -63,7 +64,9 @@ def in_own_words(
 
 def _checker(keep: Keep, persona: Persona, occasion: Occasion) -> Checker:
     label = Recollection(occasion.key, occasion.label, when=occasion.origin)
-    return Checker(persona, (), [label] if occasion.label else [], corrections.in_force(keep.db, persona.id))
+    return Checker(
+        persona, (), [label] if occasion.label else [], persona_corrections.in_force(keep.db, persona.id)
+    )
 
 
 def _suits(text: str, occasion: Occasion) -> bool:

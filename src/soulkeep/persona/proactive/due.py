@@ -1,6 +1,5 @@
 """Which message is due, handed out once; and a preview of those to come."""
 
-import json
 import zlib
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -16,8 +15,10 @@ from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import catalogue
 from soulkeep.persona.state import DAY, HOUR
 from soulkeep.persona.talk.modes import within
+from soulkeep.store import persona_turns
 
 _MISSED_AFTER = 3 * DAY  # of quiet, and up to four more that vary
+_LATELY = 6  # the memories behind this many messages are left for later
 _FORECAST_KEPT = 6 * HOUR
 
 
@@ -49,24 +50,20 @@ def hand_out(keep: Keep, persona: Persona) -> list[Message]:
         ):
             from soulkeep.persona.proactive import compose  # loaded late: most runs have nothing to say
 
-            if composed := compose.compose(keep, persona, occasion, _lately(keep, persona)):
+            if composed := compose.compose(
+                keep, persona, occasion, persona_turns.memories_sent(db, persona.id, _LATELY)
+            ):
                 text, used = composed
                 ids = [item.id for item in used]
-                row = (
-                    persona.id,
-                    occasion.key,
-                    occasion.type,
-                    int(now.timestamp()),
-                    text,
-                    state.as_json(ids),
+                persona_turns.add_sent(
+                    db, persona.id, occasion.key, occasion.type, int(now.timestamp()), text, ids
                 )
-                db.execute("INSERT INTO persona_sent VALUES (?, ?, ?, ?, ?, ?)", row)
                 break
         else:
             return []
     # Outside the lock, as a model may be slow.
     text = compose.in_own_words(keep, persona, occasion, text, used)
-    db.execute("UPDATE persona_sent SET text = ? WHERE persona = ? AND occasion = ?", (text, *row[:2]))
+    persona_turns.reword_sent(db, persona.id, occasion.key, text)
     credit = keep.say("persona.weather_credit") if occasion.type == "weather" else None
     return [Message(occasion.type, text, now, ids, credit)]
 
@@ -77,7 +74,7 @@ def preview(keep: Keep, persona: Persona, days: int = 31) -> list[Message]:
 
     settings, past, start = settings_of(persona), _past(keep, persona), state.instant(keep)
     past.opted_in = past.opted_in or start
-    coming, lately = [], _lately(keep, persona)
+    coming, lately = [], persona_turns.memories_sent(keep.db, persona.id, _LATELY)
     for instant in range(start, start + days * DAY if settings.enabled else start, HOUR // 2):
         now = datetime.fromtimestamp(instant, keep.zone)
         if within(now.time(), settings.quiet_hours):
@@ -168,18 +165,10 @@ def _day(keep: Keep, instant: int) -> date:
 
 def _past(keep: Keep, persona: Persona) -> Past:
     db, kept = keep.db, state.read(keep.db, persona.id)
-    rows = db.all(
-        "SELECT occasion, type, instant FROM persona_sent WHERE persona = ? ORDER BY instant", (persona.id,)
-    )
     return Past(
-        [Sent(*row) for row in rows],
-        db.value("SELECT max(instant) FROM persona_turns WHERE persona = ?", (persona.id,)) or 0,
+        [Sent(*row) for row in persona_turns.sent(db, persona.id)],
+        persona_turns.last_instant(db, persona.id),
         max(kept.get("conflict", 0), kept.get("crisis", 0)),
         kept.get("opted_in", 0),
         kept.get("less_often", False),
     )
-
-
-def _lately(keep: Keep, persona: Persona) -> list[str]:
-    sql = "SELECT evidence FROM persona_sent WHERE persona = ? ORDER BY instant DESC LIMIT 6"
-    return [item for ids in reversed(keep.db.column(sql, (persona.id,))) for item in json.loads(ids)]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 from soulkeep.errors import SoulError
 from soulkeep.files import is_inside
@@ -12,7 +12,7 @@ from soulkeep.persona.cues import holds_phrase, plain
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import folder as folders
 from soulkeep.persona.relics.files import files_on_disk, read_folder
-from soulkeep.store import relic_files
+from soulkeep.store import personas, relic_files
 
 Status = Literal["active", "paused", "retired"]
 Choose = Callable[[Sequence[Persona]], Persona]
@@ -29,26 +29,22 @@ def open_folder(keep: Keep, folder: Path) -> Persona:
     take_into_store(keep, folder)
     home = keep.home.resolve()
     stored = folder.relative_to(home).as_posix() if folder.is_relative_to(home) else str(folder)
-    found = db.value("SELECT id FROM personas WHERE folder = ?", (stored,))
-    persona = folders.load(found or "", folder, files)
+    known = personas.listed(db, folder=stored)
+    persona = folders.load(known[0].id if known else "", folder, files)
     slug = f"{persona.slug}\n{persona.name}"
-    if found and db.value("SELECT slug FROM personas WHERE id = ?", (found,)) == slug:
+    if known and known[0].slug == slug:
         return persona
     with db.transaction():
         # Another Relic put in an old one's place must not inherit its memories; a renamed one does.
-        for row, was in db.all("SELECT id, slug FROM personas WHERE folder = ?", (stored,)):
-            if was and not set(was.split("\n")) & set(slug.split("\n")):
-                db.execute("UPDATE personas SET folder = NULL WHERE id = ?", (row,))
-        same = db.all("SELECT id, folder FROM personas WHERE slug = ?", (slug,))
-        found = db.value("SELECT id FROM personas WHERE folder = ?", (stored,)) or next(
-            (row for row, path in same if not (path and (keep.home / path).exists())),
-            f"p{os.urandom(4).hex()}",
+        for old in personas.listed(db, folder=stored):
+            if old.slug and not set(old.slug.split("\n")) & set(slug.split("\n")):
+                personas.forget_folder(db, old.id)
+        same = personas.listed(db, slug=slug)
+        moved = [old for old in same if not (old.folder and (keep.home / old.folder).exists())]
+        found = next(
+            (old.id for old in personas.listed(db, folder=stored) + moved), f"p{os.urandom(4).hex()}"
         )
-        db.execute(
-            "INSERT INTO personas (id, folder, slug) VALUES (?1, ?2, ?3)"
-            " ON CONFLICT (id) DO UPDATE SET folder = ?2, slug = ?3",
-            (found, stored, slug),
-        )
+        personas.place(db, found, stored, slug)
     return folders.load(found, folder, files)
 
 
@@ -60,9 +56,7 @@ def take_into_store(keep: Keep, folder: Path) -> None:
 
 
 def known_folders(keep: Keep) -> list[Path]:
-    opened = [
-        keep.home / path for path in keep.db.column("SELECT folder FROM personas WHERE folder NOT NULL")
-    ]
+    opened = [keep.home / path for path in personas.folders(keep.db).values()]
     shelved = sorted(shelf(keep).glob("[!.]*"))
     return list(dict.fromkeys(path.resolve() for path in (*shelved, *opened) if path.is_dir()))
 
@@ -106,26 +100,12 @@ def distinguished(relic: Persona) -> str:
 
 
 def status(keep: Keep, persona: Persona) -> Status:
-    found: Status = keep.db.value("SELECT status FROM personas WHERE id = ?", (persona.id,))
-    return found
-
-
-def set_status(keep: Keep, persona: Persona, new: Status) -> None:
-    """Retiring also withdraws the opt-in to proactive messages."""
-    keep.db.execute(
-        "UPDATE personas SET status = ?1,"
-        " state = iif(?1 = 'retired', json_remove(state, '$.opted_in'), state)"
-        " WHERE id = ?2",
-        (new, persona.id),
-    )
+    return cast(Status, next((row.status for row in personas.listed(keep.db, item=persona.id)), None))
 
 
 def is_ours(keep: Keep, folder: Path | None) -> bool:
     return folder is not None and is_inside(folder.parent, shelf(keep))
 
 
-def source_messages(keep: Keep, persona: Persona) -> int:
-    """How many messages are in the chats that the Relic was made from."""
-    sql = """SELECT count(*) FROM messages m JOIN conversations c ON c.id = m.conversation_id
-             WHERE c.chat_id IN (SELECT chat_id FROM persona_sources WHERE persona = ?)"""
-    return int(keep.db.value(sql, (persona.id,)))
+def set_status(keep: Keep, persona: Persona, new: Status) -> None:
+    personas.set_status(keep.db, persona.id, new)

@@ -37,8 +37,10 @@ _SPOKEN = {
 
 
 def own_messages(keep: Keep, subject: Subject) -> list[Message]:
-    where = f"{subject.own_messages} AND NOT m.withheld"
-    return list(messages.select(keep.db, where, subject.parameters, order="m.id DESC", limit=_READ))
+    found = messages.select(
+        keep.db, own_words_of=subject.name, withheld=False, order="number_reversed", limit=_READ
+    )
+    return list(found)
 
 
 def main_language(said: list[Message]) -> str:

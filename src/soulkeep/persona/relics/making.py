@@ -25,7 +25,6 @@ from soulkeep.persona.relics.memories import read_memories
 from soulkeep.persona.relics.writing import Outline
 from soulkeep.store import claims, evidence, personas
 from soulkeep.store.claims import Claim
-from soulkeep.store.database import id_list
 
 # True keeps a sensitive memory, False rejects it for good, None leaves it out for now.
 Review = Callable[[Claim], bool | None]
@@ -68,11 +67,7 @@ def shelve(keep: Keep, name: str, files: Files, persona_id: str | None = None) -
     writing.write_folder(place, files, keep.db)
     stored = place.relative_to(keep.home).as_posix()
     with keep.db.transaction():
-        keep.db.execute("UPDATE personas SET folder = NULL WHERE folder = ?", (stored,))
-        keep.db.execute(
-            "INSERT INTO personas (id, folder) VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET folder = ?2",
-            (persona_id or _new_id(), stored),
-        )
+        personas.place(keep.db, persona_id or _new_id(), stored)
     persona = catalogue.open_folder(keep, place)
     snapshots.take(keep, persona, "created")
     return persona
@@ -92,7 +87,7 @@ def from_answers(keep: Keep, outline: Outline, answers: interview.Answers) -> Ma
 
 def from_chats(keep: Keep, outline: Outline, speaker: str, chats: list[int], decide: Review | None) -> Made:
     persona_id = _new_id()
-    keep.db.execute("INSERT INTO personas (id) VALUES (?)", (persona_id,))
+    personas.add(keep.db, persona_id)
     try:
         left_out, conflicts, seen = _distil(keep, outline, persona_id, speaker, chats, decide, new=True)
         persona = shelve(keep, outline.name, writing.files_of(outline, keep.stamp()), persona_id)
@@ -144,18 +139,9 @@ def _distil(
     new: bool,
 ) -> tuple[int, list[Claim], list[int]]:
     db = keep.db
-    db.executemany(
-        "INSERT OR IGNORE INTO persona_sources VALUES (?, ?, ?)", ((persona, c, speaker) for c in chats)
-    )
-    sources = db.all("SELECT chat_id || ' ' || speaker FROM persona_sources WHERE persona = ?", (persona,))
-    # One person may go by different names in different apps.
-    subject = Subject(
-        persona,
-        "chats.id || ' ' || m.speaker IN (SELECT value FROM json_each(?))",
-        (id_list(row[0] for row in sources),),
-        relationships=True,
-    )
-    known = set(db.column("SELECT id FROM claims WHERE subject = ? AND status != 'pending'", (persona,)))
+    personas.add_sources(db, persona, chats, speaker)
+    subject = Subject(persona, relationships=True)
+    known = {item for item, status in claims.statuses(db, persona).items() if status != "pending"}
     pipeline.analyse(keep, subject)
     for claim in [] if keep.for_agent else review.waiting(keep, persona):
         if claim.status == "pending" and claim.sensitive and decide and (kept := decide(claim)) is not None:
@@ -167,7 +153,7 @@ def _distil(
         if not said:
             raise SoulError("persona.nothing_said", speaker=speaker)
         outline.language = distil.main_language(said)
-    found = in_order(claims.select(db, "subject = ?", (persona,)))
+    found = in_order(claims.select(db, subject=persona))
     fresh = [claim for claim in found if claim.id not in known and claim.status in ("active", "conflict")]
     seen = set(evidence.numbers_of(db, persona))
     fresh = [claim for claim in fresh if not seen.issuperset(claim.evidence) or not claim.evidence]

@@ -1,11 +1,10 @@
 """The turns that a persona has had."""
 
-import json
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from soulkeep.persona.profile import Mode
-from soulkeep.persona.state import HOUR, as_json
-from soulkeep.store import Store
+from soulkeep.persona.state import HOUR
+from soulkeep.store import Store, persona_turns
 
 LONGEST_MESSAGE = 4000  # characters; a longer one is refused
 SESSION_GAP = 2 * HOUR
@@ -26,12 +25,7 @@ class Turn(NamedTuple):
 
 def latest(db: Store, persona: str, count: int = WORKING_TURNS, since: int = 0) -> list[Turn]:
     """The last turns, oldest first."""
-    rows: list[Any] = db.all(
-        "SELECT id, session, instant, said, reply, mode, generator, evidence FROM persona_turns"
-        " WHERE persona = ? AND instant >= ? ORDER BY id DESC LIMIT ?",
-        (persona, since, count),
-    )
-    return [Turn._make((*row[:-1], json.loads(row[-1]))) for row in reversed(rows)]
+    return list(map(Turn._make, persona_turns.latest(db, persona, count, since)))
 
 
 def session_at(db: Store, persona: str, now: int) -> int:
@@ -39,14 +33,5 @@ def session_at(db: Store, persona: str, now: int) -> int:
     return last[0].session + (abs(now - last[0].instant) >= SESSION_GAP) if last else 1
 
 
-def count(db: Store, persona: str, session: int | None = None) -> int:
-    sql = "SELECT count(*) FROM persona_turns WHERE persona = ?1 AND (?2 IS NULL OR session = ?2)"
-    return int(db.value(sql, (persona, session)))
-
-
 def add(db: Store, persona: str, turn: Turn) -> Turn:
-    db.execute(
-        "INSERT INTO persona_turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (persona, *turn[1:-1], as_json(turn.evidence)),
-    )
-    return turn._replace(number=db.last_id())
+    return turn._replace(number=persona_turns.add(db, persona, turn[1:]))

@@ -16,6 +16,7 @@ from soulkeep.persona.signs import shows
 from soulkeep.persona.talk import history
 from soulkeep.persona.talk.modes import NIGHT, within
 from soulkeep.persona.talk.requests import asks_if_real
+from soulkeep.store import persona_turns
 
 IDENTITY_SECONDS = 2 * state.HOUR
 LATE_NIGHTS = 7
@@ -71,7 +72,9 @@ def needs_company(keep: Keep, persona: Persona, said: str, session: int) -> bool
         return True
     if state.read(keep.db, persona.id).get("company_session") == session:
         return False
-    return history.count(keep.db, persona.id, session) >= LONG_SESSION or _late_every_night(keep, persona)
+    return persona_turns.count(keep.db, persona.id, session) >= LONG_SESSION or _late_every_night(
+        keep, persona
+    )
 
 
 def _late_every_night(keep: Keep, persona: Persona) -> bool:
@@ -79,9 +82,7 @@ def _late_every_night(keep: Keep, persona: Persona) -> bool:
     if not within(now.time(), NIGHT):
         return False
     since = int(now.timestamp()) - (LATE_NIGHTS + 1) * state.DAY
-    instants = keep.db.column(
-        "SELECT instant FROM persona_turns WHERE persona = ? AND instant > ?", (persona.id, since)
-    )
+    instants = persona_turns.instants_after(keep.db, persona.id, since)
     moments = (datetime.fromtimestamp(instant, keep.zone) for instant in instants)
     # The small hours belong to the evening before.
     nights = {(moment - timedelta(hours=12)).date() for moment in moments if within(moment.time(), NIGHT)}

@@ -13,8 +13,7 @@ from soulkeep.language.segment import language_of
 from soulkeep.persona import state
 from soulkeep.persona.check.conduct import crosses_boundary
 from soulkeep.persona.check.verdict import Checker
-from soulkeep.persona.evolution import corrections, snapshots
-from soulkeep.persona.evolution.corrections import Correction
+from soulkeep.persona.evolution import corrections
 from soulkeep.persona.memory import records, retrieval
 from soulkeep.persona.memory.chat import Chat
 from soulkeep.persona.memory.thread import thread_of
@@ -24,6 +23,8 @@ from soulkeep.persona.talk import habits, history, modes, notices
 from soulkeep.persona.talk.history import Turn
 from soulkeep.persona.talk.requests import Request, request_in
 from soulkeep.recall.scoring import RELEVANT
+from soulkeep.store import persona_corrections, persona_snapshots, persona_turns
+from soulkeep.store.persona_corrections import Correction
 
 EXAMPLES = 8
 _VOICE_LINES = 200
@@ -89,12 +90,12 @@ def read_setting(keep: Keep, persona: Persona, said: str, *, alone: bool = False
     correction = corrections.requested(persona, said, request, instant) if request else None
     if not (alone or request) and modes.is_conflict(persona, said):
         correction = corrections.read_correction(persona, said, _last_reply(keep, persona, recent), instant)
-    in_force = corrections.in_force(db, persona.id) + ([correction] if correction else [])
+    in_force = persona_corrections.in_force(db, persona.id) + ([correction] if correction else [])
     persona = corrections.applied(persona, in_force)
     recalled = _within_bounds(recalled, persona, in_force)
     exchanges = chat.replies_to(said, _EXCHANGES) if chat else []
     anchored = bool(state.read(db, persona.id).get("anchored"))
-    stable = snapshots.stable(db, persona.id) if anchored else None
+    stable = persona_snapshots.stable(db, persona.id) if anchored else None
     return Setting(
         persona,
         said,
@@ -158,6 +159,5 @@ def _known(keep: Keep, persona: Persona, recalled: list[Recollection], alone: bo
 
 
 def _last_reply(keep: Keep, persona: Persona, recent: list[Turn]) -> str:
-    sql = "SELECT text FROM persona_sent WHERE persona = ? AND instant > ? ORDER BY instant DESC"
-    sent = keep.db.value(sql, (persona.id, recent[-1].instant if recent else 0))
-    return str(sent or (recent[-1].reply if recent else ""))
+    sent = persona_turns.last_sent_after(keep.db, persona.id, recent[-1].instant if recent else 0)
+    return sent or (recent[-1].reply if recent else "")

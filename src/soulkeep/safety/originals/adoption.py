@@ -19,6 +19,7 @@ from soulkeep.safety.originals import layout
 from soulkeep.safety.originals.layout import Slot
 from soulkeep.safety.originals.sealing import Reader
 from soulkeep.safety.protection import is_protected, protect
+from soulkeep.store import adopted_extras, claims, portrait_changes
 from soulkeep.store.markers import Markers
 from soulkeep.store.pruning import holds_within, pruned
 
@@ -59,8 +60,7 @@ def adopt(keep: Keep, folder: Path, passphrase: Callable[[], str | None]) -> Ado
         _adopt_settings(keep, reader)
     db, adopted = keep.db, Adopted(folder)
     with db.transaction():
-        markers, ledger, count = Markers(db), Ledger(keep), "SELECT count(*) FROM claims"
-        before = db.value(count)
+        markers, ledger, before = Markers(db), Ledger(keep), claims.count(db)
         for name, finding in _findings(documents, logs):
             finding.detail["file"] = name
             if not ledger.takes(finding.key):
@@ -68,18 +68,14 @@ def adopt(keep: Keep, folder: Path, passphrase: Callable[[], str | None]) -> Ado
             elif not markers.holds(finding.value):
                 finding.detail = pruned(finding.detail, markers.holds)
                 ledger.record(finding)
-        adopted.claims = db.value(count) - before
+        adopted.claims = claims.count(db) - before
 
         def remembered(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
             return [record for record in records if not holds_within(record, markers.holds)]
 
         for name in (*layout.SLOTS, layout.PROFILE):
             if name == layout.PROFILE or ledger.takes(layout.SLOTS[name][0].key):
-                extras = pruned(dict(_extras(name, documents[name])), markers.holds).items()
-                db.executemany(
-                    "REPLACE INTO adopted_extras VALUES (?, ?, ?)",
-                    [(name, key, json.dumps(value, ensure_ascii=False)) for key, value in extras],
-                )
+                adopted_extras.put(db, name, pruned(dict(_extras(name, documents[name])), markers.holds))
         _adopt_changelog(keep, remembered(logs.get(layout.CHANGELOG, [])))
         library = documents[layout.AGENT_PATTERNS]
         if isinstance(patterns := library.get("patterns"), dict):
@@ -203,15 +199,10 @@ def _extras(name: str, document: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 def _adopt_changelog(keep: Keep, records: list[dict[str, Any]]) -> None:
     for record in records:
         score, notes = record.get("completeness"), record.get("changes")
-        keep.db.execute(
-            """INSERT INTO changelog (time, changes, completeness, summary, notes) SELECT ?1, '{}', ?2, ?3, ?4
-               WHERE NOT EXISTS (SELECT 1 FROM changelog WHERE time = ?1 AND changes = '{}')""",
-            (
-                str(record.get("timestamp", "")),
-                score if isinstance(score, int | float) else None,
-                str(record.get("summary") or "") or None,
-                json.dumps(
-                    [str(note) for note in notes] if isinstance(notes, list) else [], ensure_ascii=False
-                ),
-            ),
+        portrait_changes.adopt(
+            keep.db,
+            str(record.get("timestamp", "")),
+            score if isinstance(score, int | float) else None,
+            str(record.get("summary") or "") or None,
+            [str(note) for note in notes] if isinstance(notes, list) else [],
         )

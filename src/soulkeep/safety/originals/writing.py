@@ -1,6 +1,5 @@
 """Writing the portrait as a soul-archive folder."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,11 +11,12 @@ from soulkeep.archive.completeness import completeness
 from soulkeep.archive.fields import FIELDS
 from soulkeep.archive.portrait import Portrait, portrait
 from soulkeep.files import write_atomically
-from soulkeep.forge.adoption import agent_records
+from soulkeep.forge.adoption import exported_agent_records
 from soulkeep.keep import Keep
 from soulkeep.safety.originals import layout
 from soulkeep.safety.originals.layout import Slot
 from soulkeep.safety.originals.sealing import VERIFY_TEXT, Content, Sealer
+from soulkeep.store import adopted_extras, voice_samples
 from soulkeep.store.claims import Claim
 
 _SETTINGS = (
@@ -36,7 +36,7 @@ def write_folder(keep: Keep, folder: Path, passphrase: str | None) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with keep.db.connection:
         files = {**dict(_portrait_files(keep)), **dict(_logs(keep))}
-        recordings = keep.db.all("SELECT id, name, audio FROM voice_samples")
+        recordings = voice_samples.with_audio(keep.db)
     files[layout.CONFIG] = _config(keep) | sealer.config_fields()
     files[layout.VERIFY] = {"magic": VERIFY_TEXT, "version": 1}
     for name, content in files.items():
@@ -60,9 +60,7 @@ def _config(keep: Keep) -> dict[str, Any]:
 
 def _portrait_files(keep: Keep) -> Iterator[tuple[str, Content]]:
     found, scores = portrait(keep), completeness(keep)
-    extras: dict[str, dict[str, Any]] = defaultdict(dict)
-    for file, name, value in keep.db.all("SELECT file, name, value FROM adopted_extras"):
-        extras[file][name] = json.loads(value)
+    extras = adopted_extras.by_file(keep.db)
     for name, slots in layout.SLOTS.items():
         document = _document(found, slots, with_meta=name == layout.IDENTITY)
         for key, value in extras[name].items():
@@ -73,7 +71,7 @@ def _portrait_files(keep: Keep) -> Iterator[tuple[str, Content]]:
             elif not document.get(key):
                 document[key] = value
         if name == layout.VOICE:
-            document["sample_count"] = keep.db.value("SELECT count(*) FROM voice_samples")
+            document["sample_count"] = len(voice_samples.ids(keep.db))
         yield name, document
     by_file = defaultdict(list)
     for claim in found["episodes"]:
@@ -147,7 +145,7 @@ def _logs(keep: Keep) -> Iterator[tuple[str, Content]]:
         }
         for number, entry in enumerate(changelog.entries(keep), 1)
     ]
-    agent = agent_records(keep)
+    agent = exported_agent_records(keep)
     yield layout.CHANGELOG, runs
     yield layout.AGENT_PATTERNS, agent.patterns
     yield layout.AGENT_REFLECTIONS, [dict(record) for record in agent.reflections]

@@ -1,0 +1,66 @@
+"""Every state in which one of the person's files was seen."""
+
+from typing import NamedTuple, TypedDict, Unpack
+
+from soulkeep.store.database import Store, conditions
+
+
+class StoredVersion(NamedTuple):
+    number: int
+    file: str
+    content: bytes | None
+    tone_at: int | None
+    made: str
+    cause: str
+    proposal: str | None
+    replaces: int | None
+    undone: bool
+
+
+class Filters(TypedDict, total=False):
+    id: int
+    file: str
+    cause: str
+
+
+def select(db: Store, **filters: Unpack[Filters]) -> list[StoredVersion]:
+    """Oldest first. Imported backups come before all that was seen here."""
+    where, parameters = conditions(filters, {})
+    sql = f"""SELECT * FROM file_versions WHERE {where}
+              ORDER BY cause != 'imported', iif(cause = 'imported', made, ''), id"""
+    return list(map(StoredVersion._make, db.execute(sql, parameters)))
+
+
+def add(db: Store, version: StoredVersion) -> int:
+    """Returns its number."""
+    return db.insert("INSERT INTO file_versions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", version[1:])
+
+
+def update(db: Store, version: StoredVersion) -> None:
+    sql = "UPDATE file_versions SET (content, tone_at, undone) = (?, ?, ?) WHERE id = ?"
+    db.execute(sql, (version.content, version.tone_at, version.undone, version.number))
+
+
+def newest_seen(db: Store, file: str) -> int | None:
+    number: int | None = db.value(
+        "SELECT max(id) FROM file_versions WHERE file = ? AND cause != 'imported'", (file,)
+    )
+    return number
+
+
+def newest_undoable(db: Store) -> int | None:
+    sql = "SELECT max(id) FROM file_versions WHERE cause IN ('accept', 'restore') AND NOT undone"
+    number: int | None = db.value(sql)
+    return number
+
+
+def files(db: Store, *, with_proposals: bool = False) -> list[str]:
+    """The files that have a version, or if asked, a proposal."""
+    others = " UNION SELECT file FROM proposals" if with_proposals else ""
+    return db.column(f"SELECT DISTINCT file FROM file_versions{others}")
+
+
+def remove_file(db: Store, file: str) -> None:
+    """Its proposals go too."""
+    for table in ("file_versions", "proposals"):
+        db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))

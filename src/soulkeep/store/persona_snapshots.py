@@ -1,0 +1,60 @@
+"""Numbered copies of a Relic's files, corrections and voice."""
+
+import json
+from dataclasses import astuple, dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from soulkeep.store.database import Store, as_json, conditions
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    number: int
+    instant: int
+    reason: str
+    note: str
+    files: dict[str, str]
+    corrections: list[str]
+    voice: list[str]  # replies in the voice that drift is measured against
+
+    def to_json(self) -> dict[str, Any]:
+        time = datetime.fromtimestamp(self.instant, UTC)
+        return {
+            "number": self.number,
+            "time": time,
+            "reason": self.reason,
+            "note": self.note,
+            "stable": bool(self.voice),
+        }
+
+
+def next_number(db: Store, persona: str) -> int:
+    return int(
+        db.value("SELECT coalesce(max(number), 0) + 1 FROM persona_snapshots WHERE persona = ?", (persona,))
+    )
+
+
+def add(db: Store, persona: str, snapshot: Snapshot) -> None:
+    row = astuple(snapshot)
+    db.execute(
+        "INSERT INTO persona_snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (persona, *row[:4], *map(as_json, row[4:])),
+    )
+
+
+def listed(
+    db: Store, persona: str, *, number: int | None = None, has_voice: bool | None = None, limit: int = -1
+) -> list[Snapshot]:
+    """The oldest first. A limit keeps the newest."""
+    filters = {"persona": persona, "number": number, "has_voice": has_voice}
+    where, parameters = conditions(filters, {"has_voice": "voice != '[]'"})
+    sql = f"""SELECT number, instant, reason, note, files, corrections, voice FROM persona_snapshots
+              WHERE {where} ORDER BY number DESC LIMIT ?"""
+    rows = db.all(sql, (*parameters, limit))
+    return [Snapshot(row[0], row[1], row[2], row[3], *map(json.loads, row[4:])) for row in reversed(rows)]
+
+
+def stable(db: Store, persona: str) -> Snapshot | None:
+    """The newest that has a voice to measure drift against."""
+    return next(iter(listed(db, persona, has_voice=True, limit=1)), None)
