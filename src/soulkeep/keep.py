@@ -15,8 +15,8 @@ import apsw
 from soulkeep import clock, words
 from soulkeep.config import DIMENSIONS, Config
 from soulkeep.errors import SoulError
+from soulkeep.hosts.known import find_workspace
 from soulkeep.store import Store, explain
-from soulkeep.workspace import find_workspace, openclaw_state
 
 STORE_NAME = "soul.db"
 
@@ -46,11 +46,6 @@ def locale_name() -> str:
 
 def language_of_locale(name: str) -> str:
     return "zh" if name.lower().startswith("zh") else "en"
-
-
-def openclaw_folder() -> Path:
-    """OpenClaw's state folder, whether or not it exists."""
-    return openclaw_state(Path.home(), os.environ)
 
 
 class Keep:
@@ -143,7 +138,7 @@ class Keep:
         named = self._workspace or os.environ.get("SOUL_WORKSPACE") or self.config["workspace"]
         if named:
             return Path(named).expanduser().absolute()
-        return find_workspace(openclaw_folder())
+        return find_workspace()
 
     def now(self) -> datetime:
         return clock.now(self.zone)

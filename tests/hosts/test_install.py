@@ -16,10 +16,9 @@ from homes import files_holding
 
 from soulkeep.cli import soul as root
 from soulkeep.forge.tone_block import split
-from soulkeep.hosts import records, schedulers, settings
+from soulkeep.hosts import known, records, schedulers, settings
 from soulkeep.hosts.changes import command_line
 from soulkeep.hosts.plans import SKILLS
-from soulkeep.workspace import hermes_folder
 
 LAYOUTS = {
     "openclaw": {
@@ -165,7 +164,7 @@ def test_the_end_hook_learns_in_the_background(scratch_home, soul):
     assert soul("hook", "start").out == ""
 
 
-@pytest.mark.parametrize("kind", [schedulers.LaunchdJob, schedulers.WindowsJob, schedulers.HermesJob])
+@pytest.mark.parametrize("kind", [schedulers.LaunchdJob, schedulers.WindowsJob, schedulers.HostJob])
 def test_the_other_schedulers_against_stand_ins(programs, kind):
     """Each stand-in keeps the names of the jobs that it was given."""
     source = f"""
@@ -180,9 +179,7 @@ jobs.write_text(" ".join(held))
 """
     for name in ("schtasks", "hermes"):
         programs(name, source)
-    job = kind(
-        "job", "scheduler", {"command": ["/a b/soul", "daily"], "deliver_to": None}, ["soulkeep-daily"]
-    )
+    job = kind("job", "hermes", {"command": ["/a b/soul", "daily"], "deliver_to": None}, ["soulkeep-daily"])
     states = [job.is_in_place()]
     for step in (job.apply, job.apply, job.take_back):
         step()
@@ -241,5 +238,8 @@ def test_commands_and_folders_on_windows(monkeypatch, tmp_path):
     monkeypatch.setenv("LOCALAPPDATA", str(tmp_path))
     with monkeypatch.context() as windows:
         windows.setattr(sys, "platform", "win32")
-        line, folder = command_line([r"C:\O'Neil x\python.exe", "-P"], powershell=True), hermes_folder()
+        line, folder = (
+            command_line([r"C:\O'Neil x\python.exe", "-P"], powershell=True),
+            known.get("hermes").folder(),
+        )
     assert (line, folder) == (r"& 'C:\O''Neil x\python.exe' '-P'", tmp_path / "hermes")

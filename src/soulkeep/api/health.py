@@ -112,8 +112,8 @@ def _links(keep: Keep) -> Iterator[Check]:
             keep.say("hosts.moved", path=program) if program and not Path(program).exists() else None
         )
         yield _check(keep, host, not fault, "broken_link" if fault else "link", fault=fault, **values)
-    if installer.untrusted_hooks(keep):
-        yield Check("codex", False, keep.say("hosts.untrusted"))
+    for host in installer.skipping_hooks(keep):
+        yield Check(host, False, keep.say(f"hosts.untrusted.{host}"))
     if not links and installer.hosts_here():
         yield _check(keep, "install", True, "not_installed")
     if links and is_protected(keep) and not keep.config["keyring"]:

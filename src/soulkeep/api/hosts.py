@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from soulkeep.api.opening import Part, operation
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.forge.instruction_files import HOSTS
 from soulkeep.hosts import installer, records
 from soulkeep.hosts.installer import Done as HostChanges
+from soulkeep.hosts.known import NAMES as HOSTS
 from soulkeep.hosts.plans import Wishes
 from soulkeep.keep import Keep
 

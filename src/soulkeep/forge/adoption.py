@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from soulkeep import clock
 from soulkeep.errors import SoulError
 from soulkeep.forge.editing import document, versions
-from soulkeep.forge.instruction_files import SOUL, standing_files
+from soulkeep.forge.instruction_files import standing_files
 from soulkeep.forge.lessons import patterns, records
 from soulkeep.forge.lessons.records import Record
+from soulkeep.hosts.known import SOUL
 from soulkeep.keep import Keep
 from soulkeep.store import agent_records
 

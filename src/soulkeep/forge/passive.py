@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep, openclaw_folder
+from soulkeep.hosts.known.openclaw import openclaw_config_path, openclaw_folder
+from soulkeep.keep import Keep
 from soulkeep.store import conversations
 from soulkeep.store.progress import Report
-from soulkeep.workspace import openclaw_config_path
 
 _STATE = "forge.passive"
 # A learn must stay quick, so this looks at less than `reflect` does.

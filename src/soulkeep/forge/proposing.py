@@ -15,8 +15,6 @@ from soulkeep.forge.editing.proposals import OWN_KINDS
 from soulkeep.forge.insights.finding import numbers_of, period
 from soulkeep.forge.insights.gaps import HOURS, Behaviour, Gap
 from soulkeep.forge.instruction_files import (
-    PROJECT_FILES,
-    host_files,
     project_file,
     standing_files,
     user_file,
@@ -25,6 +23,7 @@ from soulkeep.forge.reading.claims import claims_in, lead_of
 from soulkeep.forge.reading.subjects import OPPOSITE
 from soulkeep.forge.reflecting import find_gaps
 from soulkeep.forge.rules import finding, holding
+from soulkeep.hosts import known
 from soulkeep.keep import Keep, as_owner
 from soulkeep.language.excerpts import around
 from soulkeep.language.printable import one_line
@@ -168,8 +167,8 @@ def _file_for(keep: Keep, rule: Rule, host: str) -> Path | None:
     """A project's rule never goes into a file that every project reads."""
     if rule.project:
         return project_file(rule.project, host)
-    if keep.workspace is None and host in PROJECT_FILES:
-        return host_files(host).instructions
+    if keep.workspace is None and (agent := known.coding_agents().get(host)):
+        return agent.instructions()
     if not (files := standing_files(keep)):
         keep.warn(keep.say("forge.no_file"))
     return next(iter(files), None)

@@ -11,9 +11,9 @@ from typing import Any
 from soulkeep.errors import SoulError
 from soulkeep.files import write_atomically
 from soulkeep.forge.editing import document
-from soulkeep.forge.instruction_files import SHADOWING, loaded_by
+from soulkeep.forge.instruction_files import loaded_by
 from soulkeep.forge.rules.files import GREETINGS_FILE
-from soulkeep.hosts import records
+from soulkeep.hosts import known, records
 from soulkeep.hosts.brief import brief
 from soulkeep.hosts.hook import state_of
 from soulkeep.keep import Keep
@@ -48,7 +48,8 @@ def _renew(keep: Keep, places: list[tuple[str, str]]) -> list[str]:
     for host, cwd in places:
         files = loaded_by(keep, host, Path(cwd))
         # A file that appears can change which of the others the host reads.
-        watched = [*map(str, files), *(str(Path(cwd, name)) for name in SHADOWING)]
+        shadowing = (name for one in known.every() for name in one.shadowing)
+        watched = [*map(str, files), *(str(Path(cwd, name)) for name in shadowing)]
         made.append({"host": host, "cwd": cwd, "files": watched, "text": _text(keep, cwd, files)})
     texts = [str(entry["text"]) for entry in made]
     # If another process wrote meanwhile, these may already be out of date.

@@ -7,22 +7,14 @@ from dataclasses import dataclass, field
 from filelock import FileLock
 
 from soulkeep.errors import SoulError
-from soulkeep.forge.instruction_files import HOSTS, is_shadowed
-from soulkeep.hosts import plans, records, settings
+from soulkeep.forge.instruction_files import is_shadowed
+from soulkeep.hosts import known, plans, records
 from soulkeep.hosts.changes import Change, ToneBlock
 from soulkeep.hosts.plans import Wishes
 from soulkeep.hosts.records import Install
 from soulkeep.hosts.schedulers import Job
 from soulkeep.keep import Keep
 from soulkeep.store.keys import remember_passphrase
-
-_VARIABLES = {
-    "openclaw": """OPENCLAW_STATE_DIR OPENCLAW_HOME OPENCLAW_PROFILE OPENCLAW_CONFIG_PATH
-        OPENCLAW_WORKSPACE_DIR""",
-    "claude-code": "CLAUDE_CONFIG_DIR",
-    "codex": "CODEX_HOME",
-    "hermes": "HERMES_HOME",
-}
 
 
 @dataclass
@@ -41,7 +33,7 @@ class Done:
 
 
 def hosts_here() -> list[str]:
-    return [host for host in HOSTS if plans.folder_of(host).is_dir()]
+    return [host.name for host in known.every() if host.folder().is_dir()]
 
 
 def use_recorded_variables(keep: Keep) -> None:
@@ -58,8 +50,8 @@ def hosts_with(keep: Keep, purpose: str) -> list[str]:
 
 def to_do(keep: Keep, host: str, wishes: Wishes) -> list[Change]:
     """What `install` would change. It raises if a host's file cannot be edited safely."""
-    if not plans.folder_of(host).is_dir():
-        raise SoulError("hosts.not_found", host=host, path=plans.folder_of(host))
+    if not (folder := known.get(host).folder().absolute()).is_dir():
+        raise SoulError("hosts.not_found", host=host, path=folder)
     installs = records.load(keep.home)
     made = {change.place: change for change in installs.get(host, Install()).changes}
     wanted = [
@@ -80,7 +72,7 @@ def install(keep: Keep, host: str, wishes: Wishes) -> Done:
         mine = installs.setdefault(host, Install())
         mine.variables = {
             name: os.environ[name]
-            for name in (*_VARIABLES[host].split(), *records.SESSION_VARIABLES)
+            for name in (*known.get(host).variables, *records.SESSION_VARIABLES)
             if name in os.environ
         }
         if key := os.environ.get("SOUL_MODEL_KEY"):
@@ -141,12 +133,11 @@ def _fault(keep: Keep, host: str, change: Change) -> str | None:
     return None
 
 
-def untrusted_hooks(keep: Keep) -> bool:
-    """Codex skips a hook, without a word, until the person has trusted it there."""
-    if "codex" not in hosts_with(keep, "rules"):
-        return False
-    trusted = settings.at(settings.read(plans.folder_of("codex") / "config.toml"), ("hooks", "state"))
-    return not (isinstance(trusted, dict) and any("hooks.json:session_start" in name for name in trusted))
+def skipping_hooks(keep: Keep) -> list[str]:
+    """The hosts that have our hooks and do not run them yet."""
+    return [
+        host for host in hosts_with(keep, "rules") if host in known.NAMES and known.get(host).skips_hooks()
+    ]
 
 
 def _has_job(install: Install) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from soulkeep.errors import SoulError
 from soulkeep.files import write_atomically
-from soulkeep.hosts import changes, schedulers
+from soulkeep.hosts import changes, known, schedulers
 from soulkeep.hosts.changes import Change
 
 FILE = "installs.json"
@@ -27,11 +27,10 @@ _KINDS: dict[str, type[Change]] = {
     "tone": changes.ToneBlock,
     "setting": changes.Setting,
     "listed": changes.ListedSetting,
-    "openclaw": schedulers.OpenClawJob,
-    "hermes": schedulers.HermesJob,
     "cron": schedulers.CronJob,
     "launchd": schedulers.LaunchdJob,
     "schtasks": schedulers.WindowsJob,
+    **dict.fromkeys(known.NAMES, schedulers.HostJob),
 }
 _NAMES = {kind: name for name, kind in _KINDS.items()}
 
@@ -81,7 +80,7 @@ def save(home: Path, installs: dict[str, Install]) -> None:
     hosts = {
         host: {
             "variables": install.variables,
-            "changes": [{"kind": _NAMES[type(change)], **asdict(change)} for change in install.changes],
+            "changes": [{"kind": _kind_of(change), **asdict(change)} for change in install.changes],
         }
         for host, install in installs.items()
         if install.changes
@@ -90,3 +89,7 @@ def save(home: Path, installs: dict[str, Install]) -> None:
         write_atomically(home / FILE, json.dumps({"format": 1, "hosts": hosts}, indent=2) + "\n")
     else:
         (home / FILE).unlink(missing_ok=True)
+
+
+def _kind_of(change: Change) -> str:
+    return change.target if isinstance(change, schedulers.HostJob) else _NAMES[type(change)]

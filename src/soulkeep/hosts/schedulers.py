@@ -1,6 +1,5 @@
 """The scheduled job, in a host's own scheduler or the system's. A job's value is its command and options."""
 
-import json
 import os
 import plistlib
 import shlex
@@ -13,9 +12,9 @@ from pathlib import Path
 
 from soulkeep.errors import SoulError
 from soulkeep.files import write_atomically
+from soulkeep.hosts import known
 from soulkeep.hosts.changes import Change
 from soulkeep.language.printable import one_line
-from soulkeep.workspace import hermes_folder
 
 # Just after midnight for the day's score, and twice by day for Relic messages, which keep quiet hours.
 HOURS, MINUTE = (0, 10, 18), 5
@@ -72,69 +71,23 @@ class Job(Change):
         return f"{self.target} ({times}): {shlex.join(self.value['command'])}"
 
 
-class OpenClawJob(Job):
-    """It needs the gateway to be running, and delivers what the command prints."""
+class HostJob(Job):
+    """A job in the scheduler of the host that `target` names."""
+
+    cron_times = _CRON_TIMES
 
     def is_in_place(self) -> bool:
-        return bool(self._ids())
+        return known.get(self.target).has_job(self)
 
     def apply(self) -> None:
-        channel, _, recipient = (self.value["deliver_to"] or "").partition(":")
-        delivery = (
-            ["--announce", f"--channel={channel}", f"--to={recipient}"] if recipient else ["--no-deliver"]
-        )
-        zone = [f"--tz={self.value['zone']}"] if self.value["zone"] else []
-        naming = ["--name", self.name, "--declaration-key", self.name, "--cron", _CRON_TIMES, *zone]
-        command = ["--command-argv", json.dumps(self.value["command"]), "--timeout-seconds", "3600"]
-        run("openclaw", "cron", "add", *naming, *command, *delivery)
+        known.get(self.target).add_job(self)
 
     def take_back(self) -> None:
-        for job in self._ids():
-            run("openclaw", "cron", "rm", job)
+        known.get(self.target).remove_job(self)
 
-    def _ids(self) -> list[str]:
-        from soulkeep.model import json_in
-
-        listed = run("openclaw", "cron", "list", "--all", "--json")
-        jobs = (json_in(listed[listed.find("{") :]) or {}).get("jobs", [])
-        return [job["id"] for job in jobs if job.get("name") == self.name]
-
-
-class HermesJob(Job):
-    """Hermes runs only scripts in its own folder, and delivers what they print."""
-
-    @property
-    def _script(self) -> Path:
-        return hermes_folder() / "scripts" / f"{self.name}.py"
-
-    def is_in_place(self) -> bool:
-        return self._script.is_file() and self._is_listed()
-
-    def apply(self) -> None:
-        self.take_back()
-        write_atomically(
-            self._script,
-            f"import subprocess\n\nraise SystemExit(subprocess.call({self.value['command']!r}))\n",
-        )
-        script = [
-            "--script",
-            self._script.name,
-            "--no-agent",
-            f"--deliver={self.value['deliver_to'] or 'local'}",
-        ]
-        try:
-            run("hermes", "cron", "create", _CRON_TIMES, "--name", self.name, *script)
-        except SoulError:
-            self._script.unlink()
-            raise
-
-    def take_back(self) -> None:
-        if self._is_listed():
-            run("hermes", "cron", "remove", self.name)
-        self._script.unlink(missing_ok=True)
-
-    def _is_listed(self) -> bool:
-        return self.name in run("hermes", "cron", "list", "--all").split()
+    def run(self, *arguments: str) -> str:
+        """What the host's program prints when it is run with these."""
+        return run(self.target, *arguments)
 
 
 class CronJob(Job):

@@ -10,7 +10,8 @@ from typing import Any
 from soulkeep.config import SETTINGS
 from soulkeep.errors import SoulError
 from soulkeep.files import write_atomically
-from soulkeep.keep import Keep, default_home, openclaw_folder
+from soulkeep.hosts.known.openclaw import openclaw_folder
+from soulkeep.keep import Keep, default_home
 from soulkeep.language.printable import one_line
 from soulkeep.rapport import state as kept
 from soulkeep.rapport.days import ADOPTED, record_day

@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 
 from soulkeep.files import write_atomically
+from soulkeep.hosts.known.openclaw import openclaw_folder
 from soulkeep.jsonable import to_json_text
-from soulkeep.keep import Keep, openclaw_folder
+from soulkeep.keep import Keep
 from soulkeep.rapport.days import history
 from soulkeep.rapport.notices import tone_for
 from soulkeep.rapport.overview import read_status, wording

@@ -8,11 +8,11 @@ from pathlib import Path, PurePath
 
 import apsw
 
+from soulkeep.hosts.known.openclaw import openclaw_config_path, openclaw_state
 from soulkeep.sources import Chat, Checkpoint, Dropped, Owner, Problem, Record, Source, limits
 from soulkeep.sources.hosts import logs
 from soulkeep.sources.hosts.openclaw_events import read_session
 from soulkeep.sources.jsonstream import Json, mapping, sequence, string
-from soulkeep.workspace import openclaw_config_path, openclaw_state
 
 TITLE = "OpenClaw"
 PRIORITY = 10
