@@ -74,7 +74,7 @@ def _step(name: str, subject: Subject) -> str:
 
 
 def _start_over(keep: Keep, subject: Subject) -> None:
-    """Stated claims are found again. The others stay, under the config as it is now."""
+    """Drop the stated findings so that they are read again, and settle the rest under today's config."""
     ledger = Ledger(keep, subject)
     ledger.drop("stated")
     ledger.settle()
@@ -95,7 +95,7 @@ def _extract(keep: Keep, subject: Subject, batch: list[Message]) -> None:
 
 
 def _infer(keep: Keep, subject: Subject, version: int, last: int, report: Report) -> None:
-    """Habits move slowly, so in a long history they are recounted only once it has grown."""
+    """Count the subject's habits. They move slowly, so a long history is recounted only once it has grown."""
     db, step = keep.db, _step(_INFERRED, subject)
     counted_to = int(db.get(step, 0)) if progress.position(db, step, version) else 0
     findings = None

@@ -78,7 +78,7 @@ def _settle_echoes_of(db: Store, number: int) -> None:
 
 
 def _settle_echoes(db: Store, conversation: int, first: int, last: int) -> None:
-    """An assistant comes back to a disclosure many turns later: "given your lupus, rest"."""
+    """Withhold later replies that repeat a withheld disclosure ("given your lupus"), and no others."""
     cues, follows = set[str](), False
     for number, is_reply, withheld, text in withholding.turns(db, conversation, first - _ECHO_REACH, last):
         if not is_reply:

@@ -16,12 +16,15 @@ _BATCH = 2000
 
 
 def recent(keep: Keep, window: int = WINDOW, *, scripted: bool = False) -> list[Said]:
-    """Oldest first. Nothing withheld is among them. `scripted` takes print-mode prompts too."""
+    """The owner's latest messages to agents, less withheld ones, oldest first.
+
+    `scripted` takes print-mode prompts too.
+    """
     return by_numbers(keep, observations.latest_to_an_agent(keep.db, window, scripted=scripted))
 
 
 def uncanned(history: Sequence[Said]) -> list[Said]:
-    """An editor's button, or a script, writes the same long opening again and again. It is no preference."""
+    """Leave out messages whose long opening recurs: an editor's button or a script wrote those."""
     openings = Counter(said.text[:_OPENING] for said in history if len(said.text) > _OPENING)
     return [said for said in history if openings[said.text[:_OPENING]] < _CANNED_TIMES]
 

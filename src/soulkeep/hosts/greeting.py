@@ -62,7 +62,7 @@ def _renew(keep: Keep, places: list[tuple[str, str]]) -> list[str]:
 
 
 def _text(keep: Keep, cwd: str, files: list[Path]) -> str:
-    """A rule that the host already reads in a file is not given twice."""
+    """What a conversation starts with, less the rules that the host already reads in a file."""
     read = ""
     for file in files:
         with suppress(SoulError, OSError):

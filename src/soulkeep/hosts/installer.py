@@ -101,7 +101,7 @@ def install(keep: Keep, host: str, wishes: Wishes) -> Done:
 
 
 def uninstall(keep: Keep, host: str) -> Done:
-    """A change that cannot be taken back stays on record, for the next try."""
+    """Take back the host's changes. One that cannot be taken back stays on record, for the next try."""
     with FileLock(keep.home / "installs.lock"):
         installs, done = records.load(keep.home), Done(host)
         mine = installs.get(host, Install())

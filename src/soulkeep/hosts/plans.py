@@ -29,7 +29,7 @@ class Wishes:
 
 
 def soul_command(keep: Keep) -> list[str]:
-    """By absolute path, as a gateway's PATH is not the shell's."""
+    """The command that runs `soul`, by absolute path, as a gateway's PATH is not the shell's."""
     script = shutil.which("soul", path=str(Path(sys.executable).parent))
     home = ["--home", str(keep.home)] if keep.home_is_named else []
     return [*([script] if script else [sys.executable, "-m", "soulkeep"]), *home]

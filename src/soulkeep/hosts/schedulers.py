@@ -60,7 +60,7 @@ def run(*arguments: str, given: str = "", may_fail: bool = False) -> str:
 
 
 class Job(Change):
-    """Its key is its name."""
+    """The scheduled run of `soul daily`. `target` is the scheduler, and `key` holds the job's name."""
 
     @property
     def name(self) -> str:

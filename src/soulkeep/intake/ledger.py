@@ -20,7 +20,7 @@ class Entry:
 
     @classmethod
     def of(cls, parcel: Parcel, *options: object) -> "Entry":
-        """Taken before reading, so that whatever is written meanwhile is seen next time."""
+        """The parcel's present state. Take it before reading, so that later writes are seen next time."""
         states = [(file.name, file.stat()) for file in parcel.files]
         log = Path(f"{parcel.path}-wal")  # a live database grows here first
         if log.is_file() and (state := log.stat()).st_size:
@@ -44,5 +44,5 @@ class Entry:
 
 
 def readable_name(path: object) -> str:
-    """A file name need not be valid Unicode; text in the store must be."""
+    """The name as valid Unicode, which the store needs and a file name need not be."""
     return str(path).encode(errors="backslashreplace").decode()

@@ -101,7 +101,7 @@ def _swapped(lines: list[Line]) -> list[Line]:
 
 
 def _agree(pairing: Pairing, new: list[Line], stored: list[Line]) -> bool:
-    """Most of the overlap is the same, and it is more than one person's greeting to two chats."""
+    """Whether most of the overlap is the same, and it is more than one person's greeting to two chats."""
     ours, theirs = (
         [line.instant // 60 + pairing.shift for line in new],
         [line.instant // 60 for line in stored],
@@ -149,7 +149,7 @@ def _candidates(db: Store, stage: Stage, staged: StagedChat) -> list[tuple[int, 
 
 
 def _is_same_chat(db: Store, stage: Stage, staged: StagedChat, chat_id: int, shared: _Shared) -> bool:
-    """Two exports of one chat agree where their times overlap. A greeting sent to two chats is not enough."""
+    """Whether the two agree where their times overlap. A greeting sent to two chats is not enough."""
     (first, last), (start, end) = conversations.time_span(db, chat_id), stage.span(staged)
     start, end = max(start, first), min(end, last)
     stored = importing.count_between(db, chat_id, start, end)

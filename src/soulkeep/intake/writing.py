@@ -73,7 +73,7 @@ class _ChatWriter:
             importing.remove_chat(self._db, chat_id)
 
     def _follow_dates(self) -> None:
-        """The caller has settled that this export's dates are the right ones."""
+        """Give the stored chat this export's date order, which the caller has found to be the right one."""
         db, chat_id, order = self._db, self._match.chat_id, self._staged.date_order
         if self._match.swapped:
             chats.redate(db, chat_id, "mdy" if chats.date_order(db, chat_id) == "dmy" else "dmy")
@@ -155,7 +155,7 @@ class _ChatWriter:
         return importing.add_chat(self._db, importing.ChatRow(*row, title))
 
     def _update_chat(self) -> None:
-        """A later export brings people's latest names."""
+        """Update a stored chat's kind and project, and its speakers' names if this export is the later."""
         chat_id = self._match.chat_id
         people = [self._stage.people[number] for number in self._staged.people]
         if any(person.is_assistant for person in people):

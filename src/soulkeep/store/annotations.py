@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from soulkeep.store import messages
-from soulkeep.store.database import Store, id_list
+from soulkeep.store.database import AMONG, Store, id_list
 from soulkeep.store.messages import Message
 
 Key = tuple[int, int]  # a message's number, and a checksum of the sentence as the encoder saw it
 
 
 def stored(db: Store, numbers: Iterable[int]) -> dict[Key, str]:
-    sql = "SELECT * FROM annotations WHERE message_id IN (SELECT value FROM json_each(?))"
+    sql = f"SELECT * FROM annotations WHERE message_id {AMONG}"
     return {(number, checksum): found for number, checksum, found in db.execute(sql, (id_list(numbers),))}
 
 

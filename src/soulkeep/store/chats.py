@@ -101,7 +101,7 @@ def share(db: Store, chat: int, shared: bool) -> None:
 
 
 def mark_if_personal(db: Store, chat: int) -> None:
-    """A chat is with an agent only while the owner is the one person in it."""
+    """Mark the chat as one between people, if anyone but the owner and the assistant speaks in it."""
     db.execute(
         """UPDATE chats SET personal = source = 'text' OR (
                 SELECT count(DISTINCT speaker) > 1
@@ -135,7 +135,7 @@ def of_conversations(db: Store) -> dict[int, int]:
 
 
 def conversations_called(db: Store, name: str) -> dict[int, int]:
-    """Each with its chat."""
+    """The conversations of that name, each with its chat."""
     return dict(db.all("SELECT id, chat_id FROM conversations WHERE name = ? COLLATE NOCASE", (name,)))
 
 
@@ -168,7 +168,7 @@ def set_owner_names(db: Store, chat: int, names: Sequence[str] | None) -> None:
 
 
 def set_mine(db: Store, numbers: Iterable[int], mine: bool) -> dict[int, str | None]:
-    """The day of each message that changed."""
+    """Make these messages the owner's, or not. Returns the day of each that changed."""
     sql = """UPDATE messages SET mine = ?1 WHERE mine != ?1 AND id IN (SELECT value FROM json_each(?2))
              RETURNING id, day"""
     return dict(db.all(sql, (mine, id_list(numbers))))

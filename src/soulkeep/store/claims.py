@@ -132,14 +132,14 @@ def search_texts(
 
 
 def struck_out(db: Store) -> list[Claim]:
-    return select(db, "subject = ? AND status = 'rejected'", (OWNER,))
+    return _matching(db, "subject = ? AND status = 'rejected'", (OWNER,))
 
 
 def first_waiting(db: Store, limit: int) -> list[Claim]:
     """Conflicts come first."""
     chosen = """id IN (SELECT id FROM claims WHERE subject = ? AND status IN ('conflict', 'pending')
                 ORDER BY status, since DESC, id LIMIT ?)"""
-    return sorted(select(db, chosen, (OWNER, limit)), key=lambda claim: claim.status)
+    return sorted(_matching(db, chosen, (OWNER, limit)), key=lambda claim: claim.status)
 
 
 def count_waiting(db: Store) -> int:

@@ -31,7 +31,7 @@ class StoredFinding(NamedTuple):
 def add(db: Store, finding: StoredFinding) -> int | None:
     """Its row, which is the old one for a repeat. None if another process has erased one of its messages."""
     numbers = id_list(finding.messages)
-    known = "SELECT count(*) FROM messages WHERE id IN (SELECT value FROM json_each(?))"
+    known = f"SELECT count(*) FROM messages WHERE id {AMONG}"
     if db.value(known, (numbers,)) < len(finding.messages):
         return None
     detail = json.dumps(finding.detail, ensure_ascii=False)

@@ -202,7 +202,7 @@ def remove(db: Store, persona: str) -> None:
 
 
 def forget_folder(db: Store, persona: str) -> None:
-    """It is recognised by its name when it is next opened."""
+    """Unlink a persona from its folder. It is recognised by its name when it is next opened."""
     db.execute("UPDATE personas SET folder = NULL WHERE id = ?", (persona,))
 
 

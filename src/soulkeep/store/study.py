@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from soulkeep.store import messages
-from soulkeep.store.database import Store, id_list
+from soulkeep.store.database import AMONG, Store, id_list
 from soulkeep.store.messages import Message
 
 _READABLE = f"m.mine AND NOT m.withheld AND {messages.HAS_OWN_WORDS}"
@@ -11,7 +11,7 @@ _UNWEIGHED = f"{_READABLE} AND m.id NOT IN (SELECT message_id FROM studied)"
 
 
 def unweighed(db: Store, limit: int) -> list[Message]:
-    """The newest first."""
+    """The owner's messages that no study has placed or passed over yet, the newest first."""
     return list(messages.matching(db, _UNWEIGHED, order="time_reversed", limit=limit))
 
 
@@ -28,12 +28,12 @@ def pass_over(db: Store, numbers: Iterable[int]) -> None:
 
 
 def add_packet(db: Store, numbers: Iterable[int]) -> None:
-    """After all the others. Its messages leave any packet that they were in."""
+    """Add a packet after all the others. Its messages leave any packet that they were in."""
     _place(db, numbers, db.value("SELECT coalesce(max(packet), 0) + 1 FROM studied"))
 
 
 def _place(db: Store, numbers: Iterable[int], packet: int | None) -> None:
-    sql = "REPLACE INTO studied SELECT id, ?, 0 FROM messages WHERE id IN (SELECT value FROM json_each(?))"
+    sql = f"REPLACE INTO studied SELECT id, ?, 0 FROM messages WHERE id {AMONG}"
     db.execute(sql, (packet, id_list(numbers)))
 
 
@@ -51,7 +51,7 @@ def messages_in(db: Store, packet: int) -> list[Message]:
 
 
 def mark_answered(db: Store, numbers: Iterable[int]) -> None:
-    sql = "UPDATE studied SET answered = 1 WHERE message_id IN (SELECT value FROM json_each(?))"
+    sql = f"UPDATE studied SET answered = 1 WHERE message_id {AMONG}"
     db.execute(sql, (id_list(numbers),))
 
 

@@ -100,7 +100,7 @@ def readable_lines(db: Store, file: Document) -> list[str]:
 
 
 def forget_lines(db: Store, holds: Callable[[str], bool]) -> list[str]:
-    """Returns the files whose versions changed."""
+    """Replace the lines that hold the text with gaps in every version. Returns the files affected."""
 
     def edit(line: str) -> str:
         return _gap(line) if not _GAP.fullmatch(line) and holds(line.strip()) else line

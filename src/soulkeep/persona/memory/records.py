@@ -73,10 +73,6 @@ def _aged(memory: Memory, now: int) -> str:
     return "cooling" if now - memory.confirmed > COOLS_AFTER and memory.importance < IMPORTANT else "active"
 
 
-def touch(db: Store, ids: list[str], now: int) -> None:
-    persona_memories.touch(db, ids, now)
-
-
 def tidy(db: Store, persona: str, now: int) -> None:
     """Drop expired working memories, and archive the least of a layer that is over its cap."""
     persona_memories.drop_working(db, persona, before=now - WORKING_SECONDS)

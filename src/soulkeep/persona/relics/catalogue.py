@@ -23,7 +23,7 @@ def shelf(keep: Keep) -> Path:
 
 
 def open_folder(keep: Keep, folder: Path) -> Persona:
-    """A folder is one persona: two copies of a Relic share no memories. A moved folder keeps its own."""
+    """Load the Relic in a folder. A copy of a folder has its own memories; a moved folder keeps them."""
     folder = folder.resolve()
     files, db = read_folder(folder, keep.db), keep.db
     take_into_store(keep, folder)

@@ -9,7 +9,7 @@ from soulkeep.model import ChatMessage, configured_model
 from soulkeep.persona import state
 from soulkeep.persona.cues import has
 from soulkeep.persona.evolution import growth
-from soulkeep.persona.memory import learning, records
+from soulkeep.persona.memory import learning
 from soulkeep.persona.profile import Mode, Persona, Recollection
 from soulkeep.persona.relics import consent
 from soulkeep.persona.signs import shows
@@ -19,6 +19,7 @@ from soulkeep.persona.talk.notices import Notice
 from soulkeep.persona.talk.prompt import build_prompt
 from soulkeep.persona.talk.requests import says_minor
 from soulkeep.persona.talk.setting import Setting, read_setting
+from soulkeep.store import persona_memories
 
 _RETRY_TOKENS = 100  # kept free for the note on a stopped draft
 
@@ -147,7 +148,7 @@ def _finish(
         turn = history.Turn(0, setting.session, now, said, reply, setting.mode, generator, ids)
         turn = history.add(db, persona.id, turn)
         shown = notices.due(keep, persona, said)
-        records.touch(db, [item.id for item in setting.recalled], now)
+        persona_memories.touch(db, [item.id for item in setting.recalled], now)
         repaired = _note_mood(keep, setting, now)
         learning.learn_from(keep, persona, turn, setting.feeling, setting.correction, repaired=repaired)
         hints = growth.after_turn(keep, persona, turn, setting.correction)
