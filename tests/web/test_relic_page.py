@@ -83,8 +83,9 @@ def test_memories_corrections_and_snapshots(launch, visit, whatsapp):
         ("Maya", "tell me more"),
     ]
     page.locator("input[type=file]").set_input_files(whatsapp(more, "more.txt"))
-    page.get_by_label("Nana Rose").check()
+    page.get_by_role("radio", name="Nana Rose").check()
     press(page, "Continue")
+    press(page, "day first")
     notice(page, "new memor")
 
 
