@@ -143,7 +143,7 @@ def test_a_file_with_some_times_missing_is_no_misreading(read, tmp_path):
 
 def test_a_reply_that_was_forgotten_with_its_quotation_stays_forgotten(read, keep):
     reply = "好的，周六见[引用 二姨：周六来吃饭]"
-    Markers(keep.db).add([(reply, None)], anywhere=True)
+    Markers(keep.db)._add([reply.encode()])  # as format 8 marked it
     read(f"2025-03-15 10:00:00 '我'\n{reply}\n\n2025-03-15 10:01:00 '我'\n带上伞\n\n")
     assert read.texts == ["带上伞"]
 

@@ -1,6 +1,5 @@
 """Moving a staged parcel into the store. The caller holds the transaction."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from itertools import islice
@@ -171,7 +170,7 @@ class _ChatWriter:
         # The stored key is a hash once it has held something that was forgotten.
         key = self._key if self._staged.chat.key is None else stored_key(self._staged.chat.key)
         of_chat, of_source = digest(self._staged.reader, key, size=8), digest(self._staged.reader, size=8)
-        untimed: Counter[bytes] = self._match.earlier
+        untimed = self._match.earlier.copy()  # the rows may be gone through twice
         this_second: dict[bytes, int] = {}
         second = None
         for row in self._stage.rows(self._staged):
