@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from filelock import FileLock
 
+from soulkeep import words
 from soulkeep.errors import SoulError
 from soulkeep.forge.instruction_files import is_shadowed
 from soulkeep.hosts import known, plans, records
@@ -23,6 +24,15 @@ class Done:
     changes: list[Change] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     left: list[str] = field(default_factory=list)  # what the person had edited, and so was not taken back
+
+    @property
+    def installed_key(self) -> str:
+        """The key in `words/*/hosts.toml` that tells the person what to do after an install."""
+        return (
+            f"installed_in.{self.host}"
+            if self.host in words.entry("en", "hosts.installed_in")
+            else "installed"
+        )
 
     def to_json(self) -> dict[str, object]:
         changes = [

@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import click
 
-from soulkeep import words
 from soulkeep.api.hosts import HOSTS, HostChanges, InstallOptions
 from soulkeep.cli.context import CliContext, pass_cli
 
@@ -45,12 +44,7 @@ def command(
         cli.print(line)
     cli.confirm(cli.say("hosts.go_on"), answered=yes or not any(plan.changes for plan in plans))
     done = soul.hosts.install(options)
-    has_a_next_step = words.entry("en", "hosts.installed_in")
-    keys = {
-        one.host: f"installed_in.{one.host}" if one.host in has_a_next_step else "installed"
-        for one in done
-        if one.changes
-    }
+    keys = {one.host: one.installed_key for one in done if one.changes}
     cli.show(done, lambda: (cli.say(f"hosts.{key}", host=host) for host, key in keys.items()))
     for problem in dict.fromkeys(problem for one in done for problem in one.problems):
         cli.warn(problem)

@@ -28,7 +28,7 @@ def plan(context: RequestContext) -> Response:
 
 def install(context: RequestContext) -> Response:
     [done] = context.soul.hosts.install(_options(context))
-    return _outcome(context, done, "installed_codex" if done.host == "codex" else "installed")
+    return _outcome(context, done, done.installed_key)
 
 
 def uninstall(context: RequestContext) -> Response:
