@@ -18,6 +18,7 @@ from datetime import timedelta
 from pathlib import Path
 from statistics import median
 
+import psutil
 from playwright.sync_api import sync_playwright
 from report import DAYS, FIRST_DAY, MESSAGES, ROUNDS, soul
 
@@ -43,6 +44,10 @@ def write_history(path: Path) -> None:
                 file.write(json.dumps({**message, "conversation": str(moment.date())}) + "\n")
 
 
+def cpu_seconds(process: int) -> float:
+    return sum(psutil.Process(process).cpu_times()[:2])
+
+
 def measure(folder: Path) -> None:
     if not (folder / "home").exists():
         (folder / "workspace").mkdir(parents=True)
@@ -53,7 +58,7 @@ def measure(folder: Path) -> None:
     print(f"{len(json.loads(soul(folder, 'review', '--list', '--json')[2])):,} claims wait")
     env = {"PATH": os.environ["PATH"], "HOME": str(folder), "SOUL_HOME": str(folder / "home")}
     command = [sys.executable, "-m", "soulkeep", "ui", "--no-browser", "--json"]
-    times: dict[str, list[float]] = {"first visit": [], "while it looks for proposals": [], "later visit": []}
+    times: dict[str, list[tuple[float, float]]] = {"first visit": [], "while it looks": [], "later visit": []}
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         for _ in range(ROUNDS):
@@ -62,13 +67,14 @@ def measure(folder: Path) -> None:
                 for name, found in times.items():
                     if name == "later visit":
                         page.wait_for_selector("body[data-settled]", timeout=300_000)
-                    start = time.monotonic()
+                    start, used = time.monotonic(), cpu_seconds(server.pid)
                     page.goto(url + "inbox")
-                    found.append(time.monotonic() - start)
+                    found.append((time.monotonic() - start, cpu_seconds(server.pid) - used))
                     assert "more follow" in page.inner_text("main")
                 server.terminate()
     for name, found in times.items():
-        print(f"{name}: median {median(found):.2f} s, slowest {max(found):.2f} s")
+        clock, cpu = zip(*found, strict=True)
+        print(f"{name}: {median(clock):.2f} s, slowest {max(clock):.2f} s, {median(cpu):.2f} s of server CPU")
 
 
 if __name__ == "__main__":

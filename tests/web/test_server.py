@@ -6,6 +6,7 @@ import shutil
 import socket
 import time
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -14,7 +15,7 @@ import pytest
 from app_steps import PAGES, TERMINAL
 from starlette.testclient import TestClient
 
-from soulkeep import words
+from soulkeep import Soul, SoulError, words
 from soulkeep.api.learn import learn_messages
 from soulkeep.api.relics import making, talking
 from soulkeep.archive import review
@@ -287,3 +288,32 @@ def test_no_text_that_can_reach_the_app_names_a_command(language):
 
 def blanks(text):
     return set(re.findall(r"\{(\w+)", text))
+
+
+def test_the_passphrase_is_changed_and_taken_away(keep, app):
+    def opens(passphrase):
+        with suppress(SoulError):
+            return Soul(keep.home, passphrase=passphrase).messages() == []
+        return False
+
+    for passphrase in ("first", "second"):
+        assert "go" in app.post("protect", data={"passphrase": passphrase, "again": passphrase}).json()
+    assert [opens(passphrase) for passphrase in (None, "first", "second")] == [False, False, True]
+    assert "no keyring" in app.post("keyring", data={"choice": "on"}).json()["error"]
+    app.post("unprotect")
+    assert opens(None)
+
+
+def test_forgetting_asks_which_of_two_people_is_meant(app, add):
+    add(("Ann Lee", "see you at noon"), ("Ann Roe", "running late"), kind="export")
+    assert "Which of these do you mean?" in app.post("preview", data={"person": "Ann"}).json()["html"]
+    shown = app.post("preview", data={"person": "Ann", "asked": 1, "speaker": "Ann Roe"}).json()["html"]
+    assert "running late" in shown and 'name="speaker" value="Ann Roe"' in shown
+
+
+def test_what_a_relic_writes_first_stays_in_the_conversation(keep, app, monkeypatch):
+    relic = making.import_relic(keep, FIXTURES / "relics" / "grandpa-alden").id
+    app.post("proactive", data={"id": relic, "choice": "on", "adult": 1})
+    coming = talking.preview_messages(keep, talking.find(keep, relic), 120)[0]
+    monkeypatch.setenv("SOUL_NOW", coming.time.isoformat())
+    assert [app.get(f"chat?id={relic}").text.count('class="reply"') for _ in range(2)] == [1, 1]

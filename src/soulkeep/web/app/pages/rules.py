@@ -9,14 +9,14 @@ from soulkeep.api.rules import RuleInfo
 from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.app.session import Undo
 
-_ORDER = ("active", "proposed", "held", "retired", "rejected")
+_STATUSES = ("active", "proposed", "held", "retired", "rejected")
 _QUOTES = 4
 
 
 def show(context: RequestContext) -> Response:
     soul = context.soul
     by_project: dict[str, list[RuleInfo]] = {}
-    for rule in sorted(soul.rules.list(statuses=_ORDER, look=False), key=lambda r: _ORDER.index(r.status)):
+    for rule in soul.rules.list(statuses=_STATUSES, look=False):  # by support, so a decision moves none
         by_project.setdefault(rule.project or "", []).append(rule)
     return context.page(
         "rules",
@@ -30,7 +30,7 @@ def show(context: RequestContext) -> Response:
 
 def add(context: RequestContext) -> Response:
     rules = context.soul.rules
-    known = {rule.id: rule for rule in rules.list(statuses=_ORDER, look=False)}
+    known = {rule.id: rule for rule in rules.list(statuses=_STATUSES, look=False)}
     rule = rules.add(context["text"], context.path("project"))
     before = known.get(rule.id)
     return context.stay(
