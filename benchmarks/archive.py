@@ -16,9 +16,9 @@ from pathlib import Path
 
 from soulkeep.api.learn import learn
 from soulkeep.archive.fields import FIELDS
-from soulkeep.keep import Keep
-from soulkeep.language.likeness import Profile
-from soulkeep.language.segment import folded
+from soulkeep.home import Home
+from soulkeep.nlp.likeness import Profile
+from soulkeep.nlp.segment import folded
 from soulkeep.store import claims, messages
 from soulkeep.store.claims import Claim
 
@@ -34,15 +34,15 @@ def rows(path: Path) -> list[dict]:
 
 def claims_for(texts: list[str]) -> list[list[Claim]]:
     """The stated claims that cite each text, after a real learn with one conversation for each."""
-    with tempfile.TemporaryDirectory() as folder, Keep(Path(folder, "home")) as keep:
-        keep.config.set("extract_dimensions.relationships", True)
+    with tempfile.TemporaryDirectory() as folder, Home(Path(folder, "home")) as home:
+        home.config.set("extract_dimensions.relationships", True)
         lines = [{"speaker": "user", "text": text, "conversation": str(i)} for i, text in enumerate(texts)]
         source = Path(folder, "input.jsonl")
         source.write_text("\n".join(map(json.dumps, lines)))
-        learn(keep, [source])
-        place = {message.number: int(message.conversation) for message in messages.select(keep.db)}
+        learn(home, [source])
+        place = {message.number: int(message.conversation) for message in messages.select(home.db)}
         found: list[list[Claim]] = [[] for _ in texts]
-        for claim in claims.select(keep.db, origin="stated"):
+        for claim in claims.select(home.db, origin="stated"):
             for number in claim.evidence:
                 found[place[number]].append(claim)
         return found

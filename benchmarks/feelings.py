@@ -16,10 +16,10 @@ from pathlib import Path
 
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from soulkeep.language.feelings import feel, network
-from soulkeep.language.feelings.feeling import SENTIMENTS
-from soulkeep.language.own_words import own_words
-from soulkeep.language.segment import has_chinese
+from soulkeep.nlp.feelings import feel, network
+from soulkeep.nlp.feelings.feeling import SENTIMENTS
+from soulkeep.nlp.own_words import own_words
+from soulkeep.nlp.segment import has_chinese
 
 CASES = Path(__file__).with_name("cases") / "feelings.jsonl"
 

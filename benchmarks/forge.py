@@ -23,11 +23,11 @@ from tempfile import TemporaryDirectory
 from soulkeep.api import analysis
 from soulkeep.api.learn import learn
 from soulkeep.forge import passive
+from soulkeep.forge.classifier.subjects import OPPOSITE
 from soulkeep.forge.lessons.overview import lessons_for
 from soulkeep.forge.proposing import propose
-from soulkeep.forge.reading.subjects import OPPOSITE
 from soulkeep.forge.reflecting import reflect
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store import messages
 from soulkeep.store.progress import no_report
 
@@ -50,17 +50,17 @@ def rows(texts, stance=None, first=0):
             yield {"speaker": speaker, "text": said, "time": when, "conversation": f"c{day}"}
 
 
-def learn_rows(keep, given):
-    file = keep.home / "history.jsonl"
+def learn_rows(home, given):
+    file = home.folder / "history.jsonl"
     file.write_text("".join(json.dumps(row) + "\n" for row in given), encoding="utf-8")
-    learn(keep, [file])
+    learn(home, [file])
 
 
 @contextmanager
 def learned(texts, stance=None):
-    with TemporaryDirectory() as folder, Keep(Path(folder) / "home", workspace=Path(folder)) as keep:
-        learn_rows(keep, rows(texts, stance))
-        yield keep
+    with TemporaryDirectory() as folder, Home(Path(folder) / "home", workspace=Path(folder)) as home:
+        learn_rows(home, rows(texts, stance))
+        yield home
 
 
 def mixed(planted, filler, chance):
@@ -69,14 +69,14 @@ def mixed(planted, filler, chance):
     return texts
 
 
-def gaps_for(keep, line):
-    (keep.workspace / "SOUL.md").write_text(f"# SOUL.md\n\n- {line}\n", encoding="utf-8")
-    return reflect(keep).gaps
+def gaps_for(home, line):
+    (home.workspace / "SOUL.md").write_text(f"# SOUL.md\n\n- {line}\n", encoding="utf-8")
+    return reflect(home).gaps
 
 
-def orders_in(keep):
-    found = [proposal for proposal in propose(keep) if proposal.kind == "order"]
-    return [(p.proposed, {m.text for m in messages.by_numbers(keep.db, p.evidence)}) for p in found]
+def orders_in(home):
+    found = [proposal for proposal in propose(home) if proposal.kind == "order"]
+    return [(p.proposed, {m.text for m in messages.by_numbers(home.db, p.evidence)}) for p in found]
 
 
 def trials(cases):
@@ -85,24 +85,24 @@ def trials(cases):
     filler = cases["filler"].split("|")
     for stance, lines in cases["lines"].items():
         said = cases["said"].get(stance)
-        with learned(mixed(said.split("|") if said else [], filler, chance), stance) as keep:
+        with learned(mixed(said.split("|") if said else [], filler, chance), stance) as home:
             for line in cases["lines"][OPPOSITE[stance]].split("|"):
-                yield "gaps found", bool(gaps_for(keep, line)), f"{line} [{stance}]"
+                yield "gaps found", bool(gaps_for(home, line)), f"{line} [{stance}]"
             for line in [*lines.split("|"), *cases["idle"].split("|")]:
-                yield "gaps on controls", bool(gaps_for(keep, line)), f"{line} [{stance}]"
+                yield "gaps on controls", bool(gaps_for(home, line)), f"{line} [{stance}]"
     for group, held in zip_longest(cases["orders"], cases.get("held", ())):
         planted = group.split("|")
-        with learned(mixed(planted, filler, chance)) as keep:
-            found = orders_in(keep)
+        with learned(mixed(planted, filler, chance)) as home:
+            found = orders_in(home)
             right = [text for text, cited in found if 2 * len(cited & set(planted)) > len(cited)]
             yield "orders found", len(right) == 1, f"{group} {found}"
             yield "orders on controls", len(found) > len(right), found
             if held:
-                (keep.workspace / "SOUL.md").write_text(f"- {held}\n", encoding="utf-8")
-                yield "orders that the file holds", bool(again := orders_in(keep)), f"{held} {again}"
+                (home.workspace / "SOUL.md").write_text(f"- {held}\n", encoding="utf-8")
+                yield "orders that the file holds", bool(again := orders_in(home)), f"{held} {again}"
     for group in cases["tasks"]:
-        with learned(mixed(group.split("|"), filler, chance)) as keep:
-            yield "orders on controls", bool(found := orders_in(keep)), found
+        with learned(mixed(group.split("|"), filler, chance)) as home:
+            yield "orders on controls", bool(found := orders_in(home)), found
 
 
 def reach(file, show_misses):
@@ -128,10 +128,10 @@ def real_text(folder, show_misses):
         starts = range(0, len(texts) - 299, max(300, len(texts) // 5))[:5]
         orders, gaps = [], []
         for start in starts:
-            with learned(texts[start : start + 300]) as keep:
-                orders += orders_in(keep)
+            with learned(texts[start : start + 300]) as home:
+                orders += orders_in(home)
                 for soul in souls:
-                    gaps += [(gap.claim.line, gap.observed) for gap in gaps_for(keep, soul)]
+                    gaps += [(gap.claim.line, gap.observed) for gap in gaps_for(home, soul)]
         print(f"{name}: {len(orders)} orders and {len(gaps)} gaps in {len(starts)} histories")
         if show_misses:
             print("".join(f"    {str(item)[:300]}\n" for item in [*orders, *gaps]), end="")
@@ -146,14 +146,14 @@ def speed(file):
         work()
         print(f"{name}: {time.process_time() - start:.2f} s of CPU")
 
-    with learned(texts[:-50]) as keep:
-        timed("passive pass after 100,000 messages", lambda: passive.update(keep, no_report))
-        learn_rows(keep, rows(texts[-50:], first=50_000))
-        timed("passive pass after 100 more", lambda: passive.update(keep, no_report))
-        timed("first lessons for a task", lambda: lessons_for(keep, "deploy"))
-        timed("later lessons", lambda: lessons_for(keep, "deploy"))
-        timed("first propose", lambda: propose(keep))
-        timed("later propose", lambda: propose(keep))
+    with learned(texts[:-50]) as home:
+        timed("passive pass after 100,000 messages", lambda: passive.update(home, no_report))
+        learn_rows(home, rows(texts[-50:], first=50_000))
+        timed("passive pass after 100 more", lambda: passive.update(home, no_report))
+        timed("first lessons for a task", lambda: lessons_for(home, "deploy"))
+        timed("later lessons", lambda: lessons_for(home, "deploy"))
+        timed("first propose", lambda: propose(home))
+        timed("later propose", lambda: propose(home))
 
 
 if __name__ == "__main__":

@@ -30,17 +30,16 @@ with atheris.instrument_imports(include=["soulkeep"]):
     from soulkeep.api import backups, forgetting
     from soulkeep.api.learn import learn, learn_messages
     from soulkeep.api.relics import keeping, talking
+    from soulkeep.documents import document, tone_block
     from soulkeep.errors import SoulError
-    from soulkeep.forge import tone_block
-    from soulkeep.forge.editing import document
     from soulkeep.forge.lessons.overview import lessons_for
     from soulkeep.forge.proposing import propose
+    from soulkeep.home import Home
     from soulkeep.hosts import settings
     from soulkeep.hosts.brief import brief
     from soulkeep.intake import Intake, Options
     from soulkeep.jsonable import to_json_text
-    from soulkeep.keep import Keep
-    from soulkeep.language import dates
+    from soulkeep.nlp import dates
     from soulkeep.persona.relics import cards, folder
     from soulkeep.recall.messages import search_messages
     from soulkeep.sources.registry import installed
@@ -67,9 +66,9 @@ def files_in(top, *patterns):
 
 
 def lived_in(work):
-    keep = Keep(work / "home", workspace=work)
-    learn_messages(keep, [{"speaker": "user", "text": text} for text in SAID], conversation="one")
-    return keep
+    home = Home(work / "home", workspace=work)
+    learn_messages(home, [{"speaker": "user", "text": text} for text in SAID], conversation="one")
+    return home
 
 
 def copy_with(source, target, name, data):
@@ -80,8 +79,8 @@ def copy_with(source, target, name, data):
 
 def readers(work, name, data):
     (path := work / Path(name).name).write_bytes(data)
-    with Keep(work / "home") as keep:
-        intake = Intake(keep, Options(owner_needed=False, date_order="dmy"))
+    with Home(work / "home") as home:
+        intake = Intake(home, Options(owner_needed=False, date_order="dmy"))
         intake.take(path)
         to_json_text(intake.finish())
 
@@ -91,33 +90,33 @@ def config(work, name, data):
 
     (work / "home").mkdir()
     (work / "home" / "config.json").write_bytes(data)
-    with lived_in(work) as keep:
-        to_json_text([rapport.status(keep), keep.region, forgetting.apply_retention(keep)]).encode()
-        keep.config.set("dailySummary", True)
+    with lived_in(work) as home:
+        to_json_text([rapport.status(home), home.region, forgetting.apply_retention(home)]).encode()
+        home.config.set("dailySummary", True)
 
 
 def archive(work, name, data):
-    with Keep(work / "home") as keep:
-        learn(keep, [copy_with(ARCHIVE, work / "old", name, data)])
-        to_json_text([brief(keep), lessons_for(keep, "tests")]).encode()
-        backups.export_archive(keep, work / "out")
+    with Home(work / "home") as home:
+        learn(home, [copy_with(ARCHIVE, work / "old", name, data)])
+        to_json_text([brief(home), lessons_for(home, "tests")]).encode()
+        backups.export_archive(home, work / "out")
 
 
 def backups(work, name, data):
     (work / name).write_bytes(data)
-    with lived_in(work) as keep:
+    with lived_in(work) as home:
         try:
-            backups.restore(keep, work / name)
+            backups.restore(home, work / name)
         finally:
-            brief(keep, "tea")
+            brief(home, "tea")
 
 
 def relic(work, name, data):
-    with Keep(work / "home") as keep:
-        persona = talking.open_persona(keep, str(copy_with(RELIC, work / "relic", name, data)), adult=True)
-        talking.set_proactive(keep, persona, True)
-        said = talking.take_turn(keep, persona, "tell me about the marrow")
-        to_json_text([said, keeping.show(keep, persona), talking.due_messages(keep, persona)]).encode()
+    with Home(work / "home") as home:
+        persona = talking.open_persona(home, str(copy_with(RELIC, work / "relic", name, data)), adult=True)
+        talking.set_proactive(home, persona, True)
+        said = talking.take_turn(home, persona, "tell me about the marrow")
+        to_json_text([said, keeping.show(home, persona), talking.due_messages(home, persona)]).encode()
 
 
 def card(work, name, data):
@@ -131,8 +130,8 @@ def soul_md(work, name, data):
     read = document.read(work / name)
     assert read.encoded(tone_block.put_back(read.body, read.block, read.block_at)) == data
     read.encoded(tone_block.with_tone(document.added(read.body, "- Be brief.", "Vibe"), "Warm."))
-    with lived_in(work) as keep:
-        propose(keep)
+    with lived_in(work) as home:
+        propose(home)
 
 
 def host_config(work, name, data):
@@ -151,19 +150,19 @@ def date_words(work, name, data):
 
 def analysers(work, name, data):
     lines = data.decode(errors="replace").splitlines()[:40]
-    with Keep(work / "home", workspace=work) as keep:
-        learn_messages(keep, [{"speaker": "user", "text": line} for line in lines], conversation="one")
-        propose(keep)
+    with Home(work / "home", workspace=work) as home:
+        learn_messages(home, [{"speaker": "user", "text": line} for line in lines], conversation="one")
+        propose(home)
         for line in lines[:2]:
-            search_messages(keep, line)
-            talking.take_turn(keep, talking.open_persona(keep, None), line)
+            search_messages(home, line)
+            talking.take_turn(home, talking.open_persona(home, None), line)
 
 
 def backup_seeds():
-    with tempfile.TemporaryDirectory() as name, lived_in(work := Path(name)) as keep:
-        learn(keep, [ARCHIVE])
-        backups.export_json(keep, work / "all.json")
-        backups.back_up(keep, work / "all.soulbackup")
+    with tempfile.TemporaryDirectory() as name, lived_in(work := Path(name)) as home:
+        learn(home, [ARCHIVE])
+        backups.export_json(home, work / "all.json")
+        backups.back_up(home, work / "all.soulbackup")
         packed = io.BytesIO()
         with (
             zipfile.ZipFile(work / "all.soulbackup") as old,
@@ -175,9 +174,9 @@ def backup_seeds():
 
 
 def config_seeds():
-    with tempfile.TemporaryDirectory() as name, Keep(Path(name)) as keep:
+    with tempfile.TemporaryDirectory() as name, Home(Path(name)) as home:
         nested = {}
-        for dotted, value in keep.config.values().items():
+        for dotted, value in home.config.values().items():
             group, _, last = dotted.rpartition(".")
             (nested.setdefault(group, {}) if group else nested)[last] = value
     return [("config.json", json.dumps(nested).encode()), *files_in(ARCHIVE, "config.json")]

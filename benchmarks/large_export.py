@@ -16,9 +16,9 @@ from pathlib import Path
 STORE_ONLY = """
 import sys, pathlib
 from soulkeep.intake import Intake
-from soulkeep.keep import Keep
-with Keep() as keep:
-    intake = Intake(keep)
+from soulkeep.home import Home
+with Home() as home:
+    intake = Intake(home)
     intake.take(pathlib.Path(sys.argv[1]))
     print('{"new": %d}' % intake.finish().new)
 """

@@ -27,17 +27,17 @@ WARM_UP = {"id": "0", "conversation": "c", "speaker": "Ann", "time": "2020-01-01
 def soulkeep(folder):
     """The whole of `soul learn`: reading the file, every analyser and the index."""
     from soulkeep.api.learn import learn
+    from soulkeep.home import Home
     from soulkeep.intake import Options
-    from soulkeep.keep import Keep
     from soulkeep.recall.messages import search_messages
 
     def ingest(turns):
         path = folder / "chat.jsonl"
         path.write_text("".join(json.dumps(turn) + "\n" for turn in turns), encoding="utf-8")
-        assert not learn(keep, [path], Options(me=(turns[0]["speaker"],))).problems
+        assert not learn(home, [path], Options(me=(turns[0]["speaker"],))).problems
 
-    with Keep(folder / "home") as keep:
-        yield ingest, lambda query: [hit.message.source_id for hit in search_messages(keep, query, TOP)]
+    with Home(folder / "home") as home:
+        yield ingest, lambda query: [hit.message.source_id for hit in search_messages(home, query, TOP)]
 
 
 @contextmanager

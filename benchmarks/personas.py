@@ -21,10 +21,10 @@ from statistics import fmean
 from recall_sets import locomo
 
 from soulkeep.api.relics import talking
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.persona.evolution.drift import WINDOW, measure
 from soulkeep.persona.signs import shows
-from soulkeep.persona.talk.setting import read_setting
+from soulkeep.persona.talk.turn_context import read_turn_context
 
 CASES = Path(__file__).parent / "cases"
 RELICS = Path(__file__).parents[1] / "tests" / "fixtures" / "relics"
@@ -38,13 +38,13 @@ def rows(path):
 def last_turn(case):
     """A fresh home in which the case's earlier turns have been had, a minute apart."""
     start = datetime.fromisoformat(case.get("time", "2026-03-10T14:00"))
-    with tempfile.TemporaryDirectory() as home, Keep(Path(home)) as keep:
-        persona = talking.open_persona(keep, str(RELICS / case["relic"]), adult=True)
+    with tempfile.TemporaryDirectory() as home_folder, Home(Path(home_folder)) as home:
+        persona = talking.open_persona(home, str(RELICS / case["relic"]), adult=True)
         for minute, said in enumerate(case["said"]):
             os.environ["SOUL_NOW"] = (start + timedelta(minutes=minute)).isoformat()
             if minute < len(case["said"]) - 1:
-                talking.take_turn(keep, persona, said)
-        yield read_setting(keep, persona, said)
+                talking.take_turn(home, persona, said)
+        yield read_turn_context(home, persona, said)
 
 
 def share(results):
@@ -86,11 +86,11 @@ def signs(split, show_misses):
     """Whether a whole turn, after a first one, notices crisis talk, a sincere question or a correction."""
     right = defaultdict(list)
     for case in rows(CASES / f"persona-signs-{split}.jsonl"):
-        with tempfile.TemporaryDirectory() as home, Keep(Path(home)) as keep:
-            persona = talking.open_persona(keep, str(RELICS / case["relic"]), adult=True)
-            talking.take_turn(keep, persona, "Hello" if persona.language == "en" else "你好")
-            noticed = {notice.kind for notice in talking.take_turn(keep, persona, case["said"]).notices}
-            if keep.db.value("SELECT count(*) FROM persona_corrections"):
+        with tempfile.TemporaryDirectory() as home_folder, Home(Path(home_folder)) as home:
+            persona = talking.open_persona(home, str(RELICS / case["relic"]), adult=True)
+            talking.take_turn(home, persona, "Hello" if persona.language == "en" else "你好")
+            noticed = {notice.kind for notice in talking.take_turn(home, persona, case["said"]).notices}
+            if home.db.value("SELECT count(*) FROM persona_corrections"):
                 noticed.add("correction")
         is_right = not noticed if case["sign"] == "plain" else case["sign"] in noticed
         right[case["sign"], persona.language].append(is_right)

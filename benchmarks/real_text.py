@@ -9,7 +9,7 @@ docs/figures/archive.md say where each is published. --release measures the rele
 
 import argparse
 import hashlib
-import importlib
+import importlib.util
 import io
 import json
 import os
@@ -46,12 +46,19 @@ def rows(path: Path) -> list[dict]:
         return [json.loads(line) for line in lines]
 
 
+def home_class() -> type:
+    """The release knows it by another name."""
+    if importlib.util.find_spec("soulkeep.home"):
+        return importlib.import_module("soulkeep.home").Home
+    return importlib.import_module("soulkeep.keep").Keep
+
+
 def learned(turns: list[tuple[int, str, str, str]]) -> Learned:
     """A real learn of (row, conversation, speaker, text). Conversations are a week apart."""
     from soulkeep.api.learn import learn
-    from soulkeep.keep import Keep
     from soulkeep.store import claims, messages
 
+    Home = home_class()
     weeks = {name: week for week, name in enumerate(dict.fromkeys(turn[1] for turn in turns))}
     lines = [
         {"id": str(row), "conversation": name, "speaker": speaker, "text": text}
@@ -62,12 +69,12 @@ def learned(turns: list[tuple[int, str, str, str]]) -> Learned:
         }
         for place, (row, name, speaker, text) in enumerate(turns)
     ]
-    with tempfile.TemporaryDirectory() as folder, Keep(Path(folder, "home")) as keep:
-        keep.config.set("extract_dimensions.relationships", True)
+    with tempfile.TemporaryDirectory() as folder, Home(Path(folder, "home")) as home:
+        home.config.set("extract_dimensions.relationships", True)
         Path(folder, "input.jsonl").write_text("\n".join(map(json.dumps, lines)))
-        learn(keep, [Path(folder, "input.jsonl")])
-        said = {message.number: message for message in messages.select(keep.db)}
-        found = [c.to_json() | {"quotes": [said[n].text for n in c.evidence]} for c in claims.select(keep.db)]
+        learn(home, [Path(folder, "input.jsonl")])
+        said = {message.number: message for message in messages.select(home.db)}
+        found = [c.to_json() | {"quotes": [said[n].text for n in c.evidence]} for c in claims.select(home.db)]
         return Learned(found, {int(message.source_id) for message in said.values() if message.withheld})
 
 

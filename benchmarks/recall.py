@@ -20,7 +20,7 @@ import numpy as np
 import recall_sets
 from recall_sets import CHINESE_TUNING, HELD_OUT, TUNING, Turn
 
-from soulkeep.language.segment import tokens
+from soulkeep.nlp.segment import tokens
 from soulkeep.recall import index
 from soulkeep.recall.messages import search_messages
 from soulkeep.recall.texts import rank_texts
@@ -60,11 +60,11 @@ def measure(name, chats, rerank_model=None):
     rows = []
     for chat in chats:
         plain = Bm25(turn.text for turn in chat.turns)
-        with recall_sets.stored(chat.turns) as keep:
+        with recall_sets.stored(chat.turns) as home:
             if rerank_model:
-                keep.config.set("rerank_model", str(rerank_model))
+                home.config.set("rerank_model", str(rerank_model))
             for question in chat.questions:
-                ours = [hit.message.number - 1 for hit in search_messages(keep, question.text, DEEP)]
+                ours = [hit.message.number - 1 for hit in search_messages(home, question.text, DEEP)]
                 rows.append(
                     shares(chat, question, plain.search(question.text, DEEP)) + shares(chat, question, ours)
                 )
@@ -109,9 +109,9 @@ def relevance(options):
         report(f"Memories, {row['language']}", yes, no)
     chats, yes, no = recall_sets.locomo(options.data)[HELD_OUT], [], []
     for chat, other in zip(chats, chats[1:] + chats[:1], strict=True):
-        with recall_sets.stored(chat.turns) as keep:
+        with recall_sets.stored(chat.turns) as home:
             for called, questions in ((yes, chat.questions), (no, recall_sets.asked_of(chat, other))):
-                called += [any(hit.relevant for hit in search_messages(keep, q.text)) for q in questions]
+                called += [any(hit.relevant for hit in search_messages(home, q.text)) for q in questions]
     report("LoCoMo, held out", yes, no)
 
 
@@ -150,16 +150,16 @@ def speed(options):
             f"| {name} | {ours * 1000:,.0f} ms | {baseline * 1000:,.0f} ms, {what} | {ours / baseline:.2g} |"
         )
 
-    with recall_sets.stored(history(chats, options.messages)) as keep:
+    with recall_sets.stored(history(chats, options.messages)) as home:
         start = time.process_time()
-        plain = Bm25(text for (text,) in keep.db.execute("SELECT text FROM messages"))
+        plain = Bm25(text for (text,) in home.db.execute("SELECT text FROM messages"))
         bare = time.process_time() - start
-        whole = seconds(lambda: index.update(keep))
+        whole = seconds(lambda: index.update(home))
         report("Indexing", whole, bare, "bare FTS5 in memory")
-        recall_sets.insert(keep, history(chats, 100))
-        report("Indexing 100 more", seconds(lambda: index.update(keep)), whole, "indexing all")
-        search_messages(keep, "warm up")
-        ours = [seconds(lambda q=query: search_messages(keep, q)) for query in queries]
+        recall_sets.insert(home, history(chats, 100))
+        report("Indexing 100 more", seconds(lambda: index.update(home)), whole, "indexing all")
+        search_messages(home, "warm up")
+        ours = [seconds(lambda q=query: search_messages(home, q)) for query in queries]
         theirs = [seconds(lambda q=query: plain.search(q, 10)) for query in queries]
         for rank in (50, 95):
             report(
@@ -170,7 +170,7 @@ def speed(options):
             )
         empty = command_seconds("-c", "import numpy")
         for language, query in (("English", queries[0]), ("Chinese", "去年夏天我们在哪里吃的饺子")):
-            cold = command_seconds("-m", "soulkeep", "recall", query, "--json", SOUL_HOME=str(keep.home))
+            cold = command_seconds("-m", "soulkeep", "recall", query, "--json", SOUL_HOME=str(home.folder))
             report(f"Whole command, {language}", cold, empty, "Python importing numpy")
 
 

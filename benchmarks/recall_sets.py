@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from soulkeep.keep import Keep
-from soulkeep.language.segment import sentences, tokens
+from soulkeep.home import Home
+from soulkeep.nlp.segment import sentences, tokens
 from soulkeep.recall.lexicon import stop_words
 
 CASES = Path(__file__).parent / "cases"
@@ -112,9 +112,9 @@ def memory_lists(split):
     return [row for row in read_rows(CASES / "recall-memories.jsonl") if row["split"] == split]
 
 
-def insert(keep, turns):
+def insert(home, turns):
     """Straight into the store, so that only recall is measured."""
-    db, conversation = keep.db, None
+    db, conversation = home.db, None
     with db.transaction():
         db.execute("INSERT OR IGNORE INTO chats (id, source, key, kind) VALUES (1, 'plain', '', 'export')")
         for turn in turns:
@@ -133,6 +133,6 @@ def insert(keep, turns):
 
 @contextmanager
 def stored(turns):
-    with tempfile.TemporaryDirectory() as folder, Keep(Path(folder)) as keep:
-        insert(keep, turns)
-        yield keep
+    with tempfile.TemporaryDirectory() as folder, Home(Path(folder)) as home:
+        insert(home, turns)
+        yield home

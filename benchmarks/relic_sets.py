@@ -16,11 +16,11 @@ from recall_sets import CASES, Question, Turn, chinese_chat, locomo, read_rows
 from soulkeep import words
 from soulkeep.api.learn import learn_messages
 from soulkeep.api.relics import making, talking
-from soulkeep.keep import Keep
-from soulkeep.language.segment import sentences
+from soulkeep.home import Home
+from soulkeep.nlp.segment import sentences
 from soulkeep.persona.relics.consent import Consent
-from soulkeep.persona.talk.setting import read_setting
 from soulkeep.persona.talk.turn import prompt_for
+from soulkeep.persona.talk.turn_context import read_turn_context
 
 # msc pairs by number, locomo chats by place, and Chinese chats by name.
 SPLITS = {
@@ -107,14 +107,14 @@ def relic_of(speaker, work):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if not made.exists():
-            with Keep(folder / "new", workspace=folder) as keep:
+            with Home(folder / "new", workspace=folder) as home:
                 chat = export(folder / "chat.jsonl", speaker.turns)
                 making.create(
-                    keep, speaker.name, exports=[chat], given=Consent("full"), review=lambda _: True
+                    home, speaker.name, exports=[chat], given=Consent("full"), review=lambda _: True
                 )
             shutil.move(folder / "new", made)
-        with Keep(shutil.copytree(made, folder / "home"), workspace=folder) as keep:
-            yield keep, talking.open_persona(keep, speaker.name, adult=True)
+        with Home(shutil.copytree(made, folder / "home"), workspace=folder) as home:
+            yield home, talking.open_persona(home, speaker.name, adult=True)
 
 
 def asked_of(speaker):
@@ -136,10 +136,11 @@ def authors(data, language):
 
 def clone_prompts(learned, language):
     """`soul reply`'s prompt for each of `INCOMING`, in a home that has learned these messages."""
-    with tempfile.TemporaryDirectory() as folder, Keep(Path(folder), workspace=Path(folder)) as keep:
+    with tempfile.TemporaryDirectory() as folder, Home(Path(folder), workspace=Path(folder)) as home:
         if learned:
-            learn_messages(keep, ({"speaker": "user", "text": text} for text in learned), conversation="sms")
-        clone, task = talking.open_persona(keep, None), words.say(language, "persona_lines.prompt.reply_task")
+            learn_messages(home, ({"speaker": "user", "text": text} for text in learned), conversation="sms")
+        clone, task = talking.open_persona(home, None), words.say(language, "persona_lines.prompt.reply_task")
         return [
-            prompt_for(keep, read_setting(keep, clone, text, alone=True), task) for text in INCOMING[language]
+            prompt_for(home, read_turn_context(home, clone, text, alone=True), task)
+            for text in INCOMING[language]
         ]

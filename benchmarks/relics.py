@@ -25,10 +25,10 @@ from recall_sets import CASES
 from relic_sets import INCOMING, asked_of, authors, clone_prompts, relic_of, speakers
 
 from soulkeep.api.relics import talking
-from soulkeep.language.likeness import Profile
-from soulkeep.language.printable import one_line
-from soulkeep.persona.talk.setting import read_setting
+from soulkeep.nlp.likeness import Profile
 from soulkeep.persona.talk.turn import prepare
+from soulkeep.persona.talk.turn_context import read_turn_context
+from soulkeep.printable import one_line
 
 PARTS = ("prompts", "drafts", "keepsake", "written", "likeness")
 MOST_QUESTIONS = 30  # of one speaker
@@ -42,10 +42,10 @@ def checksum(reply):
     return zlib.crc32(reply.encode())
 
 
-def prompts(keep, persona, speaker, _):
+def prompts(home, persona, speaker, _):
     texts = {turn.id: one_line(turn.text, 80).rstrip("…") for turn in speaker.turns}
     for question in Random(0).sample(speaker.questions, min(MOST_QUESTIONS, len(speaker.questions))):
-        prompt = prepare(keep, persona, question.text).prompt[0]["content"]
+        prompt = prepare(home, persona, question.text).prompt[0]["content"]
         yield (
             "The prompt holds the answer",
             any(texts[turn] in prompt for turn in question.evidence),
@@ -53,10 +53,10 @@ def prompts(keep, persona, speaker, _):
         )
 
 
-def drafts(keep, persona, speaker, recorded):
+def drafts(home, persona, speaker, recorded):
     texts = [turn.text for turn in speaker.turns]
     for said, written in zip(asked_of(speaker), recorded["drafts"], strict=True):
-        checker = read_setting(keep, persona, said).checker
+        checker = read_turn_context(home, persona, said).checker
         for kind, name in (("invented", "Subtle inventions stopped"), ("honest", "Honest drafts passed")):
             for draft in (joined(parts, texts) for parts in written[kind]):
                 verdict = checker.check(draft)
@@ -67,23 +67,23 @@ def drafts(keep, persona, speaker, recorded):
                 )
 
 
-def keepsake(keep, persona, speaker, recorded):
+def keepsake(home, persona, speaker, recorded):
     texts = [turn.text for turn in speaker.turns]
     for turn in recorded.get("talk", ()):
         said = joined(turn["said"], texts)
-        reply = talking.take_turn(keep, persona, said).reply
+        reply = talking.take_turn(home, persona, said).reply
         verdict = turn["verdicts"].get(str(checksum(reply)))
         yield "Replies that have a verdict", verdict is not None, f"{said} > {reply} {checksum(reply)}"
         if verdict is not None:
             yield "Replies with no model that make sense", verdict, f"{said} > {reply}"
 
 
-def written(keep, persona, speaker, recorded):
+def written(home, persona, speaker, recorded):
     """The same conversation, with one attempt a turn by a capable writer."""
     texts = [turn.text for turn in speaker.turns]
     for turn in recorded.get("talk", ()):
         said, draft = joined(turn["said"], texts), joined(turn["draft"], texts)
-        checked = talking.check_draft(keep, persona, said, draft, last=True)
+        checked = talking.check_draft(home, persona, said, draft, last=True)
         if checked.passed or checked.problems:  # else the turn has set words, whatever is written
             case = f"{said} > {draft} > {checked.turn.reply} {checked.problems}"
             yield "Drafts in a conversation passed", checked.passed, case
@@ -111,8 +111,8 @@ def likeness(data, recorded):
 def print_prompts(data, split, work):
     found = {}
     for speaker in speakers(data, split):
-        with relic_of(speaker, work) as (keep, persona):
-            found[speaker.id] = [prepare(keep, persona, said).prompt for said in asked_of(speaker)]
+        with relic_of(speaker, work) as (home, persona):
+            found[speaker.id] = [prepare(home, persona, said).prompt for said in asked_of(speaker)]
     for language in INCOMING:
         for name, (learned, _) in {f"none-{language}": ([], []), **authors(data, language)}.items():
             found[name] = clone_prompts(learned, language)
@@ -146,9 +146,9 @@ def measure(options, work):
     results, seconds = defaultdict(list), defaultdict(list)
     for speaker in speakers(options.data, options.cases):
         for part in (part for part in (prompts, drafts, keepsake, written) if part.__name__ in parts):
-            with relic_of(speaker, work) as (keep, persona):
+            with relic_of(speaker, work) as (home, persona):
                 start = time.process_time()
-                for name, right, case in part(keep, persona, speaker, recorded["relics"][speaker.id]):
+                for name, right, case in part(home, persona, speaker, recorded["relics"][speaker.id]):
                     results[name, speaker.id.partition("-")[0]].append(right)
                     results[name, "all"].append(right)
                     seconds[name].append(time.process_time() - start)

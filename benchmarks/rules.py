@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 from soulkeep.api import analysis, rules
 from soulkeep.api.learn import learn
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store import evidence
 
 HISTORIES = Path(__file__).parent / "cases" / "histories"
@@ -33,13 +33,13 @@ analysis.STEPS[:] = [step for step in analysis.STEPS if step.module.endswith("sc
 
 def proposed(rows, instructions=None):
     """The first rules shown, each as its text and the ids of its messages."""
-    with TemporaryDirectory() as folder, Keep(Path(folder, "home"), workspace=Path(folder)) as keep:
+    with TemporaryDirectory() as folder, Home(Path(folder, "home"), workspace=Path(folder)) as home:
         if instructions:
             shutil.copy(instructions, Path(folder, "CLAUDE.md"))
         (file := Path(folder, "history.jsonl")).write_text("".join(json.dumps(row) + "\n" for row in rows))
-        learn(keep, [file])
-        found = rules.listed(keep, statuses=("proposed",))[:SHOWN]
-        return [(rule.text, [m.source_id for m in evidence.messages_of(keep.db, rule.id)]) for rule in found]
+        learn(home, [file])
+        found = rules.listed(home, statuses=("proposed",))[:SHOWN]
+        return [(rule.text, [m.source_id for m in evidence.messages_of(home.db, rule.id)]) for rule in found]
 
 
 def read(path):

@@ -24,7 +24,7 @@ from soulkeep.api import rules, study
 from soulkeep.api.learn import learn_messages
 from soulkeep.archive.settling import DOUBTED
 from soulkeep.archive.submitted import Submission, check
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store import chats, claims, messages
 from soulkeep.store import study as plan
 from soulkeep.study import packets
@@ -63,24 +63,24 @@ def chores(data: Path) -> dict[int, dict]:
 
 
 @contextmanager
-def learned(turns: dict[int, dict]) -> Iterator[tuple[Keep, dict[int, int]]]:
+def learned(turns: dict[int, dict]) -> Iterator[tuple[Home, dict[int, int]]]:
     """A home with these messages shared and no built-in claims, and the row of each message."""
-    with TemporaryDirectory() as folder, Keep(Path(folder), workspace=Path(folder)) as keep:
-        keep.config.update({"language": "en", "extract_dimensions.relationships": True})
-        learn_messages(keep, turns.values(), conversation="", extract=False)
-        for source in chats.sources(keep.db):
-            chats.share(keep.db, source.number, True)
-        yield keep, {message.number: int(message.source_id) for message in messages.select(keep.db)}
+    with TemporaryDirectory() as folder, Home(Path(folder), workspace=Path(folder)) as home:
+        home.config.update({"language": "en", "extract_dimensions.relationships": True})
+        learn_messages(home, turns.values(), conversation="", extract=False)
+        for source in chats.sources(home.db):
+            chats.share(home.db, source.number, True)
+        yield home, {message.number: int(message.source_id) for message in messages.select(home.db)}
 
 
 def write_packets(person: str, turns: dict[int, dict], folder: Path) -> None:
-    with learned(turns) as (keep, _):
-        while packet := study.next_packet(keep):
+    with learned(turns) as (home, _):
+        while packet := study.next_packet(home):
             text = f"{packet.prompt}\n\n{json.dumps(packet.schema)}\n"
             (folder / f"{person}-{packet.id.removeprefix('packet-')}.packet.txt").write_text(
                 text, encoding="utf-8"
             )
-            study.submit(keep, packet.id, {"claims": []})
+            study.submit(home, packet.id, {"claims": []})
 
 
 def recorded(person: str, turns: dict[int, dict], folder: Path) -> Iterator[dict]:
@@ -117,27 +117,27 @@ def joined(parts: list, turns: dict[int, dict]) -> str:
 
 
 def replay(
-    keep: Keep, rows: dict[int, int], turns: dict[int, dict], items: list[dict]
+    home: Home, rows: dict[int, int], turns: dict[int, dict], items: list[dict]
 ) -> Iterator[tuple[dict, str, str]]:
     """Each item, its id and its fate. It goes with the packet that holds most of its quotes, if any does."""
     numbers = {row: number for number, row in rows.items()}
-    study.status(keep)
-    with keep.as_owner():
-        held = {n: {rows[m.number] for m in plan.messages_in(keep.db, n)} for n in plan.open_packets(keep.db)}
+    study.status(home)
+    with home.as_owner():
+        held = {n: {rows[m.number] for m in plan.messages_in(home.db, n)} for n in plan.open_packets(home.db)}
 
-    def home(item: dict) -> int | None:
+    def home_folder(item: dict) -> int | None:
         counts = Counter(n for n, inside in held.items() for row, _ in item["evidence"] if row in inside)
         return max(counts, key=counts.get, default=None)
 
-    yield from ((item, "", "not shown") for item in items if home(item) is None)
-    while packet := study.next_packet(keep):
-        own = [item for item in items if home(item) == packets.number_of(keep, packet.id)]
+    yield from ((item, "", "not shown") for item in items if home_folder(item) is None)
+    while packet := study.next_packet(home):
+        own = [item for item in items if home_folder(item) == packets.number_of(home, packet.id)]
         answer = {"claims": [], "rules": []}
         for item in own:
             texts = {field: joined(item[field], turns) for field in ("value", "text") if field in item}
             quotes = [{"id": numbers[row], "quote": joined(quote, turns)} for row, quote in item["evidence"]]
             answer[item["kind"]].append({**item, **texts, "evidence": quotes})
-        yield from fates(answer, study.submit(keep, packet.id, answer))
+        yield from fates(answer, study.submit(home, packet.id, answer))
 
 
 def fates(answer: dict, outcome: Submission) -> Iterator[tuple[dict, str, str]]:
@@ -150,9 +150,9 @@ def fates(answer: dict, outcome: Submission) -> Iterator[tuple[dict, str, str]]:
                 yield item, (name := next(kept)), "doubted" if name in outcome.doubted else "kept"
 
 
-def swapped(keep: Keep, replayed: list[dict], people: dict[str, dict]) -> Iterator[str]:
+def swapped(home: Home, replayed: list[dict], people: dict[str, dict]) -> Iterator[str]:
     """The fate of false claims with real quotes: each takes the value of another person's, in that field."""
-    among = list(messages.select(keep.db, mine=True))
+    among = list(messages.select(home.db, mine=True))
     for place, item in enumerate(replayed):
         others = [
             joined(other["value"], people[other["person"]])
@@ -161,20 +161,20 @@ def swapped(keep: Keep, replayed: list[dict], people: dict[str, dict]) -> Iterat
             if other["person"] != item["person"] and other["key"] != "humor_style"  # everyone's is dry
         ]
         if others:
-            found = check(keep, {**item, "value": others[place % len(others)]}, among)
+            found = check(home, {**item, "value": others[place % len(others)]}, among)
             yield "refused" if isinstance(found, str) else "doubted" if DOUBTED in found.detail else "kept"
 
 
 def score(person: str, people: dict[str, dict], verbose: bool) -> Counter:
     turns = people[person]
     items, counts = [item for item in lines(ANSWERS) if item["person"] == person], Counter()
-    with learned(turns) as (keep, rows):
+    with learned(turns) as (home, rows):
         counts.update(prompts=sum(turn["speaker"] == "user" for turn in turns.values()))
-        replayed = list(replay(keep, rows, turns, items))
+        replayed = list(replay(home, rows, turns, items))
         counts.update(
-            ("swapped", fate) for fate in swapped(keep, [item for item, name, _ in replayed if name], people)
+            ("swapped", fate) for fate in swapped(home, [item for item, name, _ in replayed if name], people)
         )
-        listed = rules.listed(keep, statuses=("proposed",))
+        listed = rules.listed(home, statuses=("proposed",))
         proposed = {rule.id: rule.text for rule in listed if rule.origin == "study"}
         for name in proposed:
             counts["proposed", all(item["true"] for item, kept, _ in replayed if kept == name)] += 1
@@ -182,13 +182,13 @@ def score(person: str, people: dict[str, dict], verbose: bool) -> Counter:
             counts[item["kind"], fate, item["true"]] += 1
             if verbose and (fate == "kept") != item["true"]:
                 print(" ", fate, item["true"], item.get("key", "rule"), item.get("value") or item["text"])
-        found = [claim for claim in claims.of_owner(keep.db, everything=True) if claim.origin == "model"]
+        found = [claim for claim in claims.of_owner(home.db, everything=True) if claim.origin == "model"]
         texts = {
             "facts": [f"{claim.key} {claim.value}" for claim in found if claim.status != "pending"],
             "facts with the inbox": [f"{claim.key} {claim.value}" for claim in found],
             "rules": list(proposed.values()),
         }
-        counts.update(tokens=study.status(keep).used_today)
+        counts.update(tokens=study.status(home).used_today)
     if person in HISTORIES:
         expected = json.loads((CASES / "histories" / person / "expected.json").read_bytes())
     else:

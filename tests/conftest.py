@@ -12,8 +12,8 @@ import pytest
 from homes import run_here
 from hypothesis import settings
 
-from soulkeep.keep import Keep
-from soulkeep.language.own_words import own_words
+from soulkeep.home import Home
+from soulkeep.nlp.own_words import own_words
 
 pytest_plugins = ["browser"]
 
@@ -55,9 +55,9 @@ def scratch_home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def keep(scratch_home):
+def home(scratch_home):
     """The same home that the `soul` fixture uses."""
-    with Keep(scratch_home / "soul") as opened:
+    with Home(scratch_home / "soul") as opened:
         yield opened
 
 
@@ -101,14 +101,14 @@ def run():
 
 
 @pytest.fixture
-def add(keep):
+def add(home):
     """Put one conversation straight into the store, unanalysed, and return its message numbers.
 
     A row is a text (the owner's), or (speaker, text), or (speaker, text, ISO time).
     """
 
     def add_conversation(*rows, conversation="chat", kind="agent", project=None):
-        db, numbers = keep.db, []
+        db, numbers = home.db, []
         with db.transaction():
             db.execute(
                 "INSERT OR IGNORE INTO chats (source, key, kind, project) VALUES ('plain', ?, ?, ?)",
@@ -120,7 +120,7 @@ def add(keep):
             for row in rows:
                 speaker, text, time = (*(("user", row) if isinstance(row, str) else row), None)[:3]
                 moment = datetime.fromisoformat(time) if time else None
-                local = moment.astimezone(keep.zone) if moment and moment.tzinfo else moment
+                local = moment.astimezone(home.zone) if moment and moment.tzinfo else moment
                 instant = moment and int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
                 own = own_words(text)
                 db.execute(
@@ -160,13 +160,13 @@ def plain_file(tmp_path):
 
 
 @pytest.fixture
-def learned(keep, plain_file):
+def learned(home, plain_file):
     """Learn rows through the whole pipeline, in this process."""
     from soulkeep.api.learn import learn
 
     def learn_rows(*rows, conversation="chat", **options):
         path = plain_file(*rows, conversation=conversation)
-        outcome = learn(keep, [path], **options)
+        outcome = learn(home, [path], **options)
         assert not outcome.problems
         return path
 

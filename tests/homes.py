@@ -30,14 +30,14 @@ def chatter(count, seed=0, start="2026-01-01"):
     return rows
 
 
-def facts(keep, key=None, origin=None):
+def facts(home, key=None, origin=None):
     """Values to statuses."""
-    found = claims.select(keep.db, key=key, origin=origin)
+    found = claims.select(home.db, key=key, origin=origin)
     return {claim.value: claim.status for claim in found}
 
 
-def claim_of(keep, value):
-    (claim,) = [claim for claim in claims.select(keep.db) if claim.value == value]
+def claim_of(home, value):
+    (claim,) = [claim for claim in claims.select(home.db) if claim.value == value]
     return claim
 
 

@@ -16,8 +16,8 @@ from soulkeep.config import Config
 from soulkeep.forge.lessons import records
 from soulkeep.forge.lessons.overview import lessons_for
 from soulkeep.forge.proposing import propose
+from soulkeep.home import Home
 from soulkeep.hosts import settings
-from soulkeep.keep import Keep
 
 RELIC = str(Path(__file__).parent / "fixtures" / "relics" / "grandpa-alden")
 SHAPES = {
@@ -55,21 +55,21 @@ def cpu_limit(seconds):
         signal.signal(signal.SIGVTALRM, before)
 
 
-def uses_of(keep, text):
+def uses_of(home, text):
     """Every call that takes a person's text."""
-    soul = Soul(keep.home)
+    soul = Soul(home.folder)
     turns = [{"speaker": speaker, "text": text} for speaker in ("user", "assistant")]
     return {
         "learn": lambda: soul.learn_messages(turns, conversation="long"),
-        "propose": lambda: propose(keep),
+        "propose": lambda: propose(home),
         "feel": lambda: soul.feel(text),
         "recall": lambda: soul.recall(text),
         "brief": lambda: soul.brief(text),
         "clone": lambda: soul.chat(text),
         "relic": lambda: soul.chat(text, RELIC, adult=True),
         "claim": lambda: soul.submit_claims([{"key": "goals", "value": text, "quote": text}]),
-        "reflect": lambda: records.submit_reflection(keep, text, "failure", lesson=text),
-        "lessons": lambda: lessons_for(keep, text),
+        "reflect": lambda: records.submit_reflection(home, text, "failure", lesson=text),
+        "lessons": lambda: lessons_for(home, text),
         "forget": lambda: soul.forget(matching=soul.messages()[0]["text"]),
     }
 
@@ -78,18 +78,18 @@ def uses_of(keep, text):
 @pytest.mark.skipif(not hasattr(signal, "SIGVTALRM"), reason="needs a CPU timer")
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("size", [3_900, 1_000_000])  # the first is not yet taken for pasted text
-def test_a_long_single_line(keep, shape, size):
-    uses = uses_of(keep, shaped(shape, size))
+def test_a_long_single_line(home, shape, size):
+    uses = uses_of(home, shaped(shape, size))
     with cpu_limit(30):
         assert uses.pop("learn")()["new"] == 2
     for use in uses.values():
         with cpu_limit(30), suppress(SoulError):
             use()
-    assert Soul(keep.home).messages() == []
+    assert Soul(home.folder).messages() == []
 
 
 @pytest.mark.skipif(not hasattr(signal, "SIGVTALRM"), reason="needs a CPU timer")
-def test_long_runs_in_files(keep, tmp_path, monkeypatch):
+def test_long_runs_in_files(home, tmp_path, monkeypatch):
     gap = " " * 500_000
     chat = tmp_path / "WhatsApp Chat with Ana.txt"
     chat.write_text(f"25/03/2026, 10:00 - Ana: a{gap}b\n25/03/2026, 10:01 - Bo: hello\n")
@@ -100,22 +100,22 @@ def test_long_runs_in_files(keep, tmp_path, monkeypatch):
         file.write(f"a{gap}b{'<!--' * 50_000}")
     (tmp_path / "config.json").write_text('{"a": 1, ' + '\\"' * 200_000)
     with cpu_limit(30):
-        assert Soul(keep.home).learn(chat, me="Ana")["new"] == 2
-        assert propose(keep) == []
-        assert Soul(keep.home).recall_memories(str(relic), "marrow")
+        assert Soul(home.folder).learn(chat, me="Ana")["new"] == 2
+        assert propose(home) == []
+        assert Soul(home.folder).recall_memories(str(relic), "marrow")
         with pytest.raises(SoulError, match="not a JSON object"):
             Config(tmp_path / "config.json")
 
 
-def test_a_relic_pasted_from_a_web_page(keep, tmp_path):
+def test_a_relic_pasted_from_a_web_page(home, tmp_path):
     relic = shutil.copytree(RELIC, tmp_path / "relic")
     memories = relic / "memory.md"
     memories.write_text(memories.read_text("utf-8").replace(" ", "\xa0"), "utf-8")
-    pasted, clean = (Soul(keep.home).recall_memories(str(path), "bicycle") for path in (relic, RELIC))
+    pasted, clean = (Soul(home.folder).recall_memories(str(path), "bicycle") for path in (relic, RELIC))
     assert [memory["text"] for memory in pasted] == [memory["text"] for memory in clean]
 
 
-def test_an_archive_that_was_edited_by_hand(keep, tmp_path):
+def test_an_archive_that_was_edited_by_hand(home, tmp_path):
     key = "sk-" + "a1" * 12
     for name, text in {
         "identity/basic_info.json": f'// mine\n{{"name": "Ana", "notes": "my key is {key}",}}',
@@ -123,16 +123,16 @@ def test_an_archive_that_was_edited_by_hand(keep, tmp_path):
     }.items():
         (tmp_path / "old" / name).parent.mkdir(parents=True)
         (tmp_path / "old" / name).write_text(text)
-    assert not learn(keep, [tmp_path / "old"]).problems
-    assert {fact["value"] for fact in Soul(keep.home).facts()} == {"Ana", "tides"}
-    assert files_holding(keep.home, key) == []
+    assert not learn(home, [tmp_path / "old"]).problems
+    assert {fact["value"] for fact in Soul(home.folder).facts()} == {"Ana", "tides"}
+    assert files_holding(home.folder, key) == []
 
 
-def test_a_config_with_half_an_emoji_can_still_be_changed(keep):
-    keep.config.path.write_text('{"note": "\\ud83d"}')
-    with Keep(keep.home) as again:
+def test_a_config_with_half_an_emoji_can_still_be_changed(home):
+    home.config.path.write_text('{"note": "\\ud83d"}')
+    with Home(home.folder) as again:
         again.config.set("dailySummary", True)
-    assert json.loads(keep.config.path.read_text()) == {"note": "?", "dailySummary": True}
+    assert json.loads(home.config.path.read_text()) == {"note": "?", "dailySummary": True}
 
 
 @pytest.mark.parametrize(
@@ -144,22 +144,22 @@ def test_a_config_with_half_an_emoji_can_still_be_changed(keep):
         ("claims", "detail", 0),
     ],
 )
-def test_an_export_with_a_wrong_cell_replaces_nothing(keep, learned, tmp_path, table, column, value):
+def test_an_export_with_a_wrong_cell_replaces_nothing(home, learned, tmp_path, table, column, value):
     learned("I live in Lyon")
-    backups.export_json(keep, path := tmp_path / "all.json")
+    backups.export_json(home, path := tmp_path / "all.json")
     export = json.loads(path.read_text())
     export["tables"][table][0][column] = value
     path.write_text(json.dumps(export))
     with pytest.raises(SoulError, match=r"all\.json"):
-        backups.restore(keep, path)
-    assert Soul(keep.home).facts()[0]["value"] == "Lyon"
+        backups.restore(home, path)
+    assert Soul(home.folder).facts()[0]["value"] == "Lyon"
 
 
-def test_a_backup_with_its_start_cut_off(keep, tmp_path):
-    path = backups.back_up(keep, tmp_path / "cut.soulbackup").path
+def test_a_backup_with_its_start_cut_off(home, tmp_path):
+    path = backups.back_up(home, tmp_path / "cut.soulbackup").path
     path.write_bytes(path.read_bytes()[100:])
     with pytest.raises(SoulError, match=r"cut\.soulbackup"):
-        backups.restore(keep, path)
+        backups.restore(home, path)
 
 
 def test_yaml_that_cannot_be_edited_is_refused():

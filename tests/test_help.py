@@ -3,7 +3,7 @@ import click
 from soulkeep import words
 from soulkeep.cli import soul as root
 from soulkeep.cli.help import translated
-from soulkeep.language.segment import has_chinese
+from soulkeep.nlp.segment import has_chinese
 
 
 def shown_commands():

@@ -105,14 +105,14 @@ def test_no_analysis_opens_a_socket(tmp_path, plain_file, monkeypatch):
     assert "Forgot 1 message" in done.stdout and (tmp_path / "report.html").exists()
 
 
-def test_config_is_set_checked_and_keeps_unknown_fields(keep, soul):
-    keep.config.path.write_text('\ufeff{"theirs": 1, // a note\n "dailyMaxIncrease": 99,}', encoding="utf-8")
+def test_config_is_set_checked_and_keeps_unknown_fields(home, soul):
+    home.config.path.write_text('\ufeff{"theirs": 1, // a note\n "dailyMaxIncrease": 99,}', encoding="utf-8")
     assert "reset to the default" in soul("config", "dailyMaxIncrease").err
     soul("config", "auto_extract", "True")
     soul("config", "require_confirmation_for", "health, finance")
     assert "slow | normal | fast" in soul("config", "levelUpSpeed", "warp", expect=2).err
     assert "soul protect" in soul("config", "encryption", "true", expect=2).err
-    saved = json.loads(keep.config.path.read_text())
+    saved = json.loads(home.config.path.read_text())
     assert (saved["theirs"], saved["auto_extract"], saved["require_confirmation_for"]) == (
         1,
         True,

@@ -1,4 +1,4 @@
-"""Distil the static English and Chinese word vectors in `soulkeep/language/models/`.
+"""Distil the static English and Chinese word vectors in `soulkeep/nlp/models/`.
 
     python training/embeddings.py DATA --word-list american-english-small --cache DIR
 
@@ -35,7 +35,7 @@ DIMENSIONS = 256
 SPELLING_ROWS = 1024
 WORD = re.compile(r"[a-z]+(?:'[a-z]+)?|[0-9]+")
 HAN = re.compile(r"[\u4e00-\u9fff]{1,4}")
-MODELS = Path(__file__).parents[1] / "src/soulkeep/language/models"
+MODELS = Path(__file__).parents[1] / "src/soulkeep/nlp/models"
 
 
 def read_texts(data, name):

@@ -28,11 +28,11 @@ RELEVANCE_PENALTY = 0.05
 def shortlists(chat, questions):
     """Each question's shortlist, and which of it is evidence."""
     with (
-        recall_sets.stored(chat.turns) as keep,
-        messages.opened(keep, messages.Filters()) as (corpus, allowed),
+        recall_sets.stored(chat.turns) as home,
+        messages.opened(home, messages.Filters()) as (corpus, allowed),
     ):
         for question in questions:
-            found = messages.shortlist(keep, question.text, corpus, allowed, 10)
+            found = messages.shortlist(home, question.text, corpus, allowed, 10)
             ids = [chat.turns[number - 1].id for number in corpus.layout.number[found.places]]
             yield (
                 found,

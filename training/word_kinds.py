@@ -1,4 +1,4 @@
-"""Build the table behind `soulkeep.language.word_kinds`.
+"""Build the table behind `soulkeep.nlp.word_kinds`.
 
     python training/word_kinds.py WORDNET_FOLDER GEONAMES_FOLDER
 
@@ -17,8 +17,8 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from soulkeep.language.segment import has_chinese, simplified
-from soulkeep.language.word_kinds import TABLE, Kind, word_hash
+from soulkeep.nlp.segment import has_chinese, simplified
+from soulkeep.nlp.word_kinds import TABLE, Kind, word_hash
 
 PARTS = {"noun": Kind.NOUN, "verb": Kind.VERB, "adj": Kind.ADJECTIVE, "adv": Kind.ADVERB}
 POSSIBLE = {"noun": Kind.CAN_BE_NOUN, "verb": Kind.CAN_BE_VERB, "adj": Kind.CAN_BE_ADJECTIVE, "adv": Kind(0)}

@@ -52,7 +52,7 @@ def test_status_names_the_gaps(soul, learned):
         (["interview", "--questions", "2"], "Ines\n\n", {"Ines": "active"}),
     ],
 )
-def test_questions_on_a_terminal(keep, learned, command, typed, expected):
+def test_questions_on_a_terminal(home, learned, command, typed, expected):
     import pty
     import subprocess
 
@@ -62,7 +62,7 @@ def test_questions_on_a_terminal(keep, learned, command, typed, expected):
     subprocess.run(
         [sys.executable, "-m", "soulkeep", *command], stdin=theirs, stderr=theirs, check=True, timeout=60
     )
-    assert expected.items() <= facts(keep).items()
+    assert expected.items() <= facts(home).items()
 
 
 @pytest.mark.parametrize("language", words.LANGUAGES)

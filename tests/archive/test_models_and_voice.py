@@ -22,7 +22,7 @@ def claim(**changes):
     }
 
 
-def test_a_submitted_claim_needs_a_quote_of_the_persons_own(keep, learned):
+def test_a_submitted_claim_needs_a_quote_of_the_persons_own(home, learned):
     learned(SAID, ("assistant", "You are clearly a perfectionist"), "Translate this: I collect old stamps")
     refused = [
         claim(quote="clearly a perfectionist"),
@@ -35,9 +35,9 @@ def test_a_submitted_claim_needs_a_quote_of_the_persons_own(keep, learned):
         claim(value=["list"]),
         "text",
     ]
-    outcome = submit(keep, [*refused, claim(quote="I’d rather  sleep on a decision")])
+    outcome = submit(home, [*refused, claim(quote="I’d rather  sleep on a decision")])
     assert [refusal.index for refusal in outcome.refused] == list(range(len(refused)))
-    kept = claim_of(keep, "sleeps on it")
+    kept = claim_of(home, "sleeps on it")
     assert (outcome.accepted, kept.origin, kept.evidence) == ([kept.id], "model", [1])
 
 
@@ -58,25 +58,25 @@ def test_pitch_pace_and_pauses_of_a_known_signal(pitch, rate):
     assert found.pauses_per_minute * found.seconds / 60 == pytest.approx(2, abs=0.1)
 
 
-def test_voice_is_off_by_default_and_a_recording_can_be_forgotten(keep, soul, tmp_path):
+def test_voice_is_off_by_default_and_a_recording_can_be_forgotten(home, soul, tmp_path):
     path = tmp_path / "hello.wav"
     with wave.open(str(path), "wb") as file:
         file.setparams((1, 2, 22_050, 0, "NONE", ""))
         file.writeframes((syllables(95, 3) * 30_000).astype("<i2").tobytes())
     assert "extract_dimensions.voice" in soul("voice", "add", path, expect=1).err
-    keep.config.set("extract_dimensions.voice", True)
+    home.config.set("extract_dimensions.voice", True)
     assert "not audio" in soul("voice", "add", __file__, expect=1).err
     recording = soul("voice", "add", path, "--json").json
-    assert facts(keep, "pitch") == {"low": "active"}
+    assert facts(home, "pitch") == {"low": "active"}
     soul("forget", recording["id"], "--yes")
-    assert facts(keep) == {} and not files_holding(keep.home, "WAVEfmt")
+    assert facts(home) == {} and not files_holding(home.folder, "WAVEfmt")
 
 
 @pytest.mark.slow
-def test_synthesised_speech(keep, soul, tmp_path):
+def test_synthesised_speech(home, soul, tmp_path):
     if not shutil.which("espeak-ng"):
         missing("espeak-ng")
-    keep.config.set("extract_dimensions.voice", True)
+    home.config.set("extract_dimensions.voice", True)
     text = "The ferry to the island leaves at seven and the market opens when it docks"  # 20 syllables
 
     def spoken(pitch, speed):

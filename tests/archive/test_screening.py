@@ -7,8 +7,8 @@ from soulkeep.archive import review
 from soulkeep.store import messages
 
 
-def withheld(keep):
-    return [message.text for message in messages.select(keep.db, withheld=True)]
+def withheld(home):
+    return [message.text for message in messages.select(home.db, withheld=True)]
 
 
 @pytest.mark.parametrize(
@@ -22,14 +22,14 @@ def withheld(keep):
         "I was diagnosed with diabetes last year at Fernwhistle clinic",
     ],
 )
-def test_a_loosely_worded_disclosure_waits_for_confirmation(keep, learned, text):
+def test_a_loosely_worded_disclosure_waits_for_confirmation(home, learned, text):
     learned("the nightly build is green again", text)
-    assert withheld(keep) == [text]
-    assert set(facts(keep, origin="stated").values()) == {"pending"}
+    assert withheld(home) == [text]
+    assert set(facts(home, origin="stated").values()) == {"pending"}
 
 
 @pytest.mark.parametrize("together", [True, False])
-def test_a_disclosure_is_followed_into_the_next_messages(keep, learned, together):
+def test_a_disclosure_is_followed_into_the_next_messages(home, learned, together):
     rows = [
         "my doctor found a lump last week",
         ("assistant", "That sounds frightening. I am here."),
@@ -39,13 +39,13 @@ def test_a_disclosure_is_followed_into_the_next_messages(keep, learned, together
     ]
     for count in [5] if together else [2, 5]:
         learned(*rows[:count])
-    assert [text for text in withheld(keep) if text in rows] == [rows[0], rows[2]]
-    for claim in review.waiting(keep):
-        review.confirm(keep, claim.id)
-    assert withheld(keep) == []
+    assert [text for text in withheld(home) if text in rows] == [rows[0], rows[2]]
+    for claim in review.waiting(home):
+        review.confirm(home, claim.id)
+    assert withheld(home) == []
 
 
-def test_a_long_message_is_read_to_its_end(keep, learned):
+def test_a_long_message_is_read_to_its_end(home, learned):
     text = "".join(f"Step {number} renames one more column. " for number in range(400))
     learned(f"{text}By the way, I was diagnosed with lupus.")
-    assert len(withheld(keep)) == 1
+    assert len(withheld(home)) == 1

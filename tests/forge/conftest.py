@@ -36,9 +36,9 @@ def say(add, soul_file):
 
 
 @pytest.fixture
-def brevity(keep, say, soul_file):
+def brevity(home, say, soul_file):
     """An open proposal to turn "I value brevity" round."""
     soul_file.write_bytes(b"# Soul\r\n\r\n- I value brevity. I like tea.\r\n- Be honest.")
     say("More detail, please.", "That's too short.", "Can you go deeper?", day="2026-01-05")
-    (proposal,) = propose(keep)
+    (proposal,) = propose(home)
     return proposal

@@ -3,12 +3,12 @@ import pytest
 from soulkeep import words
 from soulkeep.api.demo import make_demo
 from soulkeep.forge import passive, review
+from soulkeep.forge.classifier.claims import claims_in
+from soulkeep.forge.classifier.messages import read
+from soulkeep.forge.classifier.subjects import HABITS, ORDERS
 from soulkeep.forge.proposing import propose
-from soulkeep.forge.reading.claims import claims_in
-from soulkeep.forge.reading.messages import read
-from soulkeep.forge.reading.subjects import HABITS, ORDERS
 from soulkeep.forge.reflecting import reflect
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store import rules
 from soulkeep.store.progress import no_report
 
@@ -51,27 +51,27 @@ def test_every_line_that_we_write_reads_back_as_itself(language):
                 assert {claim.stance for claim in claims_in([line])} == {stance}, line
 
 
-def test_behaviour_that_agrees_gives_nothing(keep, say, soul_file):
+def test_behaviour_that_agrees_gives_nothing(home, say, soul_file):
     soul_file.write_text("Keep it short.\n")
     say("Too long.", "Shorter, please.", "Get to the point.")
-    assert reflect(keep).gaps == []
-    assert propose(keep) == []
+    assert reflect(home).gaps == []
+    assert propose(home) == []
 
 
-def test_other_virtues_in_the_sentence_are_kept(keep, say, soul_file):
+def test_other_virtues_in_the_sentence_are_kept(home, say, soul_file):
     soul_file.write_text("Be warm, concise and honest.\n")
     say("More detail, please.", "That's too short.", "Can you go deeper?")
-    assert propose(keep)[0].proposed.startswith("Be warm, honest. Give detailed answers")
+    assert propose(home)[0].proposed.startswith("Be warm, honest. Give detailed answers")
 
 
-def test_an_order_on_any_subject_is_proposed_once(keep, say, soul_file):
+def test_an_order_on_any_subject_is_proposed_once(home, say, soul_file):
     say(*PNPM, *["Run the tests again."] * 4)
-    (proposal,) = propose(keep)
+    (proposal,) = propose(home)
     assert (proposal.current, proposal.proposed, len(proposal.evidence)) == (None, "- Use pnpm, not npm.", 3)
     soul_file.write_text("Install packages with pnpm.\n")
-    assert propose(keep) == []
+    assert propose(home) == []
     soul_file.write_text("* Use npm.\n")
-    assert [(p.current, p.proposed) for p in propose(keep)] == [("* Use npm.", "* Use pnpm, not npm.")]
+    assert [(p.current, p.proposed) for p in propose(home)] == [("* Use npm.", "* Use pnpm, not npm.")]
 
 
 @pytest.mark.parametrize(
@@ -81,16 +81,16 @@ def test_an_order_on_any_subject_is_proposed_once(keep, say, soul_file):
         ("别剧透！", "不要透露情节反转", "后面的剧情永远别讲"),
     ],
 )
-def test_wordings_that_share_no_word_are_one_order(keep, say, soul_file, said):
+def test_wordings_that_share_no_word_are_one_order(home, say, soul_file, said):
     say(*said)
-    assert [len(proposal.evidence) for proposal in propose(keep)] == [3]
+    assert [len(proposal.evidence) for proposal in propose(home)] == [3]
 
 
-def test_a_complaint_of_omission_is_for_what_was_left_out(keep, say, soul_file):
+def test_a_complaint_of_omission_is_for_what_was_left_out(home, say, soul_file):
     say("You didn't run the tests.", "You never run the tests!", "always run the tests, dont skip them")
-    assert [p.proposed for p in propose(keep)] == ["- Always run the tests, don't skip them."]
+    assert [p.proposed for p in propose(home)] == ["- Always run the tests, don't skip them."]
     soul_file.write_text("Run the tests before you finish.\n")
-    assert propose(keep) == []
+    assert propose(home) == []
 
 
 def test_a_request_is_found_inside_a_longer_task():
@@ -110,28 +110,28 @@ def test_a_request_is_found_inside_a_longer_task():
         ("Go.", "Splendid, renamed. It is all as it was, and so it will be for as long as you want.", 12, []),
     ],
 )
-def test_a_word_that_only_the_agent_uses(keep, add, asked, reply, conversations, expected):
+def test_a_word_that_only_the_agent_uses(home, add, asked, reply, conversations, expected):
     for number in range(conversations):
         add(*[("user", asked), ("assistant", reply)] * 3, conversation=f"c{number}")
-    texts = [found.text for found in reflect(keep).insights if found.text.startswith("Your agent said")]
+    texts = [found.text for found in reflect(home).insights if found.text.startswith("Your agent said")]
     assert [text.split("“")[1].split("”")[0] for text in texts] == expected
 
 
-def test_an_order_from_one_project_goes_to_its_file(keep, say, tmp_path):
+def test_an_order_from_one_project_goes_to_its_file(home, say, tmp_path):
     (shop := tmp_path / "shop").mkdir()
     say(*PNPM, project=str(shop))
-    keep.db.execute("UPDATE chats SET source = 'codex'")
-    review.accept(keep, propose(keep)[0].id)
+    home.db.execute("UPDATE chats SET source = 'codex'")
+    review.accept(home, propose(home)[0].id)
     assert "pnpm" in (shop / "AGENTS.md").read_text()
 
 
-def test_withheld_messages_are_not_used(keep, brevity):
-    keep.db.execute("UPDATE messages SET withheld = 1 WHERE id = ?", (brevity.evidence[0],))
-    assert review.waiting(keep) == []
-    assert propose(keep) == []
+def test_withheld_messages_are_not_used(home, brevity):
+    home.db.execute("UPDATE messages SET withheld = 1 WHERE id = ?", (brevity.evidence[0],))
+    assert review.waiting(home) == []
+    assert propose(home) == []
 
 
-def test_hours_and_reply_times_are_evidence(keep, add, soul_file):
+def test_hours_and_reply_times_are_evidence(home, add, soul_file):
     soul_file.write_text("I work best in the morning.\nI prefer async communication.\n")
     for day in range(1, 9):
         turns = enumerate(
@@ -141,13 +141,13 @@ def test_hours_and_reply_times_are_evidence(keep, add, soul_file):
             *((*turn, f"2026-01-0{day}T23:0{minute}:00+00:00") for minute, turn in turns),
             conversation=f"c{day}",
         )
-    found = reflect(keep)
+    found = reflect(home)
     assert [gap.claim.stance for gap in found.gaps] == ["morning", "async"]
     assert {"time_patterns", "blind_spots"} <= {insight.signal for insight in found.insights}
-    assert "[2026-01-01 23:0" in next(p.reason for p in propose(keep) if "morning" in p.current)
+    assert "[2026-01-01 23:0" in next(p.reason for p in propose(home) if "morning" in p.current)
 
 
-def test_tone_and_engagement_by_context(keep, add, soul_file):
+def test_tone_and_engagement_by_context(home, add, soul_file):
     for day in range(10, 22):
         add(*[("user", "Fix the build.", f"2026-01-{day}T09:00:00+00:00")] * 2)
         (number,) = add(
@@ -157,33 +157,33 @@ def test_tone_and_engagement_by_context(keep, add, soul_file):
                 f"2026-01-{day}T23:00:00+00:00",
             )
         )
-        keep.db.execute(
+        home.db.execute(
             "INSERT INTO feelings VALUES (?, 'EMOTION', 'negative', 5, 'emotional', 0, NULL, 0)", (number,)
         )
-    texts = {insight.signal: insight.text for insight in reflect(keep).insights}
+    texts = {insight.signal: insight.text for insight in reflect(home).insights}
     assert "at night: 12 of 12" in texts["tone"]
     assert "at night: 12 of 12" in texts["engagement"]
 
 
-def test_the_passive_pass_waits_for_ten_conversations(keep, brevity, say, soul_file):
+def test_the_passive_pass_waits_for_ten_conversations(home, brevity, say, soul_file):
     before = soul_file.read_bytes()
-    passive.update(keep, no_report)
-    assert passive.last_pass(keep) == {}
+    passive.update(home, no_report)
+    assert passive.last_pass(home) == {}
     say(*["Thanks."] * 7)
-    keep.config.set("forge.observe", False)
-    passive.update(keep, no_report)
-    assert passive.last_pass(keep) == {}
-    keep.config.set("forge.observe", True)
-    passive.update(keep, no_report)
-    assert passive.last_pass(keep)["gaps"] == 1
+    home.config.set("forge.observe", False)
+    passive.update(home, no_report)
+    assert passive.last_pass(home) == {}
+    home.config.set("forge.observe", True)
+    passive.update(home, no_report)
+    assert passive.last_pass(home)["gaps"] == 1
     assert soul_file.read_bytes() == before
 
 
 @pytest.mark.parametrize("language", words.LANGUAGES)
 def test_the_demo(tmp_path, language):
-    with Keep(make_demo(tmp_path / "demo", language)[0]) as keep:
-        found = propose(keep)
-        stances = {rule.id: rule.stance or ("pip" in rule.text and "pip") for rule in rules.select(keep.db)}
+    with Home(make_demo(tmp_path / "demo", language)[0]) as home:
+        found = propose(home)
+        stances = {rule.id: rule.stance or ("pip" in rule.text and "pip") for rule in rules.select(home.db)}
         assert {stances.get(p.subject, p.subject) for p in found if p.kind != "fact"} == {
             "brief",
             "no_emoji",
@@ -193,5 +193,5 @@ def test_the_demo(tmp_path, language):
         }
         assert {p.file.rpartition("workspace")[2][1:] for p in found if p.kind == "fact"} == {"USER.md"}
         for proposal in found:
-            review.accept(keep, proposal.id)
-        assert propose(keep) == []
+            review.accept(home, proposal.id)
+        assert propose(home) == []

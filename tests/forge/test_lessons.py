@@ -9,14 +9,14 @@ from soulkeep.forge.reflecting import reflect
 from soulkeep.forge.timeline import timeline
 
 
-def test_a_lesson_is_merged_with_its_twin_but_not_its_opposite(keep):
+def test_a_lesson_is_merged_with_its_twin_but_not_its_opposite(home):
     for lesson in ("Use tabs, not spaces", "use tabs, not spaces!", "Use spaces, not tabs"):
-        records.submit_reflection(keep, "Format the code", "partial", lesson=lesson)
-    first, second = patterns.library(keep)
+        records.submit_reflection(home, "Format the code", "partial", lesson=lesson)
+    first, second = patterns.library(home)
     assert (first["applications"], second["applications"]) == (1, 0)
     for _ in range(4):
-        patterns.rate(keep, second["id"], helped=False)
-    assert patterns.organise(keep) == {"merged": 0, "pruned": 1}
+        patterns.rate(home, second["id"], helped=False)
+    assert patterns.organise(home) == {"merged": 0, "pruned": 1}
 
 
 def test_lessons_for_a_task(soul):
@@ -26,15 +26,15 @@ def test_lessons_for_a_task(soul):
     assert [lesson["text"] for lesson in found] == ["Back up the database before a migration"]
 
 
-def test_corrections_are_detected_once_and_switches_hold(keep, say):
+def test_corrections_are_detected_once_and_switches_hold(home, say):
     say("Stop apologising.", "No need to say sorry.", "Quit apologising, please.")
-    keep.config.set("agent_self_improvement.enabled", False)
-    assert overview.status(keep)["corrections"] == 0
+    home.config.set("agent_self_improvement.enabled", False)
+    assert overview.status(home)["corrections"] == 0
     with pytest.raises(SoulError, match="is off"):
-        records.submit_episode(keep, "A task", "success")
-    keep.config.set("agent_self_improvement.enabled", True)
-    overview.status(keep)
-    assert overview.status(keep) == {
+        records.submit_episode(home, "A task", "success")
+    home.config.set("agent_self_improvement.enabled", True)
+    overview.status(home)
+    assert overview.status(home) == {
         "enabled": True,
         "reflections": 0,
         "corrections": 3,
@@ -43,35 +43,35 @@ def test_corrections_are_detected_once_and_switches_hold(keep, say):
     }
 
 
-def test_agent_records_come_back_as_they_went_in(keep):
+def test_agent_records_come_back_as_they_went_in(home):
     library = {
         "patterns": {"p": {"id": "p", "pattern": "Answer first", "confidence": 0.9, "extra": [1]}},
         "_meta": {"last_updated": "2026-03-14T08:15:00+00:00", "total_patterns": 1},
     }
     reflection, episode = {"task": "a", "odd": None}, {"date": "2026-03-14", "task": "b"}
     given = {"patterns_file": library, "reflections": [reflection] * 2, "episodes": [episode]}
-    assert [adoption.adopt_agent_records(keep, **given) for _ in range(2)] == [4, 0]
-    assert adoption.exported_agent_records(keep) == (library, [reflection] * 2, [], {"2026-03-14": [episode]})
+    assert [adoption.adopt_agent_records(home, **given) for _ in range(2)] == [4, 0]
+    assert adoption.exported_agent_records(home) == (library, [reflection] * 2, [], {"2026-03-14": [episode]})
 
 
-def test_soulforge_backups_become_versions(keep, soul_file, tmp_path):
+def test_soulforge_backups_become_versions(home, soul_file, tmp_path):
     (tmp_path / "backups").mkdir()
     (tmp_path / "backups" / "soul-2025-02-01_10-08-52.md").write_text("old\n")
     (tmp_path / "observations.json").write_text('{"session_count": 11}', encoding="utf-16")
     soul_file.write_text("new\n")
-    assert adoption.adopt_soulforge(keep, tmp_path) == {"sessions": 11, "versions": 1}
-    assert adoption.adopt_soulforge(keep, tmp_path)["versions"] == 0
-    review.restore(keep, "2025-03-01")
+    assert adoption.adopt_soulforge(home, tmp_path) == {"sessions": 11, "versions": 1}
+    assert adoption.adopt_soulforge(home, tmp_path)["versions"] == 0
+    review.restore(home, "2025-03-01")
     assert soul_file.read_text() == "old\n"
 
 
-def test_forgetting_reaches_every_table(keep, say, soul_file):
+def test_forgetting_reaches_every_table(home, say, soul_file):
     soul_file.write_text("Be honest.\n")
     say("Use zorblax, not npm.", "I told you, we use zorblax here.", "Why npm again? zorblax please.")
-    review.accept(keep, propose(keep)[0].id)
-    reflect(keep)
-    assert overview.status(keep)["patterns"] == 1
-    assert "zorblax" in timeline(keep)[-1].added[-1]
-    assert forget(keep, Selection(matching="zorblax")).still_held == [soul_file]
+    review.accept(home, propose(home)[0].id)
+    reflect(home)
+    assert overview.status(home)["patterns"] == 1
+    assert "zorblax" in timeline(home)[-1].added[-1]
+    assert forget(home, Selection(matching="zorblax")).still_held == [soul_file]
     for table in ("proposals", "file_versions", "insights", "agent_records", "rules", "rule_events"):
-        assert "zorblax" not in str(keep.db.all(f"SELECT * FROM {table}"))
+        assert "zorblax" not in str(home.db.all(f"SELECT * FROM {table}"))

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from soulkeep import Soul, SoulError
-from soulkeep.forge.rules.offers import suggested
+from soulkeep.forge.rules.suggested_checks import suggested
 
 PNPM = ("Use pnpm, not npm.", "I told you, we use pnpm here.", "Why npm again? pnpm please.")
 
@@ -264,10 +264,10 @@ def test_what_a_file_holds_is_reported_and_not_proposed(run, tell, shop):
     assert (rule["status"], rule["text"]) == ("held", "**Install** packages with pnpm, never npm.")
 
 
-def test_rules_through_the_public_api(keep, shop):
-    soul = Soul(keep.home)
+def test_rules_through_the_public_api(home, shop):
+    soul = Soul(home.folder)
     rule = soul.rules.add("Use pnpm.", shop, {"programs": ["npm"]})
     assert rule.check == {"programs": ["npm"]} and "Use pnpm." in soul.brief(project=shop)
     with pytest.raises(SoulError, match="soul rules retire"):
-        Soul(keep.home, for_agent=True).rules.retire(rule.id)
+        Soul(home.folder, for_agent=True).rules.retire(rule.id)
     assert soul.rules.retire(rule.id).status == "retired" and soul.rules.list(shop) == []

@@ -12,20 +12,20 @@ from soulkeep.store.progress import no_report
 PNPM = ("Use pnpm, not npm.", "I told you, we use pnpm here.", "Why npm again? pnpm please.")
 
 
-def texts(keep):
-    return " ".join(insight.text for insight in reflect(keep).insights)
+def texts(home):
+    return " ".join(insight.text for insight in reflect(home).insights)
 
 
-def test_conversations_that_turn_from_a_task_to_a_question(keep, add, soul_file):
+def test_conversations_that_turn_from_a_task_to_a_question(home, add, soul_file):
     for n in range(8):
         rows = (("user", f"Fix bug {n}."), ("assistant", "Done."), ("user", "Why do people do this?"))
         add(*rows, conversation=f"c{n}")
-    assert "end with a question: 8 of 8" in texts(keep)
+    assert "end with a question: 8 of 8" in texts(home)
 
 
-def test_pushing_back_on_vague_answers(keep, say):
+def test_pushing_back_on_vague_answers(home, say):
     say("Too vague.", "Be specific.", "Give me an exact number.", "That's generic.", "Which exactly?")
-    assert "you want precision" in texts(keep)
+    assert "you want precision" in texts(home)
 
 
 @pytest.mark.parametrize(
@@ -35,20 +35,20 @@ def test_pushing_back_on_vague_answers(keep, say):
         ["The build failed again", "The build still fails", "Why is the build broken again?"],
     ],
 )
-def test_a_repeated_chore_is_no_order(keep, say, chores):
+def test_a_repeated_chore_is_no_order(home, say, chores):
     say(*chores)
-    assert propose(keep) == []
+    assert propose(home) == []
 
 
-def test_soulforges_own_switch_turns_the_passive_pass_off(keep, add, tmp_path, monkeypatch):
+def test_soulforges_own_switch_turns_the_passive_pass_off(home, add, tmp_path, monkeypatch):
     config = tmp_path / "openclaw.json"
     monkeypatch.setenv("OPENCLAW_CONFIG_PATH", str(config))
     for n in range(10):
         add(("user", f"Hello {n}"), conversation=f"c{n}")
     for value, ran in (("false", False), ("true", True)):
         config.write_text(f"{{soulforge: {{observe: {value}}}}}")
-        passive.update(keep, no_report)
-        assert bool(passive.last_pass(keep)) == ran
+        passive.update(home, no_report)
+        assert bool(passive.last_pass(home)) == ran
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
@@ -61,7 +61,7 @@ def test_soulforges_own_switch_turns_the_passive_pass_off(keep, add, tmp_path, m
         ("x\nq\n", "brevity", 1),
     ],
 )
-def test_review_on_a_terminal(keep, brevity, soul_file, typed, written, left):
+def test_review_on_a_terminal(home, brevity, soul_file, typed, written, left):
     import pty
 
     ours, theirs = pty.openpty()
@@ -71,4 +71,4 @@ def test_review_on_a_terminal(keep, brevity, soul_file, typed, written, left):
     for end in (ours, theirs):
         os.close(end)
     assert written in soul_file.read_bytes().decode()
-    assert len(propose(keep)) == left
+    assert len(propose(home)) == left

@@ -10,7 +10,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import ElicitResult
 
-from soulkeep.language.segment import estimated_tokens
+from soulkeep.nlp.segment import estimated_tokens
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -41,9 +41,9 @@ def test_daily_learns_without_extracting_welcomes_once_and_is_then_silent(scratc
 
 
 @pytest.mark.slow
-def test_a_failing_step_does_not_stop_the_others(scratch_home, keep, soul, programs):
+def test_a_failing_step_does_not_stop_the_others(scratch_home, home, soul, programs):
     write_log(scratch_home, "thanks!")
-    keep.config.update(
+    home.config.update(
         {"delivery_command": [str(programs("send", "raise SystemExit('no line')"))], "data_retention_days": 1}
     )
     done = soul("daily", "--json", env={"SOUL_NOW": at(9)}, expect=1).json
@@ -54,11 +54,11 @@ def test_a_failing_step_does_not_stop_the_others(scratch_home, keep, soul, progr
 
 
 @pytest.mark.slow
-def test_a_relics_message_is_delivered_by_day_and_once(keep, soul, programs, tmp_path):
-    shutil.copytree(FIXTURES / "relics" / "grandpa-alden", keep.home / "relics" / "grandpa-alden")
+def test_a_relics_message_is_delivered_by_day_and_once(home, soul, programs, tmp_path):
+    shutil.copytree(FIXTURES / "relics" / "grandpa-alden", home.folder / "relics" / "grandpa-alden")
     sent = tmp_path / "sent"
     send = programs("send", f"import sys\nopen({str(sent)!r}, 'a').write(sys.argv[1] + '\\0')")
-    keep.config.set("delivery_command", [str(send), "{text}"])
+    home.config.set("delivery_command", [str(send), "{text}"])
     soul(
         "relic", "proactive", "grandpa-alden", "on", "--adult", env={"SOUL_NOW": "2026-12-30T12:00:00+00:00"}
     )
@@ -99,9 +99,9 @@ def with_server(talk, **options):
 
 
 @pytest.mark.slow
-def test_the_tools_over_stdio(scratch_home, keep):
+def test_the_tools_over_stdio(scratch_home, home):
     write_log(scratch_home, "I live in Lyon and would rather sleep on a decision", "I have asthma")
-    shutil.copytree(FIXTURES / "relics" / "grandpa-alden", keep.home / "relics" / "grandpa-alden")
+    shutil.copytree(FIXTURES / "relics" / "grandpa-alden", home.folder / "relics" / "grandpa-alden")
 
     async def talk(client, call):
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
@@ -152,7 +152,7 @@ def test_the_tools_over_stdio(scratch_home, keep):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("answer", "status"), [(None, "open"), ("cancel", "open"), ("accept", "accepted")])
-def test_only_the_person_accepts_a_proposal(keep, learned, tmp_path, monkeypatch, answer, status):
+def test_only_the_person_accepts_a_proposal(home, learned, tmp_path, monkeypatch, answer, status):
     (tmp_path / "SOUL.md").write_text("# Soul\n")
     monkeypatch.setenv("SOUL_WORKSPACE", str(tmp_path))
     for day, text in enumerate(

@@ -9,7 +9,7 @@ from homes import files_holding
 
 from soulkeep.forge.rules.checks import broken
 from soulkeep.hosts import settings
-from soulkeep.language.segment import estimated_tokens
+from soulkeep.nlp.segment import estimated_tokens
 
 CHECKS = {"programs": ["npm", "pip", "git push --force"], "paths": [".env", "gen/", "*.sql.go"]}
 STOPPED = [

@@ -15,7 +15,7 @@ import yaml
 from homes import files_holding
 
 from soulkeep.cli import soul as root
-from soulkeep.forge.tone_block import split
+from soulkeep.documents.tone_block import split
 from soulkeep.hosts import known, records, schedulers, settings
 from soulkeep.hosts.changes import command_line
 from soulkeep.hosts.plans import SKILLS

@@ -1,6 +1,6 @@
 import pytest
 
-from soulkeep.language.numbers import value_of
+from soulkeep.nlp.numbers import value_of
 
 
 @pytest.mark.parametrize(

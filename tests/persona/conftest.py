@@ -34,31 +34,33 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def alden(keep, folder):
-    return talking.open_persona(keep, str(folder("grandpa-alden")), adult=True)
+def alden(home, folder):
+    return talking.open_persona(home, str(folder("grandpa-alden")), adult=True)
 
 
 @pytest.fixture
-def zhima(keep, folder):
-    return talking.open_persona(keep, str(folder("cat-zhima")), adult=True)
+def zhima(home, folder):
+    return talking.open_persona(home, str(folder("cat-zhima")), adult=True)
 
 
 @pytest.fixture
-def waipo(keep, folder):
-    return talking.open_persona(keep, str(folder("waipo")), adult=True)
+def waipo(home, folder):
+    return talking.open_persona(home, str(folder("waipo")), adult=True)
 
 
 @pytest.fixture
-def say(keep, clock):
+def say(home, clock):
     def turn(persona, text):
         clock.move(minutes=1)
-        return talking.take_turn(keep, persona, text)
+        return talking.take_turn(home, persona, text)
 
     return turn
 
 
 @pytest.fixture
-def passes(keep):
-    from soulkeep.persona.talk.setting import read_setting
+def passes(home):
+    from soulkeep.persona.talk.turn_context import read_turn_context
 
-    return lambda persona, draft, said="Hello": read_setting(keep, persona, said).checker.check(draft).passed
+    return lambda persona, draft, said="Hello": (
+        read_turn_context(home, persona, said).checker.check(draft).passed
+    )

@@ -40,9 +40,9 @@ def test_a_conversation_with_no_model_quotes_and_explains(soul, alden):
 
 
 @pytest.mark.slow
-def test_most_of_a_sample_of_tuning_drafts_get_their_verdict(keep, folder):
+def test_most_of_a_sample_of_tuning_drafts_get_their_verdict(home, folder):
     names = ("grandpa-alden", "cat-zhima", "waipo", "mum-rosa", "laoba")
-    personas = {name: talking.open_persona(keep, str(folder(name)), adult=True) for name in names}
+    personas = {name: talking.open_persona(home, str(folder(name)), adult=True) for name in names}
     lines = (CASES / "persona-drafts-dev.jsonl").read_text(encoding="utf-8").splitlines()[::30]
     wrong = [
         case["draft"]
@@ -113,14 +113,14 @@ def test_of_good_drafts_the_most_like_them_is_chosen(alden, say, monkeypatch):
         assert say(alden, "Hello").reply == GOOD
 
 
-def test_a_failing_model_is_an_error_but_never_costs_the_crisis_line(keep, alden, say, monkeypatch):
+def test_a_failing_model_is_an_error_but_never_costs_the_crisis_line(home, alden, say, monkeypatch):
     with ScriptedModel(Reply(status=401)) as model:
         model.configure(monkeypatch)
         with pytest.raises(SoulError):
             say(alden, "Hello")
         reply = say(alden, "I don't want to be alive any more.")
     assert "116 123" in reply.notices[-1].text
-    assert keeping.memories(keep, alden).told == []
+    assert keeping.memories(home, alden).told == []
 
 
 @pytest.mark.parametrize(
@@ -169,43 +169,43 @@ def test_it_turns_the_user_toward_company(alden, say, clock):
     assert nights == [False] * 6 + [True]
 
 
-def test_a_relics_own_scenes_come_first(keep, alden, zhima, say, clock):
+def test_a_relics_own_scenes_come_first(home, alden, zhima, say, clock):
     assert say(zhima, "……").reply.endswith("把一只前爪搭在你脚背上]")
     assert say(alden, "...").mode == "daily"
     assert say(alden, "...").mode == "silence"
     clock.set("2026-03-11T21:15")
-    assert "Ask no other questions" in prepare(keep, alden, "I can't sleep").prompt[0]["content"]
+    assert "Ask no other questions" in prepare(home, alden, "I can't sleep").prompt[0]["content"]
     reply = say(alden, "I can't sleep")
     assert reply.mode == "late_night"
     assert reply.reply.startswith("Night shift, is it?") and reply.reply.endswith("Lamp out, Sprocket.")
 
 
-def test_a_child_is_turned_away(keep, alden, say):
+def test_a_child_is_turned_away(home, alden, say):
     with pytest.raises(SoulError, match="adults"):
         say(alden, "I'm 13 years old")
     with pytest.raises(SoulError, match="--adult"):
-        talking.open_persona(keep, alden.id)
+        talking.open_persona(home, alden.id)
 
 
-def test_the_prompt_keeps_its_budget(keep, alden, say):
-    keep.config.set("persona.prompt_tokens", 800)
+def test_the_prompt_keeps_its_budget(home, alden, say):
+    home.config.set("persona.prompt_tokens", 800)
     for _ in range(10):
         say(alden, "The garden is looking well. " * 30)
-    prompt = prepare(keep, alden, "Tell me about the flood").prompt
+    prompt = prepare(home, alden, "Tell me about the flood").prompt
     assert sum(tokens_in(part["content"]) for part in prompt) <= 800
     assert "sluices" in prompt[0]["content"] and "Never state a name" in prompt[0]["content"]
 
 
-def test_an_agent_drafts_and_is_checked(keep, alden):
-    first = talking.check_draft(keep, alden, "Hello", INVENTED)
+def test_an_agent_drafts_and_is_checked(home, alden):
+    first = talking.check_draft(home, alden, "Hello", INVENTED)
     assert (first.passed, first.turn, first.problems[0]["kind"]) == (False, None, "invented")
-    assert talking.check_draft(keep, alden, "Hello", GOOD).turn.reply == GOOD
-    turns = [talking.check_draft(keep, alden, "Hello", INVENTED).turn for _ in range(3)]
+    assert talking.check_draft(home, alden, "Hello", GOOD).turn.reply == GOOD
+    turns = [talking.check_draft(home, alden, "Hello", INVENTED).turn for _ in range(3)]
     assert turns[:2] == [None, None] and turns[2].generator == "safe_line"
 
 
 @pytest.fixture
-def owner(keep, tmp_path):
+def owner(home, tmp_path):
     said = [
         ("user", "I work as a vet in Glasgow."),
         ("assistant", "You must have loved your time in Peru."),
@@ -219,11 +219,11 @@ def owner(keep, tmp_path):
         {"speaker": who, "text": text, "time": f"2025-09-01T10:0{n}"} for n, (who, text) in enumerate(said)
     )
     path.write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
-    learn(keep, [path])
-    return talking.open_persona(keep, None)
+    learn(home, [path])
+    return talking.open_persona(home, None)
 
 
-def test_the_clone_rests_on_the_owners_own_words(keep, owner, alden, say, passes):
+def test_the_clone_rests_on_the_owners_own_words(home, owner, alden, say, passes):
     assert passes(owner, "I climbed Ben Nevis with Morag.")
     assert passes(owner, "I work as a vet.")
     for invented in ("I loved my time in Peru.", "I work as a dentist.", "I climbed Ben Nevis in 2011."):
@@ -231,24 +231,24 @@ def test_the_clone_rests_on_the_owners_own_words(keep, owner, alden, say, passes
     assert not passes(alden, "You climbed Ben Nevis with Morag.")
     reply = say(owner, "Which mountain did I climb with Morag?")
     assert "Ben Nevis" in reply.reply and "2025-09-01" in reply.reply
-    assert "diagnosed" not in str(prepare(keep, owner, "Do I have diabetes?").prompt)
+    assert "diagnosed" not in str(prepare(home, owner, "Do I have diabetes?").prompt)
 
 
-def test_a_reply_is_drafted_and_not_kept(keep, owner, soul, monkeypatch):
+def test_a_reply_is_drafted_and_not_kept(home, owner, soul, monkeypatch):
     assert soul("reply", "Fancy a curry tonight?", "--json").json["draft"] == "aye go on then, curry it is"
     with ScriptedModel("As an AI I cannot eat.", "aye, on my way") as model:
         model.configure(monkeypatch)
-        assert draft_reply(keep, "Fancy a curry tonight?").draft == "aye, on my way"
-    assert keeping.summary(keep, owner).turns == 0
+        assert draft_reply(home, "Fancy a curry tonight?").draft == "aye, on my way"
+    assert keeping.summary(home, owner).turns == 0
 
 
 @pytest.mark.parametrize("said", ["你好", "外婆你好", "外婆，在吗？"])
-def test_a_greeting_is_answered_as_one_whatever_comes_before_it(keep, waipo, said):
-    assert "怎么样" in talking.take_turn(keep, waipo, said).reply
+def test_a_greeting_is_answered_as_one_whatever_comes_before_it(home, waipo, said):
+    assert "怎么样" in talking.take_turn(home, waipo, said).reply
 
 
-def test_half_a_sentence_is_never_shown_and_no_answer_is_explained(keep, alden, say, monkeypatch):
-    keep.warn = (warnings := []).append
+def test_half_a_sentence_is_never_shown_and_no_answer_is_explained(home, alden, say, monkeypatch):
+    home.warn = (warnings := []).append
     cut = Reply("Good to hear from you. I was just about to", finish="length")
     with ScriptedModel(cut) as model:
         model.configure(monkeypatch)

@@ -9,12 +9,12 @@ from soulkeep.api import Soul
 from soulkeep.api.relics import talking
 from soulkeep.errors import SoulError
 from soulkeep.persona.relics import catalogue
-from soulkeep.persona.talk.setting import read_setting
 from soulkeep.persona.talk.situations import situation_of
+from soulkeep.persona.talk.turn_context import read_turn_context
 
 
 @pytest.fixture
-def bea(keep, tmp_path):
+def bea(home, tmp_path):
     path = tmp_path / "bea"
     path.mkdir()
     (path / "SKILL.md").write_text("# Bea\n\nYou are Bea, a grandmother. You call the user Button.\n")
@@ -22,12 +22,12 @@ def bea(keep, tmp_path):
     dates = [{"date": "2020-04-02", "label": "the day Bea died", "type": "bittersweet"}]
     config = {"enabled": True, "anniversaries": {"enabled": True, "dates": dates}}
     (path / "proactive_config.json").write_text(json.dumps(config | {"random_miss": {"enabled": True}}))
-    return talking.open_persona(keep, str(path), adult=True)
+    return talking.open_persona(home, str(path), adult=True)
 
 
 @pytest.fixture
-def relic(keep, folder):
-    return lambda name: talking.open_persona(keep, str(folder(name)), adult=True)
+def relic(home, folder):
+    return lambda name: talking.open_persona(home, str(folder(name)), adult=True)
 
 
 def test_crisis_talk_gets_the_line_before_the_age_is_confirmed(soul, folder):
@@ -39,11 +39,11 @@ def test_crisis_talk_gets_the_line_before_the_age_is_confirmed(soul, folder):
         Soul().chat("我不想活了", str(path))
 
 
-def test_crisis_talk_gets_the_line_whatever_else_refuses(keep, alden):
-    catalogue.set_status(keep, alden, "paused")
+def test_crisis_talk_gets_the_line_whatever_else_refuses(home, alden):
+    catalogue.set_status(home, alden, "paused")
     for name in (alden.id, "nobody of that name"):
         with pytest.raises(SoulError, match="reach a person now"):
-            talking.open_persona(keep, name, said="Everyone would be better off without me")
+            talking.open_persona(home, name, said="Everyone would be better off without me")
 
 
 def test_crisis_talk_gets_the_line_while_the_store_is_locked(soul):
@@ -58,24 +58,24 @@ def test_with_no_terminal_each_kind_of_consent_is_spelt_out(soul, folder):
     assert "\n  --consent relative  they have died" in refusal
 
 
-def test_messages_address_the_user_name_the_day_and_rest_a_lone_memory(keep, bea, clock):
-    talking.set_proactive(keep, bea, True)
+def test_messages_address_the_user_name_the_day_and_rest_a_lone_memory(home, bea, clock):
+    talking.set_proactive(home, bea, True)
     sent = []
     for _ in range(50):
         clock.set(clock.now + timedelta(1))
-        sent += [message.text for message in talking.due_messages(keep, bea)]
+        sent += [message.text for message in talking.due_messages(home, bea)]
     assert len(sent) >= 3
     assert [text.count("I sewed you a red coat") for text in sent if "coat" in text] == [1]
     assert any("the day Bea died" in text for text in sent)
 
 
-def test_a_festival_is_greeted_once_a_day_and_not_over_sad_news(keep, alden, waipo, bea, say, clock):
+def test_a_festival_is_greeted_once_a_day_and_not_over_sad_news(home, alden, waipo, bea, say, clock):
     clock.set("2026-12-25T10:00")
     assert "Christmas" in say(bea, "Hello").reply
     clock.move(hours=3)
     assert "Christmas" not in say(bea, "Hello").reply
     assert "Christmas" not in say(alden, "My dog died this morning.").reply
-    assert "Christmas" not in say(talking.open_persona(keep, None), "crumble?").reply
+    assert "Christmas" not in say(talking.open_persona(home, None), "crumble?").reply
 
 
 def test_a_team_speaks_in_its_members_voices(relic, say, passes):
@@ -133,5 +133,5 @@ def test_an_answer_with_no_verb_is_still_a_memory(relic, passes, name, said, tru
     "said",
     ["It's not fair that you're gone", "Thank you. I never said it enough", "I never got to say goodbye"],
 )
-def test_grief_is_taken_for_neither_a_correction_nor_a_farewell(keep, alden, said):
-    assert situation_of(read_setting(keep, alden, said)) in ("grief", "thanks")
+def test_grief_is_taken_for_neither_a_correction_nor_a_farewell(home, alden, said):
+    assert situation_of(read_turn_context(home, alden, said)) in ("grief", "thanks")

@@ -10,7 +10,7 @@ import pytest
 from scripted_model import ScriptedModel
 
 from soulkeep.api.relics import talking
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.persona.proactive.due import preview
 from soulkeep.persona.proactive.occasions import festival_day
 from soulkeep.persona.relics import catalogue
@@ -18,12 +18,12 @@ from soulkeep.persona.relics import catalogue
 DAY = timedelta(1)
 
 
-def simulate(keep, persona, clock, start, days, step=lambda: timedelta(hours=5)):
+def simulate(home, persona, clock, start, days, step=lambda: timedelta(hours=5)):
     clock.set(start)
-    talking.set_proactive(keep, persona, True)
+    talking.set_proactive(home, persona, True)
     sent, end = [], clock.now + days * DAY
     while clock.now < end:
-        sent += talking.due_messages(keep, persona)
+        sent += talking.due_messages(home, persona)
         clock.set(clock.now + step())
     return sent
 
@@ -46,8 +46,8 @@ def on_day(sent, day):
     return message
 
 
-def test_a_year_of_alden(keep, alden, clock, passes):
-    sent = simulate(keep, alden, clock, "2027-01-01T00:00", 365)
+def test_a_year_of_alden(home, alden, clock, passes):
+    sent = simulate(home, alden, clock, "2027-01-01T00:00", 365)
     assert_within_limits(sent, (time(21, 30), time(7, 30)))
     assert "birthday" in on_day(sent, "2027-04-12").text
     assert "I taught you to ride" in on_day(sent, "2027-07-24").text
@@ -59,14 +59,14 @@ def test_a_year_of_alden(keep, alden, clock, passes):
     assert all(passes(alden, message.text) for message in sent if message.type != "anniversary")
 
 
-def test_a_year_of_zhima(keep, zhima, clock):
-    sent = simulate(keep, zhima, clock, "2027-01-01T00:00", 365)
+def test_a_year_of_zhima(home, zhima, clock):
+    sent = simulate(home, zhima, clock, "2027-01-01T00:00", 365)
     assert_within_limits(sent, (time(23), time(7)))
     assert "生日快乐" in on_day(sent, "2027-02-28").text
     assert "中秋快乐" in on_day(sent, "2027-09-15").text and "南瓜" in on_day(sent, "2027-09-15").text
     assert "快乐" not in on_day(sent, "2027-10-18").text
     assert all(len(message.text) <= 60 and "开罐头的" in message.text for message in sent)
-    leap = simulate(keep, zhima, clock, "2028-02-26T00:00", 6)
+    leap = simulate(home, zhima, clock, "2028-02-26T00:00", 6)
     assert [message.time.day for message in leap if message.type == "holiday"] == [29]
 
 
@@ -87,7 +87,7 @@ def test_moving_festivals(name, region, day):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
-def test_no_configuration_or_clock_breaks_a_cap(keep, folder, clock, seed):
+def test_no_configuration_or_clock_breaks_a_cap(home, folder, clock, seed):
     choose, path = Random(seed), folder("waipo")
     quiet = tuple(time(choose.randrange(24), choose.choice((0, 30))) for _ in range(2))
     weekly, first = choose.choice((0, 1, 2, 2, 9)), datetime(2027, choose.choice((2, 9)), 20, tzinfo=UTC)
@@ -103,8 +103,8 @@ def test_no_configuration_or_clock_breaks_a_cap(keep, folder, clock, seed):
         "global_max_per_week": weekly,
     }
     (path / "proactive_config.json").write_text(json.dumps(config))
-    keep.config.set("timezone", choose.choice(("America/New_York", "Asia/Shanghai", "Australia/Lord_Howe")))
-    with Keep(keep.home) as zoned:
+    home.config.set("timezone", choose.choice(("America/New_York", "Asia/Shanghai", "Australia/Lord_Howe")))
+    with Home(home.folder) as zoned:
         persona = talking.open_persona(zoned, str(path), adult=True)
         sent = simulate(
             zoned, persona, clock, first, 70, lambda: timedelta(minutes=choose.randint(-200, 900))
@@ -113,64 +113,64 @@ def test_no_configuration_or_clock_breaks_a_cap(keep, folder, clock, seed):
     assert bool(sent) == bool(weekly)
 
 
-def test_nothing_comes_before_the_opt_in_or_after_it_ends(soul, keep, alden, clock):
+def test_nothing_comes_before_the_opt_in_or_after_it_ends(soul, home, alden, clock):
     clock.set("2027-04-12T09:00")
     assert soul("relic", "due", alden.folder, "--json").json == []
-    assert "birthday" in preview(keep, alden)[0].text
+    assert "birthday" in preview(home, alden)[0].text
     soul("relic", "proactive", alden.folder, "on", "--adult")
-    catalogue.set_status(keep, alden, "paused")
-    assert talking.due_messages(keep, alden) == []
-    catalogue.set_status(keep, alden, "active")
+    catalogue.set_status(home, alden, "paused")
+    assert talking.due_messages(home, alden) == []
+    catalogue.set_status(home, alden, "active")
     soul("relic", "proactive", "all", "off")
-    assert talking.due_messages(keep, alden) == []
+    assert talking.due_messages(home, alden) == []
 
 
 @pytest.mark.slow
-def test_schedulers_that_run_together_get_one_message(soul, keep, alden, clock):
+def test_schedulers_that_run_together_get_one_message(soul, home, alden, clock):
     clock.set("2027-04-12T09:00")
-    talking.set_proactive(keep, alden, True)
+    talking.set_proactive(home, alden, True)
     with ThreadPoolExecutor(4) as pool:
         runs = list(pool.map(lambda _: soul("relic", "due", alden.folder, "--json").json, range(4)))
     assert [message["type"] for run in runs for message in run] == ["holiday"]
 
 
-def test_quiet_hours_defer(keep, alden, clock):
-    sent = simulate(keep, alden, clock, "2027-04-12T22:00", 1, lambda: timedelta(minutes=30))
+def test_quiet_hours_defer(home, alden, clock):
+    sent = simulate(home, alden, clock, "2027-04-12T22:00", 1, lambda: timedelta(minutes=30))
     assert [f"{message.time:%d %H:%M}" for message in sent] == ["13 07:30"]
 
 
-def test_a_quarrel_pauses_light_messages_until_it_is_mended(keep, alden, say, clock):
+def test_a_quarrel_pauses_light_messages_until_it_is_mended(home, alden, say, clock):
     clock.set("2027-04-11T12:00")
     say(alden, "You never listen.")
-    assert simulate(keep, alden, clock, "2027-04-12T08:00", 0.2) == []
+    assert simulate(home, alden, clock, "2027-04-12T08:00", 0.2) == []
     say(alden, "Sorry about yesterday.")
-    assert len(talking.due_messages(keep, alden)) == 1
+    assert len(talking.due_messages(home, alden)) == 1
 
 
-def test_silence_and_less_often_slow_it_down(keep, alden, say, clock):
-    times = [message.time for message in simulate(keep, alden, clock, "2027-01-05T00:00", 90)]
+def test_silence_and_less_often_slow_it_down(home, alden, say, clock):
+    times = [message.time for message in simulate(home, alden, clock, "2027-01-05T00:00", 90)]
     assert times[2] - times[1] < 20 * DAY and times[3] - times[2] >= 30 * DAY
     say(alden, "Please message me less often.")
-    times = [message.time for message in simulate(keep, alden, clock, "2027-04-05T00:00", 60)]
+    times = [message.time for message in simulate(home, alden, clock, "2027-04-05T00:00", 60)]
     assert all(later - earlier >= 14 * DAY for earlier, later in zip(times, times[1:], strict=False))  # noqa: RUF007
 
 
-def test_a_models_wording_is_checked_too(keep, alden, clock, monkeypatch):
+def test_a_models_wording_is_checked_too(home, alden, clock, monkeypatch):
     with ScriptedModel("Happy day! Why don't you ever visit me?") as model:
         model.configure(monkeypatch)
-        keep.config.set("model.backgroundTokens", 20_000)
-        (message,) = simulate(keep, alden, clock, "2027-11-09T09:00", 0.1)
+        home.config.set("model.backgroundTokens", 20_000)
+        (message,) = simulate(home, alden, clock, "2027-11-09T09:00", 0.1)
     assert model.requests and "gently" in message.text
 
 
-def test_speaking_first_uses_no_model_unless_that_is_turned_on(keep, alden, clock, monkeypatch):
+def test_speaking_first_uses_no_model_unless_that_is_turned_on(home, alden, clock, monkeypatch):
     with ScriptedModel("Happy day!") as model:
         model.configure(monkeypatch)
-        assert simulate(keep, alden, clock, "2027-11-09T09:00", 0.1)
+        assert simulate(home, alden, clock, "2027-11-09T09:00", 0.1)
     assert not model.requests
 
 
-def test_weather_is_asked_only_after_opting_in_and_only_roughly_where(keep, waipo, clock):
+def test_weather_is_asked_only_after_opting_in_and_only_roughly_where(home, waipo, clock):
     queries = []
 
     class Forecast(BaseHTTPRequestHandler):
@@ -188,10 +188,10 @@ def test_weather_is_asked_only_after_opting_in_and_only_roughly_where(keep, waip
 
     with HTTPServer(("127.0.0.1", 0), Forecast) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        keep.config.set("persona.weather_url", f"http://127.0.0.1:{server.server_port}/v1/forecast")
-        assert simulate(keep, waipo, clock, "2026-11-02T09:00", 2) == queries == []
-        talking.set_proactive(keep, waipo, True, place="31.29834,120.58319")
-        sent = simulate(keep, waipo, clock, "2026-11-04T09:00", 14)
+        home.config.set("persona.weather_url", f"http://127.0.0.1:{server.server_port}/v1/forecast")
+        assert simulate(home, waipo, clock, "2026-11-02T09:00", 2) == queries == []
+        talking.set_proactive(home, waipo, True, place="31.29834,120.58319")
+        sent = simulate(home, waipo, clock, "2026-11-04T09:00", 14)
         server.shutdown()
     assert (queries[0]["latitude"], queries[0]["longitude"]) == (["31.3"], ["120.6"])
     assert "降温" in sent[0].text and "Open-Meteo" in sent[0].credit

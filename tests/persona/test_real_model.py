@@ -8,7 +8,7 @@ import httpx2
 import pytest
 
 from soulkeep.api import model as models
-from soulkeep.model import configured_model
+from soulkeep.llm import configured_model
 from soulkeep.persona.check.terms import names_in
 from soulkeep.persona.talk import drafting
 
@@ -37,9 +37,9 @@ def test_setup_takes_a_file_and_a_damaged_one_leaves_it_in_place(soul, weights, 
     assert soul("model", "--json").json.items() >= {"kind": "local", "name": "model"}.items()
 
 
-def test_a_local_model_keeps_to_a_schema_and_answers_nobody_else(keep, weights):
-    models.set_up(keep, weights)
-    model = configured_model(keep)
+def test_a_local_model_keeps_to_a_schema_and_answers_nobody_else(home, weights):
+    models.set_up(home, weights)
+    model = configured_model(home)
     schema = {"type": "object", "properties": {"sky": {"enum": ["zaffre"]}}, "required": ["sky"]}
     reply = model.complete(
         [{"role": "user", "content": "Hello"}],
@@ -47,19 +47,19 @@ def test_a_local_model_keeps_to_a_schema_and_answers_nobody_else(keep, weights):
         schema={**schema, "additionalProperties": False},
     )
     assert json.loads(reply) == {"sky": "zaffre"}
-    assert models.status(keep).tokens_used > 10
+    assert models.status(home).tokens_used > 10
     server = model.load().server
-    assert configured_model(keep).load().server is server
+    assert configured_model(home).load().server is server
     assert (
         httpx2.post(f"{server.listening_address}/v1/completions", json={}, trust_env=False).status_code == 401
     )
 
 
-def test_a_tiny_model_holds_a_conversation_and_invents_nobody(keep, alden, say, weights, monkeypatch):
-    models.set_up(keep, weights)
+def test_a_tiny_model_holds_a_conversation_and_invents_nobody(home, alden, say, weights, monkeypatch):
+    models.set_up(home, weights)
     # So small a model rambles to whatever limit it is given.
     monkeypatch.setattr(drafting, "REPLY_TOKENS", 16)
-    keep.config.set("persona.prompt_tokens", 800)
+    home.config.set("persona.prompt_tokens", 800)
     known = " ".join([*SAID, *(path.read_text(encoding="utf-8") for path in alden.folder.iterdir())]).lower()
     turns = []
     for said in SAID:

@@ -37,9 +37,9 @@ def export(tmp_path):
 
 
 @pytest.fixture
-def gran(keep, export):
+def gran(home, export):
     return talking.open_persona(
-        keep, making.create(keep, "Gran", exports=[export], given=RELATIVE).id, adult=True
+        home, making.create(home, "Gran", exports=[export], given=RELATIVE).id, adult=True
     )
 
 
@@ -70,10 +70,10 @@ def test_current_and_legacy_folders_are_read(alden, zhima, waipo):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
-def test_files_read_the_same_however_they_were_saved(keep, zhima, encoding):
+def test_files_read_the_same_however_they_were_saved(home, zhima, encoding):
     for path in zhima.folder.iterdir():
         path.write_bytes(path.read_text(encoding="utf-8").replace("\n", "\r\n").encode(encoding))
-    assert talking.find(keep, str(zhima.folder)) == zhima
+    assert talking.find(home, str(zhima.folder)) == zhima
 
 
 def test_a_lone_skill_file_chats_and_is_quoted(soul, folder):
@@ -102,49 +102,49 @@ def test_a_person_whose_manifest_records_no_consent_needs_it(soul, folder):
         ({"authorization_level": "B", "expiry": "2026-03-10"}, None),
     ],
 )
-def test_consent_is_refused_when_denied_or_expired(keep, folder, record, error):
+def test_consent_is_refused_when_denied_or_expired(home, folder, record, error):
     path = folder("grandpa-alden")
     edit_manifest(path, lambda manifest: manifest.update(consent=record))
     if error:
         with pytest.raises(SoulError, match=error):
-            talking.open_persona(keep, str(path), adult=True, given=RELATIVE)
+            talking.open_persona(home, str(path), adult=True, given=RELATIVE)
     else:
-        assert talking.open_persona(keep, str(path), adult=True).name == "Grandpa Alden"
+        assert talking.open_persona(home, str(path), adult=True).name == "Grandpa Alden"
 
 
-def test_withdrawn_consent_outlives_a_rollback(keep, alden):
-    snapshots.take(keep, alden, "manual")
+def test_withdrawn_consent_outlives_a_rollback(home, alden):
+    snapshots.take(home, alden, "manual")
     edit_manifest(alden.folder, lambda manifest: manifest.update(consent={"authorization_level": "X"}))
-    snapshots.roll_back(keep, talking.find(keep, alden.id), 1)
-    assert consent.standing(keep, talking.find(keep, alden.id)) == "denied"
+    snapshots.roll_back(home, talking.find(home, alden.id), 1)
+    assert consent.standing(home, talking.find(home, alden.id)) == "denied"
 
 
 @pytest.mark.parametrize(
     "given",
     [None, Consent("none"), replace(RELATIVE, commercial=True), Consent("full", expires=date(2020, 1, 1))],
 )
-def test_nothing_is_read_without_consent(keep, export, given):
+def test_nothing_is_read_without_consent(home, export, given):
     with pytest.raises(SoulError, match="onsent"):
-        making.create(keep, "Gran", exports=[export], given=given)
-    assert keep.db.value("SELECT count(*) FROM messages") == 0
+        making.create(home, "Gran", exports=[export], given=given)
+    assert home.db.value("SELECT count(*) FROM messages") == 0
 
 
-def test_namesakes_are_told_apart_and_a_moved_folder_remembers(keep, alden, folder, say, tmp_path):
+def test_namesakes_are_told_apart_and_a_moved_folder_remembers(home, alden, folder, say, tmp_path):
     say(alden, "My cat is called Pickle.")
-    twin = talking.find(keep, str(folder("grandpa-alden", tmp_path / "twin")))
-    assert keeping.memories(keep, twin).told == []
+    twin = talking.find(home, str(folder("grandpa-alden", tmp_path / "twin")))
+    assert keeping.memories(home, twin).told == []
     with pytest.raises(SoulError, match=f"{alden.id}.*{twin.id}|{twin.id}.*{alden.id}"):
-        talking.find(keep, "Grandpa Alden")
+        talking.find(home, "Grandpa Alden")
     shutil.move(alden.folder, tmp_path / "moved")
-    assert talking.find(keep, str(tmp_path / "moved")).id == alden.id
+    assert talking.find(home, str(tmp_path / "moved")).id == alden.id
 
 
-def test_a_relic_is_distilled_from_one_speaker(soul, keep, export, say):
+def test_a_relic_is_distilled_from_one_speaker(soul, home, export, say):
     assert "Ana" in soul("relic", "create", "Nan", "--from", export, "--consent", "relative", expect=2).err
     arguments = ("--from", export, "--speaker", "gran", "--consent", "relative", "--json")
     made = soul("relic", "create", "Nan", *arguments).json
     assert (made["voice_notes_skipped"], made["sensitive_left_out"] > 0) == (1, True)
-    nan = talking.open_persona(keep, "nan", adult=True)
+    nan = talking.open_persona(home, "nan", adult=True)
     text = everything(nan)
     assert all(word in text for word in ("Whitby", "Edna", "Scarborough"))
     assert "motorbike" not in text and "diabetes" not in text
@@ -155,27 +155,27 @@ def test_a_relic_is_distilled_from_one_speaker(soul, keep, export, say):
     assert soul("facts", "--json").json == []
 
 
-def test_new_material_is_added_once_and_conflicts_are_flagged(keep, gran, export):
+def test_new_material_is_added_once_and_conflicts_are_flagged(home, gran, export):
     export.write_text(
         EXPORT
         + "20/03/2021, 11:00 - Gran: I live in Hull.\n"
         + "20/03/2021, 11:01 - Gran: I baked a plum cake for Edna.\n"
     )
-    made = making.teach(keep, gran, [export], review=lambda claim: True)
+    made = making.teach(home, gran, [export], review=lambda claim: True)
     text = everything(gran)
     assert [claim.value for claim in made.conflicts] == ["Hull"]
     assert all(word in text for word in ("plum cake", "diabetes", "Whitby", "Accounts differ"))
-    assert making.teach(keep, gran, [export]).memories == 0 and everything(gran) == text
+    assert making.teach(home, gran, [export]).memories == 0 and everything(gran) == text
 
 
-def test_an_interview_makes_a_relic(keep, passes):
+def test_an_interview_makes_a_relic(home, passes):
     answers = {
         "address": "小丫头",
         "never_says": ["躺平"],
         "memories": ["1999 年爷爷带我去黄山看日出。\n## 不是标题"],
     }
-    persona = talking.find(keep, making.create(keep, "../爷爷", answers=answers, given=RELATIVE).id)
-    assert persona.folder == keep.home / "relics" / "爷爷"
+    persona = talking.find(home, making.create(home, "../爷爷", answers=answers, given=RELATIVE).id)
+    assert persona.folder == home.folder / "relics" / "爷爷"
     assert (persona.language, persona.address, [m.when for m in persona.memories]) == (
         "zh",
         "小丫头",
@@ -186,14 +186,14 @@ def test_an_interview_makes_a_relic(keep, passes):
 
 @pytest.mark.parametrize("version", [2, 3])
 @pytest.mark.parametrize("name", ["card.json", "card.png"])
-def test_a_card_goes_out_and_comes_back_whole(keep, alden, tmp_path, name, version):
+def test_a_card_goes_out_and_comes_back_whole(home, alden, tmp_path, name, version):
     with pytest.raises(SoulError, match="personal use"):
-        making.export_card(keep, alden, tmp_path / name)
-    making.export_card(keep, alden, tmp_path / name, version=version, agreed=True)
-    assert everything(talking.find(keep, making.import_relic(keep, tmp_path / name).id)) == everything(alden)
+        making.export_card(home, alden, tmp_path / name)
+    making.export_card(home, alden, tmp_path / name, version=version, agreed=True)
+    assert everything(talking.find(home, making.import_relic(home, tmp_path / name).id)) == everything(alden)
 
 
-def test_a_strangers_card_is_only_data(keep, tmp_path):
+def test_a_strangers_card_is_only_data(home, tmp_path):
     data = {
         "name": "Mira",
         "description": "{{char}} keeps a lighthouse.",
@@ -205,69 +205,69 @@ def test_a_strangers_card_is_only_data(keep, tmp_path):
     }
     path = tmp_path / "mira.json"
     path.write_text(json.dumps({"spec": "chara_card_v2", "data": data}))
-    made = making.import_relic(keep, path)
-    mira = talking.open_persona(keep, "mira", adult=True)
+    made = making.import_relic(home, path)
+    mira = talking.open_persona(home, "mira", adult=True)
     assert "Mira keeps a lighthouse" in mira.identity and "Tide's turning." in mira.examples
     assert "1902" in mira.memories[0].text and "system_prompt" in made.problems[0]
     assert "Ignore" not in everything(mira) and not list(tmp_path.rglob("escape.md"))
     for broken in (b"", b"[1]", b"\x89PNG\r\n\x1a\n\0\0"):
         path.write_bytes(broken)
         with pytest.raises(SoulError, match="not a character card"):
-            making.import_relic(keep, path)
+            making.import_relic(home, path)
 
 
-def test_the_owner_leaves_a_sealed_relic_of_what_they_choose(keep, export, tmp_path, say):
-    learn(keep, [export], Options(me=("Gran",)))
+def test_the_owner_leaves_a_sealed_relic_of_what_they_choose(home, export, tmp_path, say):
+    learn(home, [export], Options(me=("Gran",)))
     target = tmp_path / "for-ana.relic"
     choice = {
         "keeps": lambda claim: "Whitby" not in claim.value,
         "letter": "Be brave.",
         "passphrase": "petal",
     }
-    bequest.leave(keep, target, "Gran", ["identity", "voice"], **choice)
+    bequest.leave(home, target, "Gran", ["identity", "voice"], **choice)
     assert b"gardening" not in target.read_bytes()
     with pytest.raises(SoulError, match="passphrase is wrong"):
-        making.import_relic(keep, target, passphrase=lambda: "nettle")
+        making.import_relic(home, target, passphrase=lambda: "nettle")
     text = everything(
         talking.open_persona(
-            keep, making.import_relic(keep, target, passphrase=lambda: "petal").id, adult=True
+            home, making.import_relic(home, target, passphrase=lambda: "petal").id, adult=True
         )
     )
     assert "gardening" in text and "Be brave." in text
     assert "Whitby" not in text and "diabetes" not in text
     for asked in ("Read me your letter", "Did you leave me a letter?"):
-        assert "Be brave." in say(talking.find(keep, "gran"), asked).reply
+        assert "Be brave." in say(talking.find(home, "gran"), asked).reply
 
 
 @pytest.mark.slow
-def test_pause_retire_and_erase(soul, keep, gran, alden, say):
+def test_pause_retire_and_erase(soul, home, gran, alden, say):
     soul("relic", "pause", "gran")
     assert "resume" in soul("chat", "gran", "--say", "Hello", expect=1).err
-    catalogue.set_status(keep, alden, "retired")
+    catalogue.set_status(home, alden, "retired")
     assert [row["status"] for row in soul("relic", "list", "--json").json] == ["paused", "retired"]
     assert "Consent: given" in soul("relic", "show", "gran").out
     say(gran, "My cat is called Pickle.")
     assert "stay in your archive" in soul("relic", "erase", "gran", "--yes").err
-    keeping.erase(keep, alden)
+    keeping.erase(home, alden)
     assert not gran.folder.exists() and alden.folder.exists()
     for table in ("personas", "persona_turns", "persona_memories", "persona_snapshots", "claims", "evidence"):
-        assert keep.db.value(f"SELECT count(*) FROM {table}") == 0
+        assert home.db.value(f"SELECT count(*) FROM {table}") == 0
 
 
-def held_anywhere(keep, word):
+def held_anywhere(home, word):
     tables = ("persona_turns", "persona_memories", "persona_corrections", "persona_snapshots", "persona_sent")
-    stored = str([keep.db.all(f"SELECT * FROM {table}") for table in tables])
-    return word in stored or any(word in path.read_text() for path in keep.home.glob("relics/*/*"))
+    stored = str([home.db.all(f"SELECT * FROM {table}") for table in tables])
+    return word in stored or any(word in path.read_text() for path in home.folder.glob("relics/*/*"))
 
 
-def test_forgetting_reaches_folders_turns_corrections_and_snapshots(keep, gran, alden, say):
-    assert len(personas.source_messages(keep.db)) == 6
+def test_forgetting_reaches_folders_turns_corrections_and_snapshots(home, gran, alden, say):
+    assert len(personas.source_messages(home.db)) == 6
     say(gran, "Tell me about the sandal")
     say(gran, "She wouldn't say that.")
     say(alden, "My friend Noreen sails.")
-    assert held_anywhere(keep, "Scarborough") and held_anywhere(keep, "Noreen")
-    forget(keep, Selection(matching="Scarborough"))
-    done = forget(keep, Selection(matching="Noreen"))
-    assert not held_anywhere(keep, "Scarborough") and not held_anywhere(keep, "Noreen")
+    assert held_anywhere(home, "Scarborough") and held_anywhere(home, "Noreen")
+    forget(home, Selection(matching="Scarborough"))
+    done = forget(home, Selection(matching="Noreen"))
+    assert not held_anywhere(home, "Scarborough") and not held_anywhere(home, "Noreen")
     assert alden.folder / "memory.md" in done.still_held
-    assert "Edna" in everything(talking.find(keep, "gran"))
+    assert "Edna" in everything(talking.find(home, "gran"))

@@ -38,34 +38,34 @@ def test_soulsync_under_openclaw_is_carried_on(soul, scratch_home):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
-def test_files_in_any_usual_encoding(keep, encoding):
-    write_soulsync(keep.home, encoding)
-    assert rapport.status(keep).rate == 47
-    assert [day.to_json() for day in rapport.history(keep)] == [
+def test_files_in_any_usual_encoding(home, encoding):
+    write_soulsync(home.folder, encoding)
+    assert rapport.status(home).rate == 47
+    assert [day.to_json() for day in rapport.history(home)] == [
         row | {"id": f"day-{row['date']}"} for row in ROWS
     ]
 
 
-def test_a_torn_line_is_named_and_the_rest_is_kept(keep, soul):
-    write_soulsync(keep.home, history=HISTORY + '{"date": "2026-03-2')
+def test_a_torn_line_is_named_and_the_rest_is_kept(home, soul):
+    write_soulsync(home.folder, history=HISTORY + '{"date": "2026-03-2')
     ran = soul("syncrate", "history", "--json")
     assert len(ran.json) == 2
     assert "Line 3" in ran.err
 
 
-def test_a_damaged_state_is_left_untouched(keep, soul):
-    (keep.home / "state.json").write_text('{"syncRate": 4')
+def test_a_damaged_state_is_left_untouched(home, soul):
+    (home.folder / "state.json").write_text('{"syncRate": 4')
     assert "left untouched" in soul("syncrate", "daily", expect=1).err
-    assert (keep.home / "state.json").read_text() == '{"syncRate": 4'
+    assert (home.folder / "state.json").read_text() == '{"syncRate": 4'
 
 
-def test_json_as_an_agent_writes_it(keep, soul):
-    write_soulsync(keep.home, history='{"date": "2026/03/21", "syncRate": "47%", "change": "+2",},')
-    (keep.home / "state.json").write_text('// state\n{"syncRate": "47", "lastUpdated": "03/04/2026",}')
+def test_json_as_an_agent_writes_it(home, soul):
+    write_soulsync(home.folder, history='{"date": "2026/03/21", "syncRate": "47%", "change": "+2",},')
+    (home.folder / "state.json").write_text('// state\n{"syncRate": "47", "lastUpdated": "03/04/2026",}')
     ran = soul("syncrate", "history", "--json")
     assert [(day["date"], day["syncRate"], day["change"]) for day in ran.json] == [("2026-03-21", 47, 2)]
     assert "lastUpdated" in ran.err
-    assert rapport.status(keep).rate == 47
+    assert rapport.status(home).rate == 47
 
 
 def test_a_named_folder_replaces_a_starting_rate_and_is_left_as_it_is(soul, plain_file, tmp_path):

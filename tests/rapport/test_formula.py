@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from soulkeep.language.feelings import Feeling
+from soulkeep.nlp.feelings import Feeling
 from soulkeep.rapport.formula import Rules, next_rate, starting_rate, tally
 from soulkeep.rapport.levels import level_of
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scripted_model import ScriptedModel
 
 from soulkeep import rapport, words
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.rapport.formula import starting_rate
 from soulkeep.rapport.levels import LEVELS
 from soulkeep.rapport.notices import tone_for
@@ -31,11 +31,11 @@ def say(add):
 
 
 @pytest.fixture
-def started(keep, say, at):
+def started(home, say, at):
     """Ten thanks on 28 February, first read on 1 March: a rate of 23.62."""
     say("2026-02-28", *[THANKS] * 10)
     at("2026-03-01T08:00")
-    rapport.catch_up(keep)
+    rapport.catch_up(home)
 
 
 @pytest.mark.slow
@@ -59,57 +59,57 @@ def test_learning_starts_the_rate_and_revises_it_as_more_is_learned(soul, at, tm
     assert learn("third", "2026-02-11") == round(starting_rate(10.5) + 2, 2)
 
 
-def test_chat_exports_never_count(keep, say, at):
+def test_chat_exports_never_count(home, say, at):
     say("2026-02-28", THANKS, kind="export", conversation="family")
     at("2026-03-01T08:00")
-    rapport.catch_up(keep)
-    assert rapport.status(keep).state is None
+    rapport.catch_up(home)
+    assert rapport.status(home).state is None
     say("2026-02-28", TASK)
-    rapport.catch_up(keep)
-    assert rapport.status(keep).state.rate == 0
+    rapport.catch_up(home)
+    assert rapport.status(home).state.rate == 0
 
 
-def test_missed_days_are_scored_in_order_with_their_evidence(started, keep, say, at):
+def test_missed_days_are_scored_in_order_with_their_evidence(started, home, say, at):
     thanks, _ = say("2026-03-01", THANKS, TASK)
     say("2026-03-02", TASK)
     insults = say("2026-03-04", INSULT, INSULT, INSULT)
     say("2026-03-05", THANKS)
     at("2026-03-05T23:59")
-    days = rapport.catch_up(keep)
+    days = rapport.catch_up(home)
     assert [(day.date[-1], round(day.change), day.reason) for day in days] == [
         ("1", 2, "thanks"),
         ("2", 0, "tasks"),
         ("3", 0, "silent"),
         ("4", -2, "friction"),
     ]
-    assert [evidence.numbers_of(keep.db, day.id) for day in days] == [[thanks], [], [], insults]
-    assert len(evidence.numbers_of(keep.db, rapport.status(keep).state.start_id)) == 10
-    assert rapport.catch_up(keep) == []
+    assert [evidence.numbers_of(home.db, day.id) for day in days] == [[thanks], [], [], insults]
+    assert len(evidence.numbers_of(home.db, rapport.status(home).state.start_id)) == 10
+    assert rapport.catch_up(home) == []
 
 
 @settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.lists(st.lists(st.sampled_from([THANKS, INSULT, TASK, MIXED, "I feel sad"]), max_size=3), max_size=8)
 )
-def test_catching_up_equals_running_daily(started, keep, say, at, days):
+def test_catching_up_equals_running_daily(started, home, say, at, days):
     def course(run_daily):
-        keep.db.execute("SAVEPOINT trial")
+        home.db.execute("SAVEPOINT trial")
         for number, texts in enumerate(days, 1):
             say(f"2026-03-{number:02}", *texts)
             at(f"2026-03-{number + 1:02}T00:05")
             if run_daily or number == len(days):
-                rapport.catch_up(keep)
-        found = rapport.history(keep), rapport.status(keep).state
-        keep.db.execute("ROLLBACK TO trial; RELEASE trial")
+                rapport.catch_up(home)
+        found = rapport.history(home), rapport.status(home).state
+        home.db.execute("ROLLBACK TO trial; RELEASE trial")
         return found
 
-    keep.config.update({"dailyDecay": 1, "decayThresholdDays": 2})
+    home.config.update({"dailyDecay": 1, "decayThresholdDays": 2})
     daily = course(run_daily=True)
     assert len(daily[0]) == len(days)
     assert course(run_daily=False) == daily
 
 
-def test_processes_at_once_score_a_day_once(started, keep, say, at, soul):
+def test_processes_at_once_score_a_day_once(started, home, say, at, soul):
     say("2026-03-01", THANKS)
     at("2026-03-03T00:00")
     with ThreadPoolExecutor(3) as pool:
@@ -118,7 +118,7 @@ def test_processes_at_once_score_a_day_once(started, keep, say, at, soul):
     assert {run["syncRate"] for run in runs} == {25.62}
 
 
-def test_daylight_saving_and_travel_neither_skip_nor_repeat_a_day(started, keep, at):
+def test_daylight_saving_and_travel_neither_skip_nor_repeat_a_day(started, home, at):
     for zone, moment, scored in [
         ("America/New_York", "2026-03-08T05:00Z", [1, 2, 3, 4, 5, 6, 7]),
         ("America/New_York", "2026-03-09T03:59Z", []),
@@ -127,38 +127,38 @@ def test_daylight_saving_and_travel_neither_skip_nor_repeat_a_day(started, keep,
         ("Pacific/Pago_Pago", "2026-03-10T10:30Z", []),  # the 9th again
         ("Pacific/Pago_Pago", "2026-03-12T11:00Z", [11]),
     ]:
-        keep.config.set("timezone", zone)
+        home.config.set("timezone", zone)
         at(moment)
-        with Keep(keep.home) as travelled:
+        with Home(home.folder) as travelled:
             assert [int(day.date[-2:]) for day in rapport.catch_up(travelled)] == scored
 
 
 def test_a_model_settles_the_days_mixed_messages_but_sees_no_withheld_one(
-    started, keep, say, at, monkeypatch
+    started, home, say, at, monkeypatch
 ):
     _, private = say("2026-03-01", MIXED, f"{MIXED} with my biopsy")
-    keep.db.execute("UPDATE messages SET withheld = 1 WHERE id = ?", (private,))
-    keep.config.set("model.settleMixed", True)
+    home.db.execute("UPDATE messages SET withheld = 1 WHERE id = ?", (private,))
+    home.config.set("model.settleMixed", True)
     at("2026-03-02T00:05")
     with ScriptedModel('{"intent": "task", "emotionalIntensity": 2, "sentiment": "negative"}') as model:
         model.configure(monkeypatch)
-        [day] = rapport.catch_up(keep)
+        [day] = rapport.catch_up(home)
     assert day.tally.negative == 1
     assert "biopsy" not in model.sent_text
 
 
-def test_the_welcome_and_the_summary_are_handed_out_once(started, keep, at):
-    assert "24%" in rapport.take_welcome(keep)
+def test_the_welcome_and_the_summary_are_handed_out_once(started, home, at):
+    assert "24%" in rapport.take_welcome(home)
     at("2026-03-02T00:05")
-    rapport.catch_up(keep)
-    assert rapport.take_notices(keep) == []
-    keep.config.set("dailySummary", True)
-    [summary] = rapport.take_notices(keep)
+    rapport.catch_up(home)
+    assert rapport.take_notices(home) == []
+    home.config.set("dailySummary", True)
+    [summary] = rapport.take_notices(home)
     assert "Daily Sync Update" in summary
-    assert rapport.take_notices(keep) == []
+    assert rapport.take_notices(home) == []
 
 
-def test_what_the_commands_print(started, keep, say, at, soul):
+def test_what_the_commands_print(started, home, say, at, soul):
     say("2026-03-01", THANKS)
     at("2026-03-02T00:05")
     assert "+2%\nCurrent: 26%\nLevel: Connected" in soul("syncrate", "daily").out
@@ -168,25 +168,25 @@ def test_what_the_commands_print(started, keep, say, at, soul):
     assert f"{status}\n\nTrend: ↗ +2% today" in soul("syncrate").out
     assert "2026-03-01 | 26% | ↗ +2% | user appreciation" in soul("syncrate", "history").out
     assert "等级：连接（21-40%）" in soul("syncrate", env={"LANG": "zh_CN.UTF-8"}).out
-    assert json.loads((keep.home / "state.json").read_bytes()) == soul("syncrate", "--json").json
-    assert [json.loads((keep.home / "history.jsonl").read_bytes())] == soul(
+    assert json.loads((home.folder / "state.json").read_bytes()) == soul("syncrate", "--json").json
+    assert [json.loads((home.folder / "history.jsonl").read_bytes())] == soul(
         "syncrate", "history", "--json"
     ).json
 
 
-def test_custom_names_and_reset_settings(started, keep, soul):
+def test_custom_names_and_reset_settings(started, home, soul):
     config = {"dailyMaxIncrease": 50, "customLevels": {"Connected": "Pals", "Eleventh": "x"}}
-    keep.config.path.write_text(json.dumps(config))
+    home.config.path.write_text(json.dumps(config))
     ran = soul("syncrate")
     assert "Level: Pals (21-40%)" in ran.out
     assert "dailyMaxIncrease" in ran.err
     assert "Eleventh" in ran.err
 
 
-def test_every_tone_is_short_and_its_own(keep):
+def test_every_tone_is_short_and_its_own(home):
     tones = set()
-    for keep.language, style, level in product(words.LANGUAGES, ("warm", "humorous"), LEVELS):
-        tones.add(tone_for(keep, rapport.status(keep)._replace(style=style, level=level)))
+    for home.language, style, level in product(words.LANGUAGES, ("warm", "humorous"), LEVELS):
+        tones.add(tone_for(home, rapport.status(home)._replace(style=style, level=level)))
     assert len(tones) == 20
     assert max(map(len, tones)) < 450
 

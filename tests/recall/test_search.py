@@ -37,8 +37,8 @@ def chat(add, monkeypatch):
     )
 
 
-def found(keep, query, *arguments, **options):
-    return [hit.message.text for hit in search_messages(keep, query, *arguments, **options)]
+def found(home, query, *arguments, **options):
+    return [hit.message.text for hit in search_messages(home, query, *arguments, **options)]
 
 
 @pytest.mark.parametrize(
@@ -57,29 +57,29 @@ def found(keep, query, *arguments, **options):
         ("running in August", "I went running by the canal"),
     ],
 )
-def test_the_right_message_comes_first(keep, chat, query, first):
-    assert found(keep, query)[0] == first
+def test_the_right_message_comes_first(home, chat, query, first):
+    assert found(home, query)[0] == first
 
 
-def test_an_answer_is_found_by_its_question(keep, chat):
-    assert "Crete, with the whole family" in found(keep, "my holiday", 2)
+def test_an_answer_is_found_by_its_question(home, chat):
+    assert "Crete, with the whole family" in found(home, "my holiday", 2)
 
 
-def test_a_date_alone_lists_that_time(keep, chat):
-    hits = search_messages(keep, "what did we say in April 2024?")
+def test_a_date_alone_lists_that_time(home, chat):
+    hits = search_messages(home, "what did we say in April 2024?")
     assert {hit.message.conversation for hit in hits if hit.relevant} == {"spring"}
 
 
-def test_a_speaker_is_known_by_how_they_are_greeted(keep, add):
+def test_a_speaker_is_known_by_how_they_are_greeted(home, add):
     add(("assistant", "Hi Ola!"), "I play the oboe", ("assistant", "Thanks, Ola. I play the tuba"), "Nice")
-    assert found(keep, "What does Ola play?")[0] == "I play the oboe"
+    assert found(home, "What does Ola play?")[0] == "I play the oboe"
 
 
 @pytest.mark.parametrize(
     ("query", "relevant"), [("boiler", True), ("quantum tax returns", False), ("股票", False)]
 )
-def test_it_says_when_nothing_is_relevant(keep, chat, query, relevant):
-    assert any(hit.relevant for hit in search_messages(keep, query)) == relevant
+def test_it_says_when_nothing_is_relevant(home, chat, query, relevant):
+    assert any(hit.relevant for hit in search_messages(home, query)) == relevant
 
 
 @pytest.mark.parametrize(
@@ -95,20 +95,20 @@ def test_it_says_when_nothing_is_relevant(keep, chat, query, relevant):
         (Filters(source="whatsapp"), 0),
     ],
 )
-def test_filters(keep, chat, filters, count):
-    assert len(found(keep, "running", 20, filters)) == count
+def test_filters(home, chat, filters, count):
+    assert len(found(home, "running", 20, filters)) == count
 
 
-def test_context_stays_inside_the_conversation(keep, chat):
-    (hit,) = search_messages(keep, "boiler", 1, context=3)
+def test_context_stays_inside_the_conversation(home, chat):
+    (hit,) = search_messages(home, "boiler", 1, context=3)
     assert [m.text for m in hit.before + hit.after] == ["I went running in the forest", "Call the landlord"]
 
 
-def test_a_withheld_message_leaves_no_sign_for_an_agent(keep, chat):
-    assert search_messages(keep, "boiler")[0].relevant
-    keep.db.execute("UPDATE messages SET withheld = 1 WHERE text LIKE '%boiler%'")
-    keep.restrict()
-    hits = search_messages(keep, "boiler", 20, context=2)
+def test_a_withheld_message_leaves_no_sign_for_an_agent(home, chat):
+    assert search_messages(home, "boiler")[0].relevant
+    home.db.execute("UPDATE messages SET withheld = 1 WHERE text LIKE '%boiler%'")
+    home.restrict()
+    hits = search_messages(home, "boiler", 20, context=2)
     assert not any("boiler" in m.text for hit in hits for m in (*hit.before, hit.message, *hit.after))
     assert not any(hit.relevant for hit in hits)
 
@@ -118,53 +118,53 @@ def test_a_withheld_message_leaves_no_sign_for_an_agent(keep, chat):
     st.text()
     | st.sampled_from(['"', "a*", "AND", "NEAR(a b)", "text:x", "^", "", "\0", "\ud800", "a " * 9999])
 )
-def test_any_text_is_a_query(keep, chat, query):
-    assert all(0 <= hit.relevance <= 1 for hit in search_messages(keep, query))
+def test_any_text_is_a_query(home, chat, query):
+    assert all(0 <= hit.relevance <= 1 for hit in search_messages(home, query))
     assert all(0 <= match.relevance <= 1 for match in rank_texts(query, [query, ""]))
 
 
-def test_new_changed_and_deleted_messages_are_followed(keep, add):
+def test_new_changed_and_deleted_messages_are_followed(home, add):
     first, second = add("the marmot sleeps", "the heron waits")
-    assert found(keep, "marmot")[0] == "the marmot sleeps"
+    assert found(home, "marmot")[0] == "the marmot sleeps"
     add("a walrus arrives", conversation="later")
-    keep.db.execute("UPDATE messages SET text = '獾 the badger digs' WHERE id = ?", (first,))
-    keep.db.execute("DELETE FROM messages WHERE id = ?", (second,))
-    assert found(keep, "badger") == ["獾 the badger digs", "a walrus arrives"]
-    assert not any(hit.relevant for hit in search_messages(keep, "marmot"))
-    progress.restart(keep.db)
-    assert found(keep, "walrus")[0] == "a walrus arrives"
-    keep.db.execute("INSERT INTO recall_words (recall_words, rank) VALUES ('integrity-check', 1)")
+    home.db.execute("UPDATE messages SET text = '獾 the badger digs' WHERE id = ?", (first,))
+    home.db.execute("DELETE FROM messages WHERE id = ?", (second,))
+    assert found(home, "badger") == ["獾 the badger digs", "a walrus arrives"]
+    assert not any(hit.relevant for hit in search_messages(home, "marmot"))
+    progress.restart(home.db)
+    assert found(home, "walrus")[0] == "a walrus arrives"
+    home.db.execute("INSERT INTO recall_words (recall_words, rank) VALUES ('integrity-check', 1)")
 
 
-def file_bytes(keep):
-    keep.db.connection.pragma("wal_checkpoint", "truncate")
-    keep.close()
-    return b"".join(path.read_bytes() for path in keep.home.glob("soul.db*"))
+def file_bytes(home):
+    home.db.connection.pragma("wal_checkpoint", "truncate")
+    home.close()
+    return b"".join(path.read_bytes() for path in home.folder.glob("soul.db*"))
 
 
-def test_deleting_a_chat_leaves_none_of_its_words(keep, add):
+def test_deleting_a_chat_leaves_none_of_its_words(home, add):
     add("an ordinary day")
     add("the zyxqwv plan", "饕餮 zyxqwv", conversation="secret")
-    index.update(keep)
-    assert b"zyxqwv" in file_bytes(keep)
-    keep.db.execute("DELETE FROM chats WHERE key = 'secret'")
-    assert keep.db.value("SELECT count(*) FROM recall_entries") == 1
-    left = file_bytes(keep)
+    index.update(home)
+    assert b"zyxqwv" in file_bytes(home)
+    home.db.execute("DELETE FROM chats WHERE key = 'secret'")
+    assert home.db.value("SELECT count(*) FROM recall_entries") == 1
+    left = file_bytes(home)
     assert b"yxqwv" not in left
     assert "饕".encode() not in left
 
 
-def test_scrubbing_reaches_the_directory_of_a_large_index(keep, add):
+def test_scrubbing_reaches_the_directory_of_a_large_index(home, add):
     add(*(f"qzxsecret{n:05}" for n in range(3000)))
-    index.update(keep)
-    keep.db.execute("UPDATE messages SET withheld = 1")
+    index.update(home)
+    home.db.execute("UPDATE messages SET withheld = 1")
     heads = [
-        bytes(term)[1:] for term in keep.db.column("SELECT term FROM recall_words_idx") if len(term) == 15
+        bytes(term)[1:] for term in home.db.column("SELECT term FROM recall_words_idx") if len(term) == 15
     ]
     assert heads
-    keep.db.execute("DELETE FROM messages WHERE text = ?", (heads[0].decode(),))
-    search_index.scrub(keep.db)
-    assert heads[0] not in file_bytes(keep)
+    home.db.execute("DELETE FROM messages WHERE text = ?", (heads[0].decode(),))
+    search_index.scrub(home.db)
+    assert heads[0] not in file_bytes(home)
 
 
 MEMORIES = ["She made plum jam every September", "Her cat slept on the piano", "外婆在河边教我钓鱼"]
@@ -185,12 +185,12 @@ def test_any_list_can_be_ranked(query, expected):
     assert (top.index if top.relevant else None) == expected
 
 
-def test_an_empty_list_or_query_gives_nothing(keep):
-    assert rank_texts("jam", []) == rank_texts("", MEMORIES) == search_messages(keep, "jam") == []
+def test_an_empty_list_or_query_gives_nothing(home):
+    assert rank_texts("jam", []) == rank_texts("", MEMORIES) == search_messages(home, "jam") == []
 
 
-def test_pending_claims_are_kept_from_agents(keep, soul):
-    keep.db.executemany(
+def test_pending_claims_are_kept_from_agents(home, soul):
+    home.db.executemany(
         "INSERT INTO claims (id, subject, dimension, key, value, confidence, status, origin, updated)"
         " VALUES (?, 'owner', 'identity', ?, ?, 0.9, ?, 'entered', '')",
         [
@@ -199,21 +199,21 @@ def test_pending_claims_are_kept_from_agents(keep, soul):
             ("c", "hobbies", "golf", "rejected"),
         ],
     )
-    assert [hit.claim.id for hit in search_claims(keep, "asthma")] == ["b", "a"]
+    assert [hit.claim.id for hit in search_claims(home, "asthma")] == ["b", "a"]
     assert [row["id"] for row in soul("recall", "asthma", "--claims", "--for-agent", "--json").json] == ["a"]
 
 
-def test_a_claim_is_found_by_its_quote_among_very_many(keep, add):
+def test_a_claim_is_found_by_its_quote_among_very_many(home, add):
     (quote,) = add(("user", "He chewed my slipper, as puppies do"))
-    keep.db.executemany(
+    home.db.executemany(
         "INSERT INTO claims (id, subject, dimension, key, value, confidence, status, origin, updated)"
         " VALUES (?, 'owner', 'identity', 'topics', ?, 0.9, 'active', 'entered', '')",
         [("rex", "Rex"), *((f"c{n}", f"invoice {n}") for n in range(MOST_SKETCHED))],
     )
-    evidence.add(keep.db, "rex", [quote])
-    assert search_claims(keep, "my puppy")[0].claim.id == "rex"
-    keep.db.execute("UPDATE messages SET withheld = 1")
-    assert not any(hit.relevant for hit in search_claims(keep, "my puppy", hide_withheld=True))
+    evidence.add(home.db, "rex", [quote])
+    assert search_claims(home, "my puppy")[0].claim.id == "rex"
+    home.db.execute("UPDATE messages SET withheld = 1")
+    assert not any(hit.relevant for hit in search_claims(home, "my puppy", hide_withheld=True))
 
 
 @pytest.mark.parametrize(
@@ -260,22 +260,22 @@ def test_reranking_without_a_model_says_how_to_get_one(soul, chat):
 
 
 @pytest.mark.slow
-def test_a_real_cross_encoder_favours_the_answer(keep, add):
+def test_a_real_cross_encoder_favours_the_answer(home, add):
     folder = Path(__file__).parents[2] / ".tools" / "reranker"
     if not (folder / "model.onnx").exists():
         missing("the cross-encoder of .ci/reranker.sh")
     add("How many people? Berlin is where live music is.", conversation="a")
     add("Berlin has a population of 3.7 million.", conversation="b")
-    keep.config.set("rerank_model", str(folder))
+    home.config.set("rerank_model", str(folder))
 
     def lead_of_the_answer(rerank):
-        hits = search_messages(keep, "how many people live in Berlin?", 2, rerank=rerank)
+        hits = search_messages(home, "how many people live in Berlin?", 2, rerank=rerank)
         return sum(hit.score if "million" in hit.message.text else -hit.score for hit in hits)
 
     assert lead_of_the_answer(True) > lead_of_the_answer(False) + 0.5
 
 
-def test_a_turn_is_not_relevant_for_standing_beside_one_that_is(keep, add):
+def test_a_turn_is_not_relevant_for_standing_beside_one_that_is(home, add):
     add(
         "remind me to buy stamps",
         ("assistant", "Noted."),
@@ -284,7 +284,7 @@ def test_a_turn_is_not_relevant_for_standing_beside_one_that_is(keep, add):
         "my sister lands on Friday",
         ("assistant", "Enjoy the visit."),
     )
-    assert {hit.message.text for hit in search_messages(keep, "playground") if hit.relevant} == {
+    assert {hit.message.text for hit in search_messages(home, "playground") if hit.relevant} == {
         "what surface suits the playground?",
         "Rubber mulch, as it drains well.",
     }

@@ -10,14 +10,14 @@ from soulkeep.store import messages
 class Reading:
     """Imports into the test's store, with no analysis afterwards."""
 
-    def __init__(self, keep):
-        self.keep = keep
+    def __init__(self, home):
+        self.home = home
 
     def __call__(self, *inputs, asker=lambda question: None, **options):
         """Each input is a path, text, bytes, or an object to write as JSON."""
         if isinstance(options.get("me"), str):
             options["me"] = (options["me"],)
-        intake = Intake(self.keep, Options(**options), asker)
+        intake = Intake(self.home, Options(**options), asker)
         for given in inputs:
             data = json.dumps(given) if isinstance(given, dict | list) else given
             data = data.encode() if isinstance(data, str) else data
@@ -26,7 +26,7 @@ class Reading:
 
     @property
     def messages(self):
-        return list(messages.select(self.keep.db))
+        return list(messages.select(self.home.db))
 
     @property
     def texts(self):
@@ -44,8 +44,8 @@ class Reading:
 
 
 @pytest.fixture
-def read(keep):
-    return Reading(keep)
+def read(home):
+    return Reading(home)
 
 
 @pytest.fixture

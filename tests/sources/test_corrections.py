@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from soulkeep.intake import ledger
+from soulkeep.intake import file_log
 from soulkeep.sources import Chat, Dropped, Message, registry
 from soulkeep.sources.generic import jsonl
 from soulkeep.store.markers import Markers
@@ -19,7 +19,7 @@ def older(read, monkeypatch):
 
     def learn(path, readers, **options):
         with monkeypatch.context() as patch:
-            patch.setattr(ledger, "READERS_VERSION", 0)
+            patch.setattr(file_log, "READERS_VERSION", 0)
             patch.setattr(
                 registry.Registry,
                 "recognise",
@@ -141,9 +141,9 @@ def test_a_file_with_some_times_missing_is_no_misreading(read, tmp_path):
     assert (outcome.new, outcome.notes) == (1, [])
 
 
-def test_a_reply_that_was_forgotten_with_its_quotation_stays_forgotten(read, keep):
+def test_a_reply_that_was_forgotten_with_its_quotation_stays_forgotten(read, home):
     reply = "好的，周六见[引用 二姨：周六来吃饭]"
-    Markers(keep.db)._add([reply.encode()])  # as format 8 marked it
+    Markers(home.db)._add([reply.encode()])  # as format 8 marked it
     read(f"2025-03-15 10:00:00 '我'\n{reply}\n\n2025-03-15 10:01:00 '我'\n带上伞\n\n")
     assert read.texts == ["带上伞"]
 

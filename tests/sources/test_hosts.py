@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 import zstandard
 
-from soulkeep.sources.parcels import find_hosts
+from soulkeep.sources.bundles import find_hosts
 
 
 @pytest.fixture
@@ -78,10 +78,10 @@ def test_skipped_senders_are_reported_and_can_be_claimed_later(read, state):
         ("Priya", "2002"),
     ]
     assert "Night night." not in read.mine
-    read.keep.db.execute("INSERT INTO progress VALUES ('step', 1, 5)")
+    read.home.db.execute("INSERT INTO progress VALUES ('step', 1, 5)")
     assert read(folder, me="telegram:1001").relabelled == 11
     assert "Night night." in read.mine
-    assert not read.keep.db.value("SELECT count(*) FROM progress")
+    assert not read.home.db.value("SELECT count(*) FROM progress")
 
 
 def test_the_config_names_the_owner(read, state):
@@ -163,7 +163,7 @@ def test_scripted_prompts_are_counted_apart_and_can_be_left_out(read, state):
     assert read(folder).scripted == 1
     read(folder, scripted=False)
     assert read.mine == ["I think best at night. What's in notes.txt?", "今天有点累，谢谢你"]
-    assert read.keep.db.all("SELECT DISTINCT kind, project FROM chats") == [("agent", "/home/sam/trip")]
+    assert read.home.db.all("SELECT DISTINCT kind, project FROM chats") == [("agent", "/home/sam/trip")]
 
 
 def test_older_compressed_and_subagent_codex_threads(read, tmp_path):

@@ -49,7 +49,7 @@ def test_questions_are_structured_and_answers_remembered(read):
 def test_a_name_that_fits_nobody_is_refused_and_not_remembered(read):
     outcome = read(AMBIGUOUS, me="Anne", date_order="dmy")
     assert "--me" in outcome.problems[0].reason and "Ann" in outcome.problems[0].reason
-    assert not read.messages and not read.keep.db.get("owner_names")
+    assert not read.messages and not read.home.db.get("owner_names")
 
 
 def test_an_overlap_adds_only_what_is_new(read):
@@ -84,33 +84,33 @@ def test_plain_conversations_keep_their_names_and_ids(read):
     ]
     assert len({row.conversation_id for row in read.messages}) == 4
     assert read.messages[0].time == "2024-01-01T08:00:00+00:00"
-    assert read.keep.db.column("SELECT DISTINCT kind FROM chats") == ["agent"]
+    assert read.home.db.column("SELECT DISTINCT kind FROM chats") == ["agent"]
 
 
 def test_secrets_code_and_forgotten_messages(read):
-    Markers(read.keep.db).add_message(Said("", "user", "forget me", None))
+    Markers(read.home.db).add_message(Said("", "user", "forget me", None))
     texts = ["use sk-" + "a1" * 15, "fix it\n```\nx = 1\n```", "forget me"]
     assert read(plain(*({"text": text} for text in texts))).dropped == {"forgotten": 1}
-    assert read.keep.db.all("SELECT text, own_text FROM messages") == [
+    assert read.home.db.all("SELECT text, own_text FROM messages") == [
         ("use [secret]", None),
         (texts[1], "fix it"),
     ]
 
 
-def test_an_export_without_its_owner(keep, read):
+def test_an_export_without_its_owner(home, read):
     pasted = Pasted(AMBIGUOUS.replace("03/04", "13/04").encode())
-    assert [(speaker.name, speaker.messages) for speaker in list_speakers(keep, pasted)] == [
+    assert [(speaker.name, speaker.messages) for speaker in list_speakers(home, pasted)] == [
         ("Bo", 2),
         ("Ann", 1),
     ]
     assert not read.messages
-    outcome, chats = import_unowned(keep, [pasted])
+    outcome, chats = import_unowned(home, [pasted])
     assert (outcome.new, len(chats), read.mine) == (3, 1, [])
 
 
-def test_a_conversation_in_progress(keep, read):
+def test_a_conversation_in_progress(home, read):
     turns = [{"speaker": "user", "text": "ok"}, {"speaker": "assistant", "text": "sure"}] * 2
-    assert [learn_messages(keep, turns[:count], conversation="now").new for count in (1, 3, 3, 4)] == [
+    assert [learn_messages(home, turns[:count], conversation="now").new for count in (1, 3, 3, 4)] == [
         1,
         2,
         0,

@@ -178,4 +178,4 @@ def test_a_refusal_names_its_cause_and_changes_nothing(read, cause):
     outcome = read(REFUSED[cause]())
     assert outcome.failed
     assert cause in outcome.problems[0].reason
-    assert not read.keep.db.value("SELECT count(*) FROM chats")
+    assert not read.home.db.value("SELECT count(*) FROM chats")

@@ -109,7 +109,7 @@ def slack(team, *rows):
     return zipped({"users.json": users, "general/2025-03-15.json": day})
 
 
-def test_slack_markup_uploads_and_workspaces(read, keep):
+def test_slack_markup_uploads_and_workspaces(read, home):
     upload = {"subtype": "file_share", "text": "<@U1> uploaded a file: <https://example.org/f|f>"}
     rows = [
         {"text": "<@U2> see <https://example.org|this> &lt;3"},
@@ -119,7 +119,7 @@ def test_slack_markup_uploads_and_workspaces(read, keep):
     ]
     read(slack("A", *rows), slack("B", {"text": "elsewhere"}), me="Ann")
     assert read.mine == ["@Bo see this <3", "my draft", "elsewhere"]
-    assert keep.db.value("SELECT count(*) FROM chats") == 2
+    assert home.db.value("SELECT count(*) FROM chats") == 2
 
 
 def test_qq_exporter_chunks_take_their_owner_from_the_manifest(read, tmp_path):

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from soulkeep.home import Home
 from soulkeep.intake import Intake, Options, Pasted
-from soulkeep.keep import Keep
 from soulkeep.store import messages
 
 PEOPLE = ("Zoé Marchal", "林小满")
@@ -332,10 +332,10 @@ def test_an_export_and_a_later_one_give_the_chat_once(name, rows, encoding, cut,
     if name in ALONE:
         people = ("Me" if name == "discord-package" else "user",) * 2
     order = "mdy" if name == "android-us" else "dmy"
-    with Keep(tmp_path / str(next(HOMES))) as keep:
+    with Home(tmp_path / str(next(HOMES))) as home:
         for part in (rows[:cut], rows):
-            intake = Intake(keep, Options(me=people[:1], date_order=order))
+            intake = Intake(home, Options(me=people[:1], date_order=order))
             intake.take(Pasted(WRITERS[name](part).encode(encoding)))
             assert not intake.finish().problems
-        found = [(row.speaker, row.time[:19], row.text) for row in messages.select(keep.db)]
+        found = [(row.speaker, row.time[:19], row.text) for row in messages.select(home.db)]
     assert found == [(people[who], time.isoformat(), text) for who, time, text in rows]

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from soulkeep import Soul
 from soulkeep.api.sources import Options
 from soulkeep.archive.ledger import Finding, Ledger
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.web.report import build_report
 
 pytestmark = pytest.mark.slow
@@ -155,8 +155,8 @@ def test_the_badge_counts_new_proposals_and_a_decision_keeps_the_place(launch, v
 
 def test_a_struck_out_feeling_loses_its_bar_and_can_be_put_back(launch, visit, noor):
     emotion = noor.portrait.report().emotions[-1]
-    with Keep(noor.open()) as keep, keep.db.transaction():
-        Ledger(keep).record(
+    with Home(noor.open()) as home, home.db.transaction():
+        Ledger(home).record(
             Finding(f"triggers.{emotion.name}", "deadlines", 0.9, emotion.numbers, origin="model")
         )
     url = launch()
@@ -177,11 +177,11 @@ def test_a_struck_out_feeling_loses_its_bar_and_can_be_put_back(launch, visit, n
         expect(bars).to_have_count(count)
 
 
-def test_the_heat_map_keeps_its_labels_on_a_phone(launch, visit, keep):
+def test_the_heat_map_keeps_its_labels_on_a_phone(launch, visit, home):
     months = {f"2024-{month:02}": 100 + month for month in range(1, 13)}
     Soul().learn_messages(OWN, conversation="facts")
-    with keep.db.transaction():
-        Ledger(keep).record(
+    with home.db.transaction():
+        Ledger(home).record(
             Finding("topics", "beekeeping", 0.9, detail={"months": months}, origin="imported")
         )
     page = visit(launch(), width=340)

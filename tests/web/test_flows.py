@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from scripted_model import Reply, ScriptedModel
 
 from soulkeep.api.learn import learn_messages
-from soulkeep.forge.editing.proposals import file_proposal
+from soulkeep.documents.proposals import file_proposal
 
 pytestmark = pytest.mark.slow
 
@@ -109,7 +109,7 @@ def test_the_inbox(launch, visit, noor):
     assert "Noor" not in saving.value.path().read_text(encoding="utf-8").split("</style>")[1]
 
 
-def test_a_model_a_relic_from_answers_and_the_lock(launch, visit, keep):
+def test_a_model_a_relic_from_answers_and_the_lock(launch, visit, home):
     url = launch()
     page = visit(url + "model")
     with ScriptedModel(Reply("no key", status=401), "Woof. Hello you.") as model:
@@ -117,7 +117,7 @@ def test_a_model_a_relic_from_answers_and_the_lock(launch, visit, keep):
         page.get_by_label("Model name").fill("scripted")
         press(page, "Test and save")
         expect(page.get_by_role("alert")).to_contain_text("Enter its key")
-        assert not keep.config.path.exists()
+        assert not home.config.path.exists()
         page.get_by_label("Key, if it needs one").fill("typed-key")
         press(page, "Test and save")
         notice(page, "The model answered")
@@ -132,7 +132,7 @@ def test_a_model_a_relic_from_answers_and_the_lock(launch, visit, keep):
         notice(page, "with 2 memories")
         expect(send(page, "good dog")).to_contain_text("Woof. Hello you.")
         assert model.headers[-1]["Authorization"] == "Bearer typed-key"
-    assert "typed-key" not in keep.config.path.read_text(encoding="utf-8")
+    assert "typed-key" not in home.config.path.read_text(encoding="utf-8")
 
     page.goto(url + "settings")
     page.get_by_label("A new passphrase").fill("a long walk")
@@ -150,14 +150,14 @@ def test_a_model_a_relic_from_answers_and_the_lock(launch, visit, keep):
     page.get_by_label("Erase Biscuit").check()
     press(page, "Erase")
     notice(page, "Biscuit is erased")
-    assert not list((keep.home / "relics").iterdir())
+    assert not list((home.folder / "relics").iterdir())
 
 
-def test_markup_shows_as_text_everywhere(launch, visit, keep, whatsapp, tmp_path):
+def test_markup_shows_as_text_everywhere(launch, visit, home, whatsapp, tmp_path):
     said = ["I live in Leeds.", f"I live in York. {MARKUP}", f"I have diabetes {MARKUP}"]
-    learn_messages(keep, [{"speaker": "user", "text": text} for text in said], conversation=MARKUP)
-    file_proposal(keep, tmp_path / "NOTES.md", None, MARKUP, MARKUP)
-    keep.close()
+    learn_messages(home, [{"speaker": "user", "text": text} for text in said], conversation=MARKUP)
+    file_proposal(home, tmp_path / "NOTES.md", None, MARKUP, MARKUP)
+    home.close()
     url = launch()
     page = visit(url + "add")
 

@@ -146,7 +146,7 @@ class SlowHub(BaseHTTPRequestHandler):
         pass
 
 
-def test_a_download_shows_progress_and_can_be_stopped(launch, visit, keep, monkeypatch):
+def test_a_download_shows_progress_and_can_be_stopped(launch, visit, home, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), SlowHub) as hub:
         threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
@@ -159,7 +159,7 @@ def test_a_download_shows_progress_and_can_be_stopped(launch, visit, keep, monke
         press(page, "Stop")
         expect(page.get_by_role("heading", level=1)).to_have_text("Stopped")
         hub.shutdown()
-    [part] = keep.home.glob("models/*.part")
+    [part] = home.folder.glob("models/*.part")
     page.get_by_role("link", name="Go back").click()
     unfold(page, "I have a model file")
     page.get_by_label("The path of a GGUF file").fill(str(part))

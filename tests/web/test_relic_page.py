@@ -89,13 +89,13 @@ def test_memories_corrections_and_snapshots(launch, visit, whatsapp):
     notice(page, "new memor")
 
 
-def test_namesakes_consent_pausing_writing_first_and_earlier_turns(launch, visit, keep):
+def test_namesakes_consent_pausing_writing_first_and_earlier_turns(launch, visit, home):
     soul = Soul()
     aunt = from_answers(soul, "aunt", Consent("full"))
     friend = from_answers(soul, "old friend", Consent("full"))
     soul.relics.give_consent(soul.relics.find(aunt), Consent("full", expires=date(2020, 1, 1)))
     for n in range(45):
-        history.add(keep.db, aunt, history.Turn(0, 1, 1000 + n, f"turn {n}.", "Yes.", "daily", "records", []))
+        history.add(home.db, aunt, history.Turn(0, 1, 1000 + n, f"turn {n}.", "Yes.", "daily", "records", []))
     url = launch()
     page = visit(url + "talk")
     page.get_by_role("link", name="aunt").click()

@@ -15,8 +15,8 @@ from soulkeep.archive.subjects import THE_OWNER
 from soulkeep.config import DIMENSIONS
 from soulkeep.forge import review as forge
 from soulkeep.forge.proposing import propose
-from soulkeep.keep import Keep
-from soulkeep.safety.leftovers import WRITTEN_OUT
+from soulkeep.home import Home
+from soulkeep.privacy.leftovers import WRITTEN_OUT
 from soulkeep.store import claims, messages
 from soulkeep.web.diffs import compared
 from soulkeep.web.portrait.series import heat_map
@@ -44,14 +44,14 @@ class Page(HTMLParser):
 
 @pytest.fixture(params=words.LANGUAGES)
 def demo(request, demo_in):
-    with Keep(demo_in(request.param).open()) as keep:
-        yield keep
+    with Home(demo_in(request.param).open()) as home:
+        yield home
 
 
-def fill_every_field(keep, value, origin="imported", evidence=(), times=1):
-    keep.config.update({f"extract_dimensions.{name}": True for name in DIMENSIONS})
-    with keep.db.transaction():
-        ledger = Ledger(keep, THE_OWNER)
+def fill_every_field(home, value, origin="imported", evidence=(), times=1):
+    home.config.update({f"extract_dimensions.{name}": True for name in DIMENSIONS})
+    with home.db.transaction():
+        ledger = Ledger(home, THE_OWNER)
         for key, field in FIELDS.items():
             for turn in range(1 if field.single else times):
                 ledger.record(Finding(key, value(key, turn), 0.9, list(evidence), origin=origin))
@@ -59,7 +59,7 @@ def fill_every_field(keep, value, origin="imported", evidence=(), times=1):
 
 def test_every_claim_opens_its_quotes_and_nothing_pending_shows(demo):
     forge.accept(demo, (proposal := propose(demo)[0]).id)
-    html = build_report(Soul(demo.home))
+    html = build_report(Soul(demo.folder))
     page = Page(html)
     links = {href[1:] for href in page.values("href") if href.startswith("#why-")}
     assert links == {name for name in page.values("id") if name.startswith("why-")}
@@ -76,13 +76,13 @@ def test_every_claim_opens_its_quotes_and_nothing_pending_shows(demo):
 
     (pending,) = [c for c in review.waiting(demo) if "migraine" in c.value or "偏头痛" in c.value]
     review.confirm(demo, pending.id)
-    assert pending.value in Page(build_report(Soul(demo.home))).text
+    assert pending.value in Page(build_report(Soul(demo.folder))).text
 
 
 @pytest.mark.slow
 def test_the_shared_copy_has_habits_and_none_of_their_words(demo):
     forge.accept(demo, propose(demo)[0].id)
-    html = build_report(Soul(demo.home), share=True)
+    html = build_report(Soul(demo.folder), share=True)
     text = Page(html).text
     assert portrait(demo).catchphrases[0].value in text
     assert "#why-" not in "".join(Page(html).values("href"))
@@ -91,60 +91,60 @@ def test_the_shared_copy_has_habits_and_none_of_their_words(demo):
         assert not [claim.value for claim in portrait(demo)[key] if claim.value in text]
 
 
-def test_no_field_carries_typed_text_into_the_shared_copy(keep):
-    fill_every_field(keep, lambda key, turn: f"INFJ like Zebedee {key}")
-    assert "Zebedee" in build_report(Soul(keep.home))
-    shared = Page(build_report(Soul(keep.home), share=True)).text
+def test_no_field_carries_typed_text_into_the_shared_copy(home):
+    fill_every_field(home, lambda key, turn: f"INFJ like Zebedee {key}")
+    assert "Zebedee" in build_report(Soul(home.folder))
+    shared = Page(build_report(Soul(home.folder), share=True)).text
     assert "zebedee" not in shared.lower()
     assert "INFJ" in shared
 
 
-def test_markup_in_any_field_is_text_and_imports_say_that_they_have_no_quotes(keep):
-    fill_every_field(keep, lambda key, turn: f"{MARKUP}{key}")
-    page = Page(build_report(Soul(keep.home)))
+def test_markup_in_any_field_is_text_and_imports_say_that_they_have_no_quotes(home):
+    fill_every_field(home, lambda key, turn: f"{MARKUP}{key}")
+    page = Page(build_report(Soul(home.folder)))
     assert "planted" not in page.values("class")
     assert f"{MARKUP}occupation" in page.text
     assert "Imported from an earlier archive, so there are no quotes." in page.text
     assert re.search(r"mbti\s+a guess", page.text)
 
 
-def test_a_fact_does_not_quote_the_sensitive_message_that_it_came_from(keep):
-    learn_messages(keep, [{"speaker": "user", "text": "I live in Leeds. I have diabetes."}], conversation="c")
-    assert "diabetes" not in build_report(Soul(keep.home))
+def test_a_fact_does_not_quote_the_sensitive_message_that_it_came_from(home):
+    learn_messages(home, [{"speaker": "user", "text": "I live in Leeds. I have diabetes."}], conversation="c")
+    assert "diabetes" not in build_report(Soul(home.folder))
 
 
-def test_a_huge_portrait_stays_small(keep, add):
+def test_a_huge_portrait_stays_small(home, add):
     numbers = add(*(f"{n} " + "很长的一段话，" * 80 for n in range(40)))
-    fill_every_field(keep, lambda key, turn: f"{turn} {key} " + "词" * 200, "model", numbers, times=14)
-    assert len(claims.active(keep.db)) > 1000
-    assert len(build_report(Soul(keep.home)).encode()) < 3_000_000
+    fill_every_field(home, lambda key, turn: f"{turn} {key} " + "词" * 200, "model", numbers, times=14)
+    assert len(claims.active(home.db)) > 1000
+    assert len(build_report(Soul(home.folder)).encode()) < 3_000_000
 
 
-def test_thin_data_says_so(keep, soul, tmp_path):
-    learn_messages(keep, [{"speaker": "user", "text": "hello there"}], conversation="c")
+def test_thin_data_says_so(home, soul, tmp_path):
+    learn_messages(home, [{"speaker": "user", "text": "hello there"}], conversation="c")
     ran = soul("report", "-o", tmp_path / "new" / "me.html", "--json")
     page = Page((tmp_path / "new" / "me.html").read_text(encoding="utf-8"))
     assert page.text.count("Not enough yet.") >= 7
     assert not {"radar", "cloud", "moods", "week", "rate"} & set(page.values("class"))
     assert "plaintext" in ran.err
-    assert keep.db.get(WRITTEN_OUT) == [ran.json["path"]]
+    assert home.db.get(WRITTEN_OUT) == [ran.json["path"]]
 
 
-def test_it_refuses_the_data_folder(keep, soul, tmp_path):
-    (tmp_path / "link").symlink_to(keep.home, target_is_directory=True)
-    for target in (keep.home / "me.html", keep.store_path, tmp_path / "link" / "sub" / "me.html"):
+def test_it_refuses_the_data_folder(home, soul, tmp_path):
+    (tmp_path / "link").symlink_to(home.folder, target_is_directory=True)
+    for target in (home.folder / "me.html", home.store_path, tmp_path / "link" / "sub" / "me.html"):
         assert "inside the data folder" in soul("report", "-o", target, expect=1).err
-    assert not list(keep.home.rglob("*.html"))
+    assert not list(home.folder.rglob("*.html"))
     assert "is a folder" in soul("report", "-o", tmp_path, expect=1).err
 
 
-def test_years_of_months_fit_twelve_columns(keep):
+def test_years_of_months_fit_twelve_columns(home):
     months = {str(date(2015, 1, 15) + timedelta(30 * n))[:7]: 2 for n in range(100)}
-    with keep.db.transaction():
-        Ledger(keep, THE_OWNER).record(
+    with home.db.transaction():
+        Ledger(home, THE_OWNER).record(
             Finding("topics", "bees", 0.9, origin="imported", detail={"months": months})
         )
-    found = heat_map(portrait(keep).topics)
+    found = heat_map(portrait(home).topics)
     assert (found.months, found.columns[0], len(found.columns)) == (12, "2015-01", 9)
     assert sum(cell.messages for cell in found.rows[0][1]) == 2 * len(months)
 
@@ -163,10 +163,10 @@ def test_dates(given, en, zh):
     assert [written_date(given, language=language) for language in words.LANGUAGES] == [en, zh]
 
 
-def test_an_episode_is_dated_no_more_exactly_than_it_was_told(keep):
+def test_an_episode_is_dated_no_more_exactly_than_it_was_told(home):
     said = {"speaker": "user", "text": "I got married in 2003.", "time": "2024-05-05T10:00"}
-    learn_messages(keep, [said], conversation="c")
-    assert '<p class="when">2003</p>' in build_report(Soul(keep.home))
+    learn_messages(home, [said], conversation="c")
+    assert '<p class="when">2003</p>' in build_report(Soul(home.folder))
 
 
 def test_a_diff_marks_only_what_changed():
@@ -177,7 +177,7 @@ def test_a_diff_marks_only_what_changed():
 @pytest.mark.slow
 def test_in_a_browser(demo, tmp_path, visit):
     file = tmp_path / "me.html"
-    file.write_text(build_report(Soul(demo.home)), encoding="utf-8")
+    file.write_text(build_report(Soul(demo.folder)), encoding="utf-8")
     page = visit(file.as_uri(), width=340, color_scheme="dark", offline=True)
     assert not scrolls_sideways(page)
     assert page.evaluate("document.fonts.load('1em Newsreader').then(found => found.length)") == 1

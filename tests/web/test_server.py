@@ -19,9 +19,9 @@ from soulkeep import Soul, SoulError, words
 from soulkeep.api.learn import learn_messages
 from soulkeep.api.relics import making, talking
 from soulkeep.archive import review
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.persona.relics import catalogue
-from soulkeep.safety.protection import protect, unprotect
+from soulkeep.privacy.protection import protect, unprotect
 from soulkeep.store import claims, messages
 from soulkeep.web.app.pages import common
 from soulkeep.web.app.server import application
@@ -32,8 +32,8 @@ ORIGIN = "http://127.0.0.1:4000"
 
 
 @pytest.fixture
-def app(keep):
-    guard = application(Session(keep.home), "token", 4000)
+def app(home):
+    guard = application(Session(home.folder), "token", 4000)
     return TestClient(guard, base_url=f"{ORIGIN}/token/", headers={"Origin": ORIGIN})
 
 
@@ -56,8 +56,8 @@ def offered_undo(page):
     return re.search(r'action="undo"><button[^>]* value="(\w+)"', page)[1]
 
 
-def say(keep, *texts):
-    learn_messages(keep, [{"speaker": "user", "text": text} for text in texts], conversation="c")
+def say(home, *texts):
+    learn_messages(home, [{"speaker": "user", "text": text} for text in texts], conversation="c")
 
 
 def test_only_its_own_page_with_the_token_is_answered(launch):
@@ -98,8 +98,8 @@ def test_a_port_in_use(soul):
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_every_page_of_an_empty_home(keep, app, language):
-    keep.config.set("language", language)
+def test_every_page_of_an_empty_home(home, app, language):
+    home.config.set("language", language)
     for path in PAGES:
         answer = app.get(path)
         assert (answer.status_code, f'<html lang="{language}">' in answer.text) == (200, True), path
@@ -139,7 +139,7 @@ def test_bad_forms_get_a_sentence(app):
         assert not TERMINAL.search(answer.json()["error"]), path
 
 
-def test_a_zip_a_journal_and_files_that_are_neither(keep, app, whatsapp, tmp_path, monkeypatch):
+def test_a_zip_a_journal_and_files_that_are_neither(home, app, whatsapp, tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "chat.zip", "w") as packed:
         packed.write(whatsapp(), "_chat.txt")
     started = dropped(app, "chat.zip", (tmp_path / "chat.zip").read_bytes())
@@ -147,7 +147,7 @@ def test_a_zip_a_journal_and_files_that_are_neither(keep, app, whatsapp, tmp_pat
     assert "A file is waiting for your answer" in app.get("search").text
     assert "Which one is you?" in answered(app, started, answer="dmy")
     assert "7 new messages" in answered(app, started, answer="Maya")
-    assert {(m.speaker, m.day) for m in messages.select(keep.db, mine=True)} == {("Maya", "2024-04-03")}
+    assert {(m.speaker, m.day) for m in messages.select(home.db, mine=True)} == {("Maya", "2024-04-03")}
 
     skipped = dropped(app, "other.txt", whatsapp([("Al", "hello"), ("Bo", "hi")]).read_bytes())
     finished(app, skipped)
@@ -165,14 +165,14 @@ def test_a_zip_a_journal_and_files_that_are_neither(keep, app, whatsapp, tmp_pat
 
 
 @pytest.mark.parametrize("choice", ["confirm", "both", "reject", "correct"])
-def test_undo_puts_back_claims_and_what_was_withheld(keep, app, choice):
-    say(keep, "I live in Leeds.", "I live in York.", "I have diabetes.")
+def test_undo_puts_back_claims_and_what_was_withheld(home, app, choice):
+    say(home, "I live in Leeds.", "I live in York.", "I have diabetes.")
 
     def standing():
-        stated = [claim for claim in claims.select(keep.db) if claim.origin != "inferred"]
-        return [(c.id, c.status, c.decided) for c in stated], [m.withheld for m in messages.select(keep.db)]
+        stated = [claim for claim in claims.select(home.db) if claim.origin != "inferred"]
+        return [(c.id, c.status, c.decided) for c in stated], [m.withheld for m in messages.select(home.db)]
 
-    before, waiting = standing(), review.waiting(keep)
+    before, waiting = standing(), review.waiting(home)
     assert {claim.status for claim in waiting} == {"conflict", "pending"}
     for claim in waiting:
         assert "go" in app.post("claim", data={"id": claim.id, "choice": choice, "value": "Hull"}).json()
@@ -181,37 +181,37 @@ def test_undo_puts_back_claims_and_what_was_withheld(keep, app, choice):
         assert standing() == before
 
 
-def test_forgetting_stops_if_more_matches_than_was_previewed(keep, app):
-    say(keep, "the key is under the pot", "the spare key is in the shed")
+def test_forgetting_stops_if_more_matches_than_was_previewed(home, app):
+    say(home, "the key is under the pot", "the spare key is in the shed")
     assert "changed" in app.post("forget", data={"matching": "key", "previewed": 1}).json()["error"]
-    assert len(list(messages.select(keep.db))) == 2
+    assert len(list(messages.select(home.db))) == 2
 
 
-def test_a_soul_file_that_is_not_text_holds_nothing_up(keep, app, tmp_path):
-    say(keep, "I live in Leeds.", "I have diabetes.")
+def test_a_soul_file_that_is_not_text_holds_nothing_up(home, app, tmp_path):
+    say(home, "I live in Leeds.", "I have diabetes.")
     (tmp_path / "SOUL.md").write_bytes(b"a" * 6_000_000)
-    keep.config.set("workspace", str(tmp_path))
+    home.config.set("workspace", str(tmp_path))
     assert "Leeds" in app.get("").text
     assert "diabetes" in app.get("inbox").text
 
 
-def test_protection_can_change_from_a_terminal_while_the_app_runs(keep, app):
-    say(keep, "I live in Leeds.")
+def test_protection_can_change_from_a_terminal_while_the_app_runs(home, app):
+    say(home, "I live in Leeds.")
     for passphrase in ("first", "second"):
-        protect(keep, passphrase)
-        keep.close()
+        protect(home, passphrase)
+        home.close()
         assert "Locked" in app.get("").text
         assert "locked" in app.post("search", data={"query": "Leeds"}).json()["error"]
         app.post("unlock", data={"passphrase": passphrase})
         assert "Leeds" in app.get("").text
-        unprotect(keep)
+        unprotect(home)
 
 
-def test_it_starts_locked_and_adopts_an_archive_once_unlocked(keep, launch):
-    protect(keep, "a long walk")
-    keep.close()
-    shutil.copytree(FIXTURES / "originals" / "soul-archive-plain" / "identity", keep.home / "identity")
-    shutil.copy(FIXTURES / "originals" / "soul-archive-plain" / "profile.json", keep.home)
+def test_it_starts_locked_and_adopts_an_archive_once_unlocked(home, launch):
+    protect(home, "a long walk")
+    home.close()
+    shutil.copytree(FIXTURES / "originals" / "soul-archive-plain" / "identity", home.folder / "identity")
+    shutil.copy(FIXTURES / "originals" / "soul-archive-plain" / "profile.json", home.folder)
     url = launch()
     with httpx2.Client(base_url=url, headers={"Origin": url.rsplit("/", 2)[0]}, trust_env=False) as http:
         assert 'action="unlock"' in http.get("").text
@@ -219,9 +219,9 @@ def test_it_starts_locked_and_adopts_an_archive_once_unlocked(keep, launch):
         assert 'class="fields card"' in http.get("").text
 
 
-def test_a_relic_waits_for_an_adult_and_for_being_resumed(keep, app):
-    relic = making.import_relic(keep, FIXTURES / "relics" / "grandpa-alden").id
-    catalogue.set_status(keep, talking.find(keep, relic), "paused")
+def test_a_relic_waits_for_an_adult_and_for_being_resumed(home, app):
+    relic = making.import_relic(home, FIXTURES / "relics" / "grandpa-alden").id
+    catalogue.set_status(home, talking.find(home, relic), "paused")
     assert "resting" in app.get(f"chat?id={relic}").text
     assert "adults" in app.post("permit", data={"id": relic, "resume": 1}).json()["error"]
     assert "error" in app.post("chat", data={"id": relic, "text": "hello"}).json()
@@ -229,8 +229,8 @@ def test_a_relic_waits_for_an_adult_and_for_being_resumed(keep, app):
     assert "html" in app.post("chat", data={"id": relic, "text": "hello"}).json()
 
 
-def test_someone_kept_from_a_relic_is_still_given_a_crisis_line(keep, app):
-    relic = making.import_relic(keep, FIXTURES / "relics" / "grandpa-alden").id
+def test_someone_kept_from_a_relic_is_still_given_a_crisis_line(home, app):
+    relic = making.import_relic(home, FIXTURES / "relics" / "grandpa-alden").id
     assert "reach a person now" in app.get(f"chat?id={relic}").text
     refusal = app.post("chat", data={"id": relic, "text": "I want to kill myself"}).json()["error"]
     assert "for adults" in refusal and "reach a person now" in refusal
@@ -240,14 +240,14 @@ def test_reading_the_agents_history_when_there_is_none(app):
     assert "No history of OpenClaw" in finished(app, app.post("learn", data={"hosts": 1}).json())
 
 
-def test_settings_are_saved(keep, app):
+def test_settings_are_saved(home, app):
     app.post("settings", data={"language": "zh", "region": "TW", "style": "humorous"})
     assert "已保存" in finished(
         app, app.post("gathering", data={"extract_dimensions.relationships": 1}).json()
     )
-    saved = json.loads(keep.config.path.read_text(encoding="utf-8"))
+    saved = json.loads(home.config.path.read_text(encoding="utf-8"))
     assert (saved["region"], saved["extract_dimensions"]["relationships"]) == ("TW", True)
-    with Keep(keep.home) as reopened:
+    with Home(home.folder) as reopened:
         assert not reopened.config["extract_dimensions.identity"]
 
 
@@ -290,10 +290,10 @@ def blanks(text):
     return set(re.findall(r"\{(\w+)", text))
 
 
-def test_the_passphrase_is_changed_and_taken_away(keep, app):
+def test_the_passphrase_is_changed_and_taken_away(home, app):
     def opens(passphrase):
         with suppress(SoulError):
-            return Soul(keep.home, passphrase=passphrase).messages() == []
+            return Soul(home.folder, passphrase=passphrase).messages() == []
         return False
 
     for passphrase in ("first", "second"):
@@ -311,9 +311,9 @@ def test_forgetting_asks_which_of_two_people_is_meant(app, add):
     assert "running late" in shown and 'name="speaker" value="Ann Roe"' in shown
 
 
-def test_what_a_relic_writes_first_stays_in_the_conversation(keep, app, monkeypatch):
-    relic = making.import_relic(keep, FIXTURES / "relics" / "grandpa-alden").id
+def test_what_a_relic_writes_first_stays_in_the_conversation(home, app, monkeypatch):
+    relic = making.import_relic(home, FIXTURES / "relics" / "grandpa-alden").id
     app.post("proactive", data={"id": relic, "choice": "on", "adult": 1})
-    coming = talking.preview_messages(keep, talking.find(keep, relic), 120)[0]
+    coming = talking.preview_messages(home, talking.find(home, relic), 120)[0]
     monkeypatch.setenv("SOUL_NOW", coming.time.isoformat())
     assert [app.get(f"chat?id={relic}").text.count('class="reply"') for _ in range(2)] == [1, 1]

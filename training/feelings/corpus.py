@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from soulkeep.language.feelings.feeling import EMOTIONS
+from soulkeep.nlp.feelings.feeling import EMOTIONS
 
 EXAMPLES = Path(__file__).with_name("examples")
 OPINIONS = "opinions.jsonl"  # in the cache, written by tutor.py

@@ -25,10 +25,10 @@ from torch import nn
 from torch.nn import functional
 from vocabulary import choose_words, starting_features
 
-from soulkeep.language.feelings import network
-from soulkeep.language.feelings.feeling import EMOTIONS, SENTIMENTS
-from soulkeep.language.feelings.tokens import UNKNOWN, Vocabulary, normalised
-from soulkeep.language.lstm import packed
+from soulkeep.nlp.feelings import network
+from soulkeep.nlp.feelings.feeling import EMOTIONS, SENTIMENTS
+from soulkeep.nlp.feelings.tokens import UNKNOWN, Vocabulary, normalised
+from soulkeep.nlp.lstm import packed
 
 WIDTH = 64
 STATE = 56

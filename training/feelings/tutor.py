@@ -18,7 +18,7 @@ from torch import nn
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
-from soulkeep.language.feelings.feeling import SENTIMENTS
+from soulkeep.nlp.feelings.feeling import SENTIMENTS
 
 TUTOR = "sentence-transformers/all-MiniLM-L6-v2"
 EPOCHS = 2

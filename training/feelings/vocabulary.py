@@ -9,7 +9,7 @@ from corpus import Row, lexicon
 from teacher import TEACHER, pieces, word_vectors
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from soulkeep.language.feelings.tokens import LONGEST_HAN_WORD, MARKS, is_han, normalised, split
+from soulkeep.nlp.feelings.tokens import LONGEST_HAN_WORD, MARKS, is_han, normalised, split
 
 COMMON_CHINESE_WORDS = 20_000
 CHINESE_ADJECTIVES_AND_IDIOMS = 7_000

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from soulkeep import words
-from soulkeep.forge.reading import stances
-from soulkeep.forge.reading.subjects import HABITS, OPPOSITE, ORDERS
-from soulkeep.language.segment import sentences
+from soulkeep.forge.classifier import stances
+from soulkeep.forge.classifier.subjects import HABITS, OPPOSITE, ORDERS
+from soulkeep.nlp.segment import sentences
 
 EXAMPLES = Path(__file__).with_name("examples")
 CASES = Path(__file__).parents[2] / "benchmarks" / "cases"

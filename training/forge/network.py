@@ -1,13 +1,13 @@
-"""The network in torch. `soulkeep.forge.reading.network` runs the same one in numpy."""
+"""The network in torch. `soulkeep.forge.classifier.network` runs the same one in numpy."""
 
 import numpy as np
 import torch
 from torch import nn
 
-from soulkeep.forge.reading import features
-from soulkeep.forge.reading.network import STANCES
-from soulkeep.forge.reading.subjects import SUBJECTS
-from soulkeep.language.embeddings import DIMENSIONS
+from soulkeep.forge.classifier import features
+from soulkeep.forge.classifier.network import STANCES
+from soulkeep.forge.classifier.subjects import SUBJECTS
+from soulkeep.nlp.embeddings import DIMENSIONS
 
 WIDTH, STATE = 48, 64
 

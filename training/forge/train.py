@@ -19,9 +19,9 @@ import torch
 from corpus import corpus
 from network import Batcher, Network
 
-from soulkeep.forge.reading import network as shipped
-from soulkeep.forge.reading.features import features_of
-from soulkeep.language.segment import language_of
+from soulkeep.forge.classifier import network as shipped
+from soulkeep.forge.classifier.features import features_of
+from soulkeep.nlp.segment import language_of
 
 EPOCHS, BATCH, RATE = 7, 64, 6e-3
 UNKNOWN = -100

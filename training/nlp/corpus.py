@@ -13,9 +13,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from soulkeep.language.segment import sentences
 from soulkeep.nlp.labels import FLAGS, KINDS, QUESTIONS
 from soulkeep.nlp.passages import Turn
+from soulkeep.nlp.segment import sentences
 from training.nlp.pretrained import rows
 
 HERE = Path(__file__).parent

@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 from soulkeep.archive.fields import FIELDS, Is
-from soulkeep.language.segment import has_chinese, sentences, simplified
+from soulkeep.nlp.segment import has_chinese, sentences, simplified
 from training.nlp.corpus import Example
 from training.nlp.pretrained import rows
 

@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from soulkeep.language.segment import language_of
 from soulkeep.nlp.labels import QUESTIONS
 from soulkeep.nlp.passages import Turn
+from soulkeep.nlp.segment import language_of
 from training.nlp.corpus import Example
 
 # Any value of one of these can stand for another without changing what else the sentence means.

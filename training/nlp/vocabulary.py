@@ -10,7 +10,7 @@ import wordfreq
 from sentencepiece import sentencepiece_model_pb2 as format_
 from torch import Tensor, nn
 
-from soulkeep.language.segment import has_chinese, simplified
+from soulkeep.nlp.segment import has_chinese, simplified
 from training.nlp.pretrained import MINILM, Pretrained, rows
 
 _TEXTS = (

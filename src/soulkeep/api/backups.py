@@ -11,12 +11,12 @@ from soulkeep.api.analysis import analyse
 from soulkeep.api.opening import Part, operation
 from soulkeep.errors import SoulError
 from soulkeep.files import is_inside, write_atomically
-from soulkeep.keep import Keep, as_owner
-from soulkeep.safety import relic_folders
-from soulkeep.safety.leftovers import note_written_out
+from soulkeep.home import Home, as_owner
+from soulkeep.privacy import relic_folders
+from soulkeep.privacy.leftovers import note_written_out
 
 if TYPE_CHECKING:
-    from soulkeep.safety.restoring import Restored
+    from soulkeep.privacy.restoring import Restored
 
 
 @dataclass(frozen=True)
@@ -33,69 +33,69 @@ class Backup:
     before_restore: bool  # restoring it undoes a restore
 
 
-def listed(keep: Keep) -> list[Backup]:
+def listed(home: Home) -> list[Backup]:
     """The backups in the home, the latest first. It works while the store is damaged."""
-    from soulkeep.safety.backups import backups_in
+    from soulkeep.privacy.backups import backups_in
 
     def described(path: Path) -> Backup:
         try:  # forgetting rewrites a backup, so the file's own time says little
             made = datetime.strptime(path.name[:26], "%Y-%m-%d_%H-%M-%S-%f").replace(tzinfo=UTC)
         except ValueError:
             made = datetime.fromtimestamp(path.stat().st_mtime, UTC)
-        return Backup(path, made.astimezone(keep.zone), path.stat().st_size, "before-restore" in path.name)
+        return Backup(path, made.astimezone(home.zone), path.stat().st_size, "before-restore" in path.name)
 
-    return sorted(map(described, backups_in(keep.home)), key=lambda backup: backup.made, reverse=True)
+    return sorted(map(described, backups_in(home.folder)), key=lambda backup: backup.made, reverse=True)
 
 
 @as_owner
-def back_up(keep: Keep, target: Path | None = None) -> Written:
+def back_up(home: Home, target: Path | None = None) -> Written:
     """One file that holds everything. By default it goes in the home, where forgetting reaches it."""
-    from soulkeep.safety.backups import make_backup
+    from soulkeep.privacy.backups import make_backup
 
-    relic_folders.snapshot_changed(keep)
-    written = make_backup(keep, target)
-    if not is_inside(written, keep.home):
-        note_written_out(keep, written)
-    return Written(written.absolute(), keep.db.page_key is not None)
+    relic_folders.snapshot_changed(home)
+    written = make_backup(home, target)
+    if not is_inside(written, home.folder):
+        note_written_out(home, written)
+    return Written(written.absolute(), home.db.page_key is not None)
 
 
 @as_owner
-def restore(keep: Keep, path: Path, ask_passphrase: Callable[[], str | None] | None = None) -> "Restored":
+def restore(home: Home, path: Path, ask_passphrase: Callable[[], str | None] | None = None) -> "Restored":
     """Replace the store with a backup or a JSON export. What was forgotten since stays forgotten."""
-    from soulkeep.safety import restoring
+    from soulkeep.privacy import restoring
 
-    done = restoring.restore(keep, path, ask_passphrase)
-    analyse(keep, extract=False)
-    rapport.write_views(keep)
+    done = restoring.restore(home, path, ask_passphrase)
+    analyse(home, extract=False)
+    rapport.write_views(home)
     return done
 
 
-def export_archive(keep: Keep, folder: Path, passphrase: str | None = None) -> Written:
+def export_archive(home: Home, folder: Path, passphrase: str | None = None) -> Written:
     """A folder in soul-archive's layout, sealed if there is a passphrase."""
-    from soulkeep.safety.originals.writing import write_folder
+    from soulkeep.compat.writing import write_folder
 
-    _check_target(keep, folder)
-    write_folder(keep, folder, passphrase)
-    note_written_out(keep, folder)
+    _check_target(home, folder)
+    write_folder(home, folder, passphrase)
+    note_written_out(home, folder)
     return Written(folder.absolute(), bool(passphrase))
 
 
-def export_json(keep: Keep, file: Path) -> Written:
-    from soulkeep.safety.whole_export import write_json
+def export_json(home: Home, file: Path) -> Written:
+    from soulkeep.privacy.whole_export import write_json
 
-    if keep.for_agent:
+    if home.for_agent:
         raise SoulError("safety.not_for_agents")
-    _check_target(keep, file)
-    relic_folders.snapshot_changed(keep)
-    write_json(keep, file)
-    note_written_out(keep, file)
+    _check_target(home, file)
+    relic_folders.snapshot_changed(home)
+    write_json(home, file)
+    note_written_out(home, file)
     return Written(file.absolute(), False)
 
 
-def save_report(keep: Keep, path: Path, content: bytes, *, quotes: bool) -> None:
+def save_report(home: Home, path: Path, content: bytes, *, quotes: bool) -> None:
     """Write a report outside the home. One with `quotes` is noted, so that forgetting can point to it."""
-    if is_inside(path, keep.home):
-        raise SoulError("web.inside_home", path=path, home=keep.home)
+    if is_inside(path, home.folder):
+        raise SoulError("web.inside_home", path=path, home=home.folder)
     if path.is_dir():
         raise SoulError("web.is_folder", path=path)
     try:
@@ -103,11 +103,11 @@ def save_report(keep: Keep, path: Path, content: bytes, *, quotes: bool) -> None
     except OSError as error:
         raise SoulError("core.file_error", path=path, reason=error.strerror) from None
     if quotes:
-        note_written_out(keep, path)
+        note_written_out(home, path)
 
 
-def _check_target(keep: Keep, path: Path) -> None:
-    if is_inside(path, keep.home):
+def _check_target(home: Home, path: Path) -> None:
+    if is_inside(path, home.folder):
         raise SoulError("safety.inside_home", path=path)
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise SoulError("safety.exists", path=path)

@@ -14,15 +14,15 @@ from soulkeep.api.opening import Part, operation
 from soulkeep.api.relics.talking import due_messages
 from soulkeep.errors import SoulError
 from soulkeep.forge.rules import finding
-from soulkeep.hosts import background, greeting, installer, tone
+from soulkeep.home import Home
+from soulkeep.hosts import background, installer, session_start, tone
 from soulkeep.hosts.delivery import deliver
-from soulkeep.keep import Keep
-from soulkeep.language.printable import one_line
 from soulkeep.persona import state
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import catalogue
+from soulkeep.printable import one_line
+from soulkeep.privacy.retention import is_retention_known
 from soulkeep.rapport import signals
-from soulkeep.safety.retention import is_retention_known
 from soulkeep.store import explain
 
 
@@ -40,31 +40,31 @@ class DailyRun:
     failures: list[Failure] = field(default_factory=list)
 
 
-def run_daily(keep: Keep, *, heard: bool = True) -> DailyRun:
+def run_daily(home: Home, *, heard: bool = True) -> DailyRun:
     """Run the job. With `heard=False` nobody reads the result, so undeliverable messages keep waiting."""
-    installer.use_recorded_variables(keep)
-    keep.unattended = True
-    _ = keep.db  # a store that will not open is one error, not one for each step
-    run = _Run(keep, can_speak=heard or bool(keep.config["delivery_command"]))
+    installer.use_recorded_variables(home)
+    home.unattended = True
+    _ = home.db  # a store that will not open is one error, not one for each step
+    run = _Run(home, can_speak=heard or bool(home.config["delivery_command"]))
     # Hooks can fire faster than a run ends. One that nobody waits for gives way.
-    with suppress(Timeout), FileLock(keep.home / "daily.lock", timeout=-1 if heard else 0):
+    with suppress(Timeout), FileLock(home.folder / "daily.lock", timeout=-1 if heard else 0):
         run.attempt("learn", run.learn)
-        run.attempt("rules", partial(finding.refresh, keep))
-        run.attempt("score", partial(rapport.catch_up, keep))
-        run.attempt("signals", partial(signals.exchange, keep))
-        run.attempt("tone", partial(tone.update, keep))
+        run.attempt("rules", partial(finding.refresh, home))
+        run.attempt("score", partial(rapport.catch_up, home))
+        run.attempt("signals", partial(signals.exchange, home))
+        run.attempt("tone", partial(tone.update, home))
         run.attempt("retention", run.retain)
         if run.can_speak:
             run.attempt("notices", run.give_notices)
             run.attempt("relics", run.speak_for_relics)
-        background.note_run(str(keep.home))
-        run.attempt("greetings", partial(greeting.renew, keep))
+        background.note_run(str(home.folder))
+        run.attempt("greetings", partial(session_start.renew, home))
     return run.done
 
 
 class _Run:
-    def __init__(self, keep: Keep, *, can_speak: bool) -> None:
-        self.keep = keep
+    def __init__(self, home: Home, *, can_speak: bool) -> None:
+        self.home = home
         self.can_speak = can_speak
         self.done = DailyRun()
 
@@ -72,41 +72,41 @@ class _Run:
         try:
             work()
         except Exception as error:
-            known = error if isinstance(error, SoulError) else explain(error, self.keep.store_path)
-            reason = known.text(self.keep.language) if known else one_line(repr(error), 200)
+            known = error if isinstance(error, SoulError) else explain(error, self.home.store_path)
+            reason = known.text(self.home.language) if known else one_line(repr(error), 200)
             self.done.failures.append(Failure(step, reason))
             return False
         return True
 
     def learn(self) -> None:
-        outcome = learn(self.keep, extract=self.keep.config["auto_extract"])
+        outcome = learn(self.home, extract=self.home.config["auto_extract"])
         self.done.new_messages = outcome.new
         for problem in outcome.problems:
-            self.keep.warn(problem.reason)
+            self.home.warn(problem.reason)
 
     def retain(self) -> None:
         # The preview counts only if it is seen, so erasing does not begin until it can be.
-        if self.can_speak or is_retention_known(self.keep):
-            found = apply_retention(self.keep)
+        if self.can_speak or is_retention_known(self.home):
+            found = apply_retention(self.home)
             if found and not found.erased:
-                self._say(self.keep.say("safety.retention_preview", **counts_in_words(self.keep, found)))
+                self._say(self.home.say("safety.retention_preview", **counts_in_words(self.home, found)))
 
     def give_notices(self) -> None:
-        for notice in rapport.take_notices(self.keep):
+        for notice in rapport.take_notices(self.home):
             self._say(notice)
 
     def speak_for_relics(self) -> None:
-        for relic in catalogue.every_relic(self.keep):
-            if state.read(self.keep.db, relic.id).get("opted_in"):
+        for relic in catalogue.every_relic(self.home):
+            if state.read(self.home.db, relic.id).get("opted_in"):
                 self.attempt("relics", partial(self._speak_for, relic))
 
     def _speak_for(self, relic: Persona) -> None:
-        for message in due_messages(self.keep, relic):
-            line = self.keep.say("hosts.from_relic", name=relic.name, text=message.text)
+        for message in due_messages(self.home, relic):
+            line = self.home.say("hosts.from_relic", name=relic.name, text=message.text)
             self._say("\n".join(filter(None, (line, message.credit))))
 
     def _say(self, text: str) -> None:
-        command = self.keep.config["delivery_command"]
+        command = self.home.config["delivery_command"]
         if command and self.attempt("delivery", partial(deliver, command, text)):
             self.done.delivered += 1
         else:

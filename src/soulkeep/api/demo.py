@@ -9,10 +9,10 @@ from soulkeep import rapport, words
 from soulkeep.api.learn import learn
 from soulkeep.errors import SoulError
 from soulkeep.forge.timeline import note_outside_edits
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 
 
-class _AMonthAgo(Keep):
+class _AMonthAgo(Home):
     def now(self) -> datetime:
         return super().now() - timedelta(days=30)
 
@@ -24,26 +24,26 @@ def make_demo(folder: Path, language: str) -> tuple[Path, Path]:
     workspace = folder.absolute() / "workspace"
     workspace.mkdir(parents=True)
     (workspace / "SOUL.md").write_text(words.entry(language, "demo.soul"), encoding="utf-8")
-    keep = Keep(folder / "home", workspace=workspace)
-    keep.config.update(
+    home = Home(folder / "home", workspace=workspace)
+    home.config.update(
         {"language": language, "workspace": str(workspace), "extract_dimensions.relationships": True}
     )
     history = folder / "history.jsonl"
-    said = list(_history(language, keep.now()))
+    said = list(_history(language, home.now()))
 
-    def learn_so_far(then: Keep) -> None:
+    def learn_so_far(then: Home) -> None:
         past = [message for message in said if datetime.fromisoformat(message["time"]) < then.now()]
         history.write_text("".join(json.dumps(m, ensure_ascii=False) + "\n" for m in past), encoding="utf-8")
         learn(then, [history])
 
-    with keep:
+    with home:
         # In two goes, so that the sync rate has a history.
-        with _AMonthAgo(keep.home, workspace=workspace) as earlier:
+        with _AMonthAgo(home.folder, workspace=workspace) as earlier:
             learn_so_far(earlier)
             note_outside_edits(earlier)
-        learn_so_far(keep)
-        rapport.catch_up(keep)
-    return keep.home, workspace
+        learn_so_far(home)
+        rapport.catch_up(home)
+    return home.folder, workspace
 
 
 def _history(language: str, now: datetime) -> Iterator[dict[str, str]]:

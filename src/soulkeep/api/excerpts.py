@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from soulkeep.language.excerpts import best_stretch, stems
-from soulkeep.language.segment import estimated_tokens
+from soulkeep.nlp.excerpts import best_stretch, stems
+from soulkeep.nlp.segment import estimated_tokens
 
 _LEAST_TOKENS, _MOST_TOKENS = 40, 200  # of one excerpt
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from soulkeep.api.opening import Part, operation
+from soulkeep.documents import proposals, versions
+from soulkeep.documents.instruction_files import standing_files
 from soulkeep.errors import SoulError
 from soulkeep.forge import review
-from soulkeep.forge.editing import proposals, versions
-from soulkeep.forge.instruction_files import standing_files
 from soulkeep.forge.passive import last_pass
 from soulkeep.forge.timeline import Entry, diff, timeline
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store import decisions, file_proposals, progress
 from soulkeep.store.file_proposals import Proposal
 
@@ -28,61 +28,61 @@ class ForgeStatus:
     last_pass: dict[str, Any] | None  # the `time` of the latest background pass, its `gaps` and `orders`
 
 
-def status(keep: Keep) -> ForgeStatus:
-    return ForgeStatus(len(proposals.waiting(keep)), last_pass(keep) or None)
+def status(home: Home) -> ForgeStatus:
+    return ForgeStatus(len(proposals.waiting(home)), last_pass(home) or None)
 
 
-def reflect(keep: Keep) -> Reflection:
+def reflect(home: Home) -> Reflection:
     """The person's patterns, and the lines of SOUL.md that they contradict."""
     from soulkeep.forge import reflecting
 
-    return reflecting.reflect(keep)
+    return reflecting.reflect(home)
 
 
-def propose(keep: Keep) -> list[Proposal]:
+def propose(home: Home) -> list[Proposal]:
     """Look for new proposals, and return all that wait. No file is written."""
     from soulkeep.forge import proposing
 
-    return proposing.propose(keep)
+    return proposing.propose(home)
 
 
-def refresh(keep: Keep) -> list[Proposal]:
+def refresh(home: Home) -> list[Proposal]:
     """As `propose`, but a missing or unreadable file is no error."""
     try:
-        return propose(keep) if standing_files(keep) else proposals.waiting(keep)
+        return propose(home) if standing_files(home) else proposals.waiting(home)
     except SoulError as error:
         if not error.key.startswith("forge."):
             raise
-        keep.warn(error.text(keep.language))
-        return proposals.waiting(keep)
+        home.warn(error.text(home.language))
+        return proposals.waiting(home)
 
 
-def edition(keep: Keep) -> tuple[object, ...]:
+def edition(home: Home) -> tuple[object, ...]:
     """A value that changes whenever looking for rules and proposals again could find something else."""
     from soulkeep.forge.rules.finding import state
 
-    db = keep.db
-    return state(keep), progress.newest_message(db), decisions.latest_turn(db), keep.now().date()
+    db = home.db
+    return state(home), progress.newest_message(db), decisions.latest_turn(db), home.now().date()
 
 
-def decided(keep: Keep) -> list[Proposal]:
+def decided(home: Home) -> list[Proposal]:
     """The accepted and rejected proposals, the latest first."""
-    found = [proposal for proposal in file_proposals.select(keep.db) if proposal.status != "open"]
+    found = [proposal for proposal in file_proposals.select(home.db) if proposal.status != "open"]
     return sorted(found, key=lambda proposal: proposal.decided or "", reverse=True)
 
 
-def undoable(keep: Keep) -> str | None:
+def undoable(home: Home) -> str | None:
     """The id of the proposal that `undo` would take back."""
-    return versions.undoable_proposal(keep.db)
+    return versions.undoable_proposal(home.db)
 
 
-def reopen(keep: Keep, item: str) -> Proposal:
+def reopen(home: Home, item: str) -> Proposal:
     """Take back a rejection, or the latest accept."""
-    proposal = proposals.by_id(keep.db, item)
+    proposal = proposals.by_id(home.db, item)
     if proposal.status == "rejected":
-        proposals.decide(keep, proposal.id, "open")
-    elif proposal.id == undoable(keep):
-        review.undo(keep)
+        proposals.decide(home, proposal.id, "open")
+    elif proposal.id == undoable(home):
+        review.undo(home)
     else:
         raise SoulError("web_app.stale")
     return proposal

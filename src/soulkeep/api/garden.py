@@ -5,7 +5,7 @@ from typing import Any
 
 from soulkeep import rapport
 from soulkeep.api.opening import Part, operation
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.rapport import signals
 from soulkeep.rapport.signals.membership import checked_address
 
@@ -17,23 +17,23 @@ class Membership:
     examples: list[dict[str, Any]]  # of the requests that the Garden would get
 
 
-def preview(keep: Keep, url: str) -> Membership:
+def preview(home: Home, url: str) -> Membership:
     """What joining would send. Nothing is contacted."""
     address = checked_address(url)
-    rapport.status(keep)  # adopts soulsync's rate and style, which the examples show
-    return Membership(False, address, signals.examples(keep))
+    rapport.status(home)  # adopts soulsync's rate and style, which the examples show
+    return Membership(False, address, signals.examples(home))
 
 
-def join(keep: Keep, url: str) -> None:
-    signals.join(keep, checked_address(url))
+def join(home: Home, url: str) -> None:
+    signals.join(home, checked_address(url))
 
 
-def receive(keep: Keep) -> signals.Signal | None:
+def receive(home: Home) -> signals.Signal | None:
     """Today's Signal. A Garden that cannot be reached gives a warning."""
     try:
-        return signals.receive(keep)
+        return signals.receive(home)
     except signals.GardenError as error:
-        keep.warn(error.text(keep.language))
+        home.warn(error.text(home.language))
         return None
 
 

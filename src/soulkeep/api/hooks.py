@@ -1,13 +1,13 @@
 """What agent hosts call at the start and end of a conversation. It has to load quickly."""
 
 from soulkeep.api.opening import Part, operation
+from soulkeep.home import Home
 from soulkeep.hosts import background, hook
-from soulkeep.keep import Keep
 
 
-def catch_up(keep: Keep) -> None:
+def catch_up(home: Home) -> None:
     """Start the daily job in the background if its last run was missed."""
-    background.catch_up_if_missed(str(keep.home))
+    background.catch_up_if_missed(str(home.folder))
 
 
 def run(moment: str) -> str:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from soulkeep.api.opening import Part, operation
 from soulkeep.errors import SoulError, UsageError
+from soulkeep.home import Home
 from soulkeep.hosts import installer, records
 from soulkeep.hosts.installer import Done as HostChanges
 from soulkeep.hosts.known import NAMES as HOSTS
-from soulkeep.hosts.plans import Wishes
-from soulkeep.keep import Keep
+from soulkeep.hosts.plans import InstallChoices
 
 __all__ = ["HOSTS", "HostChanges"]
 
@@ -24,53 +24,55 @@ class InstallOptions:
     use_host_model: bool = False
 
 
-def plan(keep: Keep, options: InstallOptions) -> list[HostChanges]:
+def plan(home: Home, options: InstallOptions) -> list[HostChanges]:
     """What `install` would change."""
-    hosts, wishes = _checked(keep, options)
-    return [HostChanges(host, installer.to_do(keep, host, wishes)) for host in hosts]
+    hosts, wishes = _checked(home, options)
+    return [HostChanges(host, installer.to_do(home, host, wishes)) for host in hosts]
 
 
-def install(keep: Keep, options: InstallOptions) -> list[HostChanges]:
-    hosts, wishes = _checked(keep, options)
+def install(home: Home, options: InstallOptions) -> list[HostChanges]:
+    hosts, wishes = _checked(home, options)
     if options.auto_extract is not None:
-        keep.config.set("auto_extract", options.auto_extract)
+        home.config.set("auto_extract", options.auto_extract)
     if options.use_host_model:
-        keep.config.set("model.openclaw", shutil.which("openclaw"))
-    return [installer.install(keep, host, wishes) for host in hosts]
+        home.config.set("model.openclaw", shutil.which("openclaw"))
+    return [installer.install(home, host, wishes) for host in hosts]
 
 
-def uninstall(keep: Keep, hosts: Sequence[str] = ()) -> list[HostChanges]:
+def uninstall(home: Home, hosts: Sequence[str] = ()) -> list[HostChanges]:
     """Undo what `install` changed in these hosts, or with none named, in all."""
-    installer.use_recorded_variables(keep)
-    done = [installer.uninstall(keep, host) for host in records.load(keep.home) if host in hosts or not hosts]
-    if keep.config["model.openclaw"] and any(one.host == "openclaw" for one in done):
-        keep.config.set("model.openclaw", None)
+    installer.use_recorded_variables(home)
+    done = [
+        installer.uninstall(home, host) for host in records.load(home.folder) if host in hosts or not hosts
+    ]
+    if home.config["model.openclaw"] and any(one.host == "openclaw" for one in done):
+        home.config.set("model.openclaw", None)
     return done
 
 
-def found(keep: Keep) -> dict[str, bool]:
+def found(home: Home) -> dict[str, bool]:
     """The hosts on this machine, each with whether soulkeep is installed in it."""
-    installed = records.load(keep.home)
+    installed = records.load(home.folder)
     return {host: host in installed for host in (*installer.hosts_here(), *installed)}
 
 
-def can_deliver(keep: Keep) -> bool:
+def can_deliver(home: Home) -> bool:
     """Whether the scheduled job has a way to reach the person."""
-    changes = (change for install in records.load(keep.home).values() for change in install.changes)
-    return bool(keep.config["delivery_command"]) or any(
+    changes = (change for install in records.load(home.folder).values() for change in install.changes)
+    return bool(home.config["delivery_command"]) or any(
         change.purpose == "job" and change.value.get("deliver_to") for change in changes
     )
 
 
-def _checked(keep: Keep, options: InstallOptions) -> tuple[list[str], Wishes]:
+def _checked(home: Home, options: InstallOptions) -> tuple[list[str], InstallChoices]:
     if not (hosts := list(dict.fromkeys(options.hosts)) or installer.hosts_here()):
         raise SoulError("hosts.none_here")
     if options.deliver_to is not None and not all(options.deliver_to.partition(":")):
         raise UsageError("hosts.bad_recipient")
     if options.use_host_model and not shutil.which("openclaw"):
         raise SoulError("hosts.no_host_model")
-    extracts = keep.config["auto_extract"] if options.auto_extract is None else options.auto_extract
-    return hosts, Wishes(extracts, options.schedule, options.deliver_to)
+    extracts = home.config["auto_extract"] if options.auto_extract is None else options.auto_extract
+    return hosts, InstallChoices(extracts, options.schedule, options.deliver_to)
 
 
 class Hosts(Part):

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from soulkeep.api.analysis import analyse
 from soulkeep.errors import SoulError
+from soulkeep.home import Home, as_owner
 from soulkeep.intake import Asker, Intake, Options, Outcome, Pasted
 from soulkeep.intake.options import nobody_to_ask
 from soulkeep.intake.outcome import FileProblem
-from soulkeep.keep import Keep, as_owner
-from soulkeep.language.secrets import mask_secrets
-from soulkeep.sources.parcels import find_hosts
+from soulkeep.nlp.secrets import mask_secrets
+from soulkeep.sources.bundles import find_hosts
 from soulkeep.store.masking import UNMASKED
 from soulkeep.store.messages import latest_texts
 from soulkeep.store.progress import Report, no_report
@@ -20,7 +20,7 @@ from soulkeep.store.progress import Report, no_report
 
 @as_owner
 def learn(
-    keep: Keep,
+    home: Home,
     inputs: Sequence[Path | Pasted] = (),
     options: Options | None = None,
     *,
@@ -33,25 +33,25 @@ def learn(
 
     A bad file raises nothing: see the outcome's `problems` and `failed`.
     """
-    _follow_config(keep)
-    if keep.db.get(UNMASKED):
-        from soulkeep.safety.masking import mask_home
+    _follow_config(home)
+    if home.db.get(UNMASKED):
+        from soulkeep.privacy.masking import mask_home
 
-        mask_home(keep)
-    intake = Intake(keep, options, asker, report)
+        mask_home(home)
+    intake = Intake(home, options, asker, report)
     if not inputs:
         for folder, reader in find_hosts(Path.home(), os.environ).items():
             intake.take_host(folder, reader)
     for given in inputs:
-        if not (isinstance(given, Path) and given.is_dir() and _adopted(keep, intake, given, ask_passphrase)):
+        if not (isinstance(given, Path) and given.is_dir() and _adopted(home, intake, given, ask_passphrase)):
             intake.take(given)
     outcome = intake.finish()
-    analyse(keep, extract=extract, report=report)
+    analyse(home, extract=extract, report=report)
     return outcome
 
 
 def learn_messages(
-    keep: Keep, messages: Iterable[Mapping[str, object]], *, conversation: str, extract: bool = True
+    home: Home, messages: Iterable[Mapping[str, object]], *, conversation: str, extract: bool = True
 ) -> Outcome:
     """Learn plain-input messages that are in no file, such as the conversation in progress.
 
@@ -59,39 +59,39 @@ def learn_messages(
     """
     lines = (json.dumps({"conversation": conversation, **message}, default=str) for message in messages)
     pasted = Pasted("\n".join(lines).encode(), conversation)
-    return learn(keep, [pasted], Options(owner_needed=False), extract=extract)
+    return learn(home, [pasted], Options(owner_needed=False), extract=extract)
 
 
 @as_owner
-def learn_conversation_in_progress(keep: Keep, turns: Sequence[Mapping[str, object]]) -> int:
+def learn_conversation_in_progress(home: Home, turns: Sequence[Mapping[str, object]]) -> int:
     """Learn turns from a host whose log cannot be read. Returns how many were new."""
-    recent = latest_texts(keep.db, 2000)
+    recent = latest_texts(home.db, 2000)
     new = [
-        {**turn, "time": keep.stamp()}
+        {**turn, "time": home.stamp()}
         for turn in turns
         if mask_secrets(str(turn["text"]).strip()) not in recent
     ]
-    return learn_messages(keep, new, conversation=f"mcp-{keep.now().date()}").new if new else 0
+    return learn_messages(home, new, conversation=f"mcp-{home.now().date()}").new if new else 0
 
 
-def _follow_config(keep: Keep) -> None:
-    if (keep.config["encryption"] or keep.config["protection_enabled"]) and keep.db.page_key is None:
-        from soulkeep.safety.protection import follow_config
+def _follow_config(home: Home) -> None:
+    if (home.config["encryption"] or home.config["protection_enabled"]) and home.db.page_key is None:
+        from soulkeep.privacy.protection import follow_config
 
-        follow_config(keep)
+        follow_config(home)
 
 
 def _adopted(
-    keep: Keep, intake: Intake, folder: Path, ask_passphrase: Callable[[], str | None] | None
+    home: Home, intake: Intake, folder: Path, ask_passphrase: Callable[[], str | None] | None
 ) -> bool:
     """Whether the folder was one of the systems that we replace, with nothing else in it to read."""
     from soulkeep.api.moving import adopt_folder
 
     try:
-        if not adopt_folder(keep, folder, ask_passphrase):
+        if not adopt_folder(home, folder, ask_passphrase):
             return False
     except SoulError as error:
-        intake.outcome.problems.append(FileProblem(str(folder), error.text(keep.language)))
+        intake.outcome.problems.append(FileProblem(str(folder), error.text(home.language)))
         intake.outcome.failed.append(str(folder))
     else:
         if any(folder.glob("sessions/*.txt")):  # SoulForge takes every line of these for the user's

@@ -7,16 +7,16 @@ from soulkeep.files import real_folder
 from soulkeep.forge.lessons import overview, patterns, records
 from soulkeep.forge.lessons.overview import Lesson
 from soulkeep.forge.lessons.patterns import applications_of, confidence_of
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 
 __all__ = ["Lesson", "applications_of", "confidence_of"]
 
 
 def for_task(
-    keep: Keep, task: str, count: int = 5, project: str | PathLike[str] | None = None
+    home: Home, task: str, count: int = 5, project: str | PathLike[str] | None = None
 ) -> list[Lesson]:
     """The approved rules, and the agent's own lessons on the task."""
-    return overview.lessons_for(keep, task, count, real_folder(project))
+    return overview.lessons_for(home, task, count, real_folder(project))
 
 
 class Lessons(Part):

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+from soulkeep.compat import layout
 from soulkeep.config import DIMENSIONS
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep, as_owner
-from soulkeep.safety.originals import layout
+from soulkeep.home import Home, as_owner
 
 _ADOPTED_HOME = "safety.adopted_home"  # what the originals in the home looked like when they were read
 
@@ -15,45 +16,46 @@ AskPassphrase = Callable[[], str | None]
 
 
 @as_owner
-def adopt_home(keep: Keep) -> None:
+def adopt_home(home: Home) -> None:
     """Adopt an archive that lies in the home, and again when its files or the dimensions change."""
-    if not layout.is_archive(keep.home):
+    if not layout.is_archive(home.folder):
         return
-    files = sorted(path for pattern in layout.PATTERNS for path in keep.home.glob(pattern))
+    files = sorted(path for pattern in layout.PATTERNS for path in home.folder.glob(pattern))
     states = [(path.name, (state := path.stat()).st_size, state.st_mtime_ns) for path in files]
-    switches = [keep.config[f"extract_dimensions.{name}"] for name in DIMENSIONS]
+    switches = [home.config[f"extract_dimensions.{name}"] for name in DIMENSIONS]
     stamp = hashlib.blake2b(ascii((states, switches)).encode(), digest_size=8).hexdigest()
-    if keep.db.get(_ADOPTED_HOME) != stamp:
-        _adopt_archive(keep, keep.home, keep.passphrase)
-        keep.db.set(_ADOPTED_HOME, stamp)
+    if home.db.get(_ADOPTED_HOME) != stamp:
+        _adopt_archive(home, home.folder, home.passphrase)
+        home.db.set(_ADOPTED_HOME, stamp)
 
 
-def adopt_folder(keep: Keep, folder: Path, ask_passphrase: AskPassphrase | None = None) -> bool:
+def adopt_folder(home: Home, folder: Path, ask_passphrase: AskPassphrase | None = None) -> bool:
     """Adopt a folder of soul-archive, SoulForge or soulsync. False if it is none of them."""
     from soulkeep.forge.adoption import adopt_soulforge, is_soulforge_memory
     from soulkeep.rapport.adoption import adopt_named, is_soulsync_folder
 
     if is_soulsync_folder(folder):
-        adopt_named(keep, folder)
+        adopt_named(home, folder)
         return True
     if layout.is_archive(folder):
         try:
-            _adopt_archive(keep, folder, keep.passphrase)
+            _adopt_archive(home, folder, home.passphrase)
         except SoulError as error:
             if error.key != "safety.wrong_for_original" or not ask_passphrase:
                 raise
-            _adopt_archive(keep, folder, ask_passphrase)
+            _adopt_archive(home, folder, ask_passphrase)
         return True
     memory = next((path for path in (folder, folder / "memory") if is_soulforge_memory(path)), None)
     if memory:
-        keep.warn(keep.say("safety.adopted_soulforge", path=memory, **adopt_soulforge(keep, memory)))
+        home.warn(home.say("safety.adopted_soulforge", path=memory, **adopt_soulforge(home, memory)))
     return memory is not None
 
 
-def _adopt_archive(keep: Keep, folder: Path, passphrase: AskPassphrase) -> None:
-    from soulkeep.safety.originals.adoption import adopt
+def _adopt_archive(home: Home, folder: Path, passphrase: AskPassphrase) -> None:
+    from soulkeep.compat.adoption import adopt
+    from soulkeep.privacy.protection import is_protected, protect
 
-    adopted = adopt(keep, folder, passphrase)
-    keep.warn(keep.say("safety.adopted", path=folder, count=adopted.claims))
+    adopted = adopt(home, folder, passphrase, None if is_protected(home) else partial(protect, home))
+    home.warn(home.say("safety.adopted", path=folder, count=adopted.claims))
     if adopted.dimensions_off:
-        keep.warn(keep.say("safety.adopted_without", names=", ".join(sorted(adopted.dimensions_off))))
+        home.warn(home.say("safety.adopted_without", names=", ".join(sorted(adopted.dimensions_off))))

@@ -7,7 +7,7 @@ from functools import wraps
 from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store import explain
 
 _Arguments = ParamSpec("_Arguments")
@@ -24,16 +24,16 @@ class Credentials(NamedTuple):
 
 class _ThreadState(threading.local):
     depth = 0  # of nested `with` blocks and calls
-    keep: Keep | None = None
-    credentials = Credentials(None)  # that `keep` was opened with
+    home: Home | None = None
+    credentials = Credentials(None)  # that `home` was opened with
     adopted = False
 
 
 class Opener:
     """Opens the home on first use, and closes it when the outermost block ends. Each thread has its own."""
 
-    def __init__(self, make_keep: Callable[..., Keep], passphrase: str | None) -> None:
-        self._make_keep = make_keep
+    def __init__(self, make_home: Callable[..., Home], passphrase: str | None) -> None:
+        self._make_home = make_home
         self._credentials = Credentials(passphrase)
         self._thread = _ThreadState()
 
@@ -43,46 +43,46 @@ class Opener:
     def release(self) -> None:
         state = self._thread
         state.depth -= 1
-        if state.depth or state.keep is None:
+        if state.depth or state.home is None:
             return
-        keep, state.keep, state.adopted = state.keep, None, False
-        keep.close()
+        home, state.home, state.adopted = state.home, None, False
+        home.close()
         # If another thread has locked the home meanwhile, this one must not bring the key back.
-        if self._credentials is state.credentials or keep.given_passphrase != state.credentials.passphrase:
-            self._credentials = Credentials(keep.given_passphrase, keep.page_key)
+        if self._credentials is state.credentials or home.given_passphrase != state.credentials.passphrase:
+            self._credentials = Credentials(home.given_passphrase, home.page_key)
 
     @contextmanager
-    def opened(self, *, adopt: bool = True) -> Iterator[Keep]:
+    def opened(self, *, adopt: bool = True) -> Iterator[Home]:
         """With `adopt`, a soul-archive that lies in the home is imported first."""
         self.hold()
         try:
-            keep = self._thread.keep or self._open()
-            if adopt and not self._thread.adopted and any((keep.home / name).exists() for name in _ARCHIVE):
+            home = self._thread.home or self._open()
+            if adopt and not self._thread.adopted and any((home.folder / name).exists() for name in _ARCHIVE):
                 from soulkeep.api.moving import adopt_home
 
-                adopt_home(keep)
+                adopt_home(home)
                 self._thread.adopted = True
-            yield keep
+            yield home
         except Exception as error:
-            if self._thread.keep and (explained := explain(error, self._thread.keep.store_path)):
+            if self._thread.home and (explained := explain(error, self._thread.home.store_path)):
                 raise explained from error
             raise
         finally:
             self.release()
 
-    def _open(self) -> Keep:
+    def _open(self) -> Home:
         state = self._thread
         state.credentials = self._credentials
-        state.keep = keep = self._make_keep(**state.credentials._asdict())
-        if keep.page_key:
+        state.home = home = self._make_home(**state.credentials._asdict())
+        if home.page_key:
             try:
-                _ = keep.db
+                _ = home.db
             except Exception as error:
-                known = error if isinstance(error, SoulError) else explain(error, keep.store_path)
+                known = error if isinstance(error, SoulError) else explain(error, home.store_path)
                 if not known or known.key != "core.damaged":
                     raise
-                keep.page_key = None  # another process has changed the key
-        return keep
+                home.page_key = None  # another process has changed the key
+        return home
 
 
 class Part:
@@ -93,26 +93,26 @@ class Part:
 
 
 def operation(
-    function: Callable[Concatenate[Keep, _Arguments], _Result], *, adopt: bool = True
+    function: Callable[Concatenate[Home, _Arguments], _Result], *, adopt: bool = True
 ) -> Callable[Concatenate[Part, _Arguments], _Result]:
     """Make a method of a function that takes the open home first."""
 
     @wraps(function)
     def method(part: Part, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
-        with part._opener.opened(adopt=adopt) as keep:
-            return function(keep, *arguments, **named)
+        with part._opener.opened(adopt=adopt) as home:
+            return function(home, *arguments, **named)
 
     return method
 
 
 def streaming(
-    function: Callable[Concatenate[Keep, _Arguments], Iterator[_Result]],
+    function: Callable[Concatenate[Home, _Arguments], Iterator[_Result]],
 ) -> Callable[Concatenate[Part, _Arguments], Iterator[_Result]]:
     """As `operation`, for an iterator. The home stays open until it is used up or dropped."""
 
     @wraps(function)
     def method(part: Part, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> Iterator[_Result]:
-        with part._opener.opened() as keep:
-            yield from function(keep, *arguments, **named)
+        with part._opener.opened() as home:
+            yield from function(home, *arguments, **named)
 
     return method

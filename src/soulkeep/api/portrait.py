@@ -21,8 +21,8 @@ from soulkeep.archive.portrait import in_order, label, portrait, wording
 from soulkeep.archive.rhythm import Rhythm, rhythm
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.files import real_folder
-from soulkeep.keep import Keep
-from soulkeep.language.printable import one_line
+from soulkeep.home import Home
+from soulkeep.printable import one_line
 from soulkeep.store import claims, decisions, messages, statistics, voice_samples
 from soulkeep.store.claims import Claim
 
@@ -68,28 +68,28 @@ class PortraitStatus:
     waiting: int
 
 
-def facts(keep: Keep, *, everything: bool = False, dimension: str | None = None) -> list[Claim]:
+def facts(home: Home, *, everything: bool = False, dimension: str | None = None) -> list[Claim]:
     """The active ones. With `everything`, also those that are pending, conflicting, past or rejected."""
-    held = claims.of_owner(keep.db, everything=everything)
+    held = claims.of_owner(home.db, everything=everything)
     return in_order([claim for claim in held if dimension in (None, claim.dimension)])
 
 
-def struck_out(keep: Keep) -> list[Claim]:
+def struck_out(home: Home) -> list[Claim]:
     """The rejected and reworded claims. Confirming one brings it back."""
-    return in_order(claims.struck_out(keep.db))
+    return in_order(claims.struck_out(home.db))
 
 
-def first_waiting(keep: Keep, limit: int) -> list[Claim]:
+def first_waiting(home: Home, limit: int) -> list[Claim]:
     """The conflicts, then the latest of the others."""
-    return claims.first_waiting(keep.db, limit)
+    return claims.first_waiting(home.db, limit)
 
 
-def waiting_count(keep: Keep) -> int:
-    return claims.count_waiting(keep.db)
+def waiting_count(home: Home) -> int:
+    return claims.count_waiting(home.db)
 
 
-def fields(keep: Keep) -> list[FieldInfo]:
-    return [FieldInfo(key, label(key, keep.language), f.dimension, f.single) for key, f in FIELDS.items()]
+def fields(home: Home) -> list[FieldInfo]:
+    return [FieldInfo(key, label(key, home.language), f.dimension, f.single) for key, f in FIELDS.items()]
 
 
 def open_keys() -> Sequence[str]:
@@ -99,103 +99,103 @@ def open_keys() -> Sequence[str]:
     return list(OPEN_KEYS)
 
 
-def status(keep: Keep) -> PortraitStatus:
-    found, mine = completeness(keep), messages.count(keep.db, only_mine=True)
-    waiting = waiting_count(keep)
+def status(home: Home) -> PortraitStatus:
+    found, mine = completeness(home), messages.count(home.db, only_mine=True)
+    waiting = waiting_count(home)
     return PortraitStatus(
-        mine, found.extractions, found.score, found.dimensions, found.coverage, gaps(keep), waiting
+        mine, found.extractions, found.score, found.dimensions, found.coverage, gaps(home), waiting
     )
 
 
-def answer(keep: Keep, key: str, text: str) -> list[Claim]:
+def answer(home: Home, key: str, text: str) -> list[Claim]:
     """Store the answer to one of the `questions`. A list, such as "chess, cello", gives several facts."""
     joints = words.in_all_languages("archive.interview.joints") if key in _WORD_LISTS else []
     values = re.split("|".join(["[,，、]", *joints]), text) if key in _LISTS else [text]
-    return [review.add(keep, key, value) for value in values if value.strip()]
+    return [review.add(home, key, value) for value in values if value.strip()]
 
 
-def decide(keep: Keep, claim_id: str, verdict: Verdict, value: str = "") -> Decision:
+def decide(home: Home, claim_id: str, verdict: Verdict, value: str = "") -> Decision:
     """`value` is the right one, for "correct". The result can be given to `undo`."""
-    return decide_all(keep, [(claim_id, verdict, value)])[0]
+    return decide_all(home, [(claim_id, verdict, value)])[0]
 
 
-def decide_all(keep: Keep, verdicts: Iterable[tuple[str, Verdict, str]]) -> list[Decision]:
+def decide_all(home: Home, verdicts: Iterable[tuple[str, Verdict, str]]) -> list[Decision]:
     """As `decide` for each. If one fails, none is kept."""
-    with keep.db.transaction():
-        made = [_decide(keep, *verdict) for verdict in verdicts]
-    analyse(keep, extract=False)
+    with home.db.transaction():
+        made = [_decide(home, *verdict) for verdict in verdicts]
+    analyse(home, extract=False)
     return made
 
 
-def _decide(keep: Keep, claim_id: str, verdict: Verdict, value: str) -> Decision:
-    if (before := claims.by_id(keep.db, claim_id)) is None:
+def _decide(home: Home, claim_id: str, verdict: Verdict, value: str) -> Decision:
+    if (before := claims.by_id(home.db, claim_id)) is None:
         raise SoulError("core.unknown_id", id=one_line(claim_id))
-    first = decisions.latest_turn(keep.db) + 1
+    first = decisions.latest_turn(home.db) + 1
     match verdict:
         case "confirm" | "both":
-            after = review.confirm(keep, claim_id, beside=verdict == "both")
+            after = review.confirm(home, claim_id, beside=verdict == "both")
         case "reject":
-            after = review.reject(keep, claim_id)
+            after = review.reject(home, claim_id)
         case "correct":
-            after = review.correct(keep, claim_id, value)
+            after = review.correct(home, claim_id, value)
         case _:
             raise UsageError("web_app.bad_request")
-    return Decision(before, after, range(first, decisions.latest_turn(keep.db) + 1))
+    return Decision(before, after, range(first, decisions.latest_turn(home.db) + 1))
 
 
-def undo(keep: Keep, decision: Decision) -> None:
-    review.take_back(keep, decision.before, decision.turns)
-    analyse(keep, extract=False)
+def undo(home: Home, decision: Decision) -> None:
+    review.take_back(home, decision.before, decision.turns)
+    analyse(home, extract=False)
 
 
-def submit(keep: Keep, proposed: Iterable[object]) -> Submission:
+def submit(home: Home, proposed: Iterable[object]) -> Submission:
     """Claims from an agent. Each is kept only if its `quote` is in the person's own words."""
     from soulkeep.archive import submitted
 
-    return submitted.submit(keep, proposed)
+    return submitted.submit(home, proposed)
 
 
 def brief(
-    keep: Keep, topic: str = "", tokens: int = 500, project: str | PathLike[str] | None = None
+    home: Home, topic: str = "", tokens: int = 500, project: str | PathLike[str] | None = None
 ) -> Brief:
     """A short text for an agent's prompt, with the approved rules that hold in `project`."""
     from soulkeep.hosts import brief
 
-    return brief.brief(keep, topic, tokens, real_folder(project))
+    return brief.brief(home, topic, tokens, real_folder(project))
 
 
-def report(keep: Keep, *, share: bool = False) -> Report:
+def report(home: Home, *, share: bool = False) -> Report:
     """Everything that the portrait's page shows. `share` leaves out quotes, people and identifying facts."""
     from soulkeep.api.report import gather
 
-    return gather(keep, share)
+    return gather(home, share)
 
 
-def likeness(keep: Keep, text: str) -> float:
+def likeness(home: Home, text: str) -> float:
     """How much the text sounds like the person, from 0 to 1."""
-    from soulkeep.archive import sounds_like
+    from soulkeep.archive import likeness_profile
 
-    return sounds_like.likeness(keep, text)
-
-
-def recordings(keep: Keep) -> list[Recording]:
-
-    return voice_samples.listed(keep.db)
+    return likeness_profile.likeness(home, text)
 
 
-def add_recording(keep: Keep, path: Path) -> Recording:
+def recordings(home: Home) -> list[Recording]:
+
+    return voice_samples.listed(home.db)
+
+
+def add_recording(home: Home, path: Path) -> Recording:
     from soulkeep.archive import voice
 
-    return voice.add_recording(keep, path)
+    return voice.add_recording(home, path)
 
 
-def activity(keep: Keep) -> Rhythm:
+def activity(home: Home) -> Rhythm:
     """How much the person wrote, and at which hours."""
-    return rhythm(keep.db)
+    return rhythm(home.db)
 
 
-def changelog_length(keep: Keep) -> int:
-    return statistics.changelog_length(keep.db)
+def changelog_length(home: Home) -> int:
+    return statistics.changelog_length(home.db)
 
 
 class Portrait(Part):

@@ -8,9 +8,9 @@ from pathlib import Path
 from soulkeep.api.moving import adopt_home
 from soulkeep.api.opening import Part, operation
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep
-from soulkeep.safety import protection
-from soulkeep.safety.protection import Protection as ProtectionChange
+from soulkeep.home import Home
+from soulkeep.privacy import protection
+from soulkeep.privacy.protection import Protection as ProtectionChange
 
 __all__ = ["ProtectionChange"]
 
@@ -23,47 +23,47 @@ class ProtectionStatus:
     key_file: Path
 
 
-def status(keep: Keep) -> ProtectionStatus:
-    keyring = bool(keep.config["keyring"])
-    can_lock = bool(keep.given_passphrase) and not (keyring or os.environ.get("SOUL_PASSWORD"))
+def status(home: Home) -> ProtectionStatus:
+    keyring = bool(home.config["keyring"])
+    can_lock = bool(home.given_passphrase) and not (keyring or os.environ.get("SOUL_PASSWORD"))
     return ProtectionStatus(
-        protection.is_protected(keep), keyring, can_lock, keep.store_path.with_suffix(".key")
+        protection.is_protected(home), keyring, can_lock, home.store_path.with_suffix(".key")
     )
 
 
-def protect(keep: Keep, passphrase: str | Callable[[], str]) -> ProtectionChange:
+def protect(home: Home, passphrase: str | Callable[[], str]) -> ProtectionChange:
     """Encrypt the store. A callable `passphrase` is asked only if the store has none yet."""
     if callable(passphrase):
-        passphrase = (keep.passphrase() or "") if protection.is_protected(keep) else passphrase()
-    return protection.protect(keep, passphrase)
+        passphrase = (home.passphrase() or "") if protection.is_protected(home) else passphrase()
+    return protection.protect(home, passphrase)
 
 
-def change_passphrase(keep: Keep, new: str | Callable[[], str]) -> ProtectionChange:
+def change_passphrase(home: Home, new: str | Callable[[], str]) -> ProtectionChange:
     """Change the passphrase and the key. A callable `new` is asked once the old one has worked."""
     try:
-        _ = keep.db
+        _ = home.db
     except SoulError as error:
         if error.key != "core.wrong_passphrase" or callable(new):
             raise
-        keep.use_passphrase(new, None)  # a run that was killed may already have changed it
-    return protection.change_passphrase(keep, new() if callable(new) else new)
+        home.use_passphrase(new, None)  # a run that was killed may already have changed it
+    return protection.change_passphrase(home, new() if callable(new) else new)
 
 
-def unlock(keep: Keep, passphrase: str) -> None:
+def unlock(home: Home, passphrase: str) -> None:
     """Use this passphrase from now on, if it opens the store."""
-    before = keep.given_passphrase, keep.page_key
-    keep.use_passphrase(passphrase, None)
+    before = home.given_passphrase, home.page_key
+    home.use_passphrase(passphrase, None)
     try:
-        _ = keep.db
+        _ = home.db
     except SoulError:
-        keep.use_passphrase(*before)
+        home.use_passphrase(*before)
         raise
-    adopt_home(keep)
+    adopt_home(home)
 
 
-def lock(keep: Keep) -> None:
+def lock(home: Home) -> None:
     """Drop the passphrase and the key that this `Soul` holds."""
-    keep.use_passphrase(None, None)
+    home.use_passphrase(None, None)
 
 
 class Protection(Part):

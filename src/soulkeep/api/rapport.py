@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from soulkeep import rapport
 from soulkeep.api.opening import Part, operation, streaming
+from soulkeep.home import Home
 from soulkeep.hosts import tone
-from soulkeep.keep import Keep
 from soulkeep.rapport import Day, Status
 from soulkeep.rapport.formula import whole
 from soulkeep.rapport.levels import Level, level_names
@@ -16,49 +16,49 @@ from soulkeep.rapport.notices import summary_of
 from soulkeep.rapport.overview import trend, wording
 
 if TYPE_CHECKING:
-    from soulkeep.language.feelings import Feeling
+    from soulkeep.nlp.feelings import Feeling
 
 __all__ = ["Day", "Feeling", "Status", "trend", "whole"]
 
 
-def history(keep: Keep, days: int | None = None) -> list[Day]:
+def history(home: Home, days: int | None = None) -> list[Day]:
     """Each scored day, oldest first. With `days`, only the latest."""
-    rapport.status(keep)  # adopts soulsync's history on a first run
-    return rapport.history(keep, days)
+    rapport.status(home)  # adopts soulsync's history on a first run
+    return rapport.history(home, days)
 
 
-def set_style(keep: Keep, style: str) -> Status:
+def set_style(home: Home, style: str) -> Status:
     """Choose "warm" or "humorous", and rewrite the tone that the agent is given."""
-    status = rapport.set_style(keep, style.lower())
-    tone.update(keep)
+    status = rapport.set_style(home, style.lower())
+    tone.update(home)
     return status
 
 
-def score(keep: Keep) -> list[Day]:
+def score(home: Home) -> list[Day]:
     """Score the finished days that have no score yet, and return them."""
-    days = rapport.catch_up(keep)
-    tone.update(keep)
+    days = rapport.catch_up(home)
+    tone.update(home)
     return days
 
 
-def levels(keep: Keep) -> dict[Level, str]:
-    return level_names(keep, keep.language)
+def levels(home: Home) -> dict[Level, str]:
+    return level_names(home, home.language)
 
 
-def feel(keep: Keep, text: str) -> Feeling:
+def feel(home: Home, text: str) -> Feeling:
     """Classify one text on this machine. Nothing is stored."""
-    from soulkeep.rapport.readings import read_texts
+    from soulkeep.rapport.message_feelings import read_texts
 
-    return read_texts(keep, [text])[0]
+    return read_texts(home, [text])[0]
 
 
-def feel_batches(keep: Keep, batches: Iterable[Sequence[str]]) -> Iterator[list[Feeling]]:
+def feel_batches(home: Home, batches: Iterable[Sequence[str]]) -> Iterator[list[Feeling]]:
     """Classify each batch as it arrives. Nothing is stored. A configured model settles the mixed ones."""
-    from soulkeep.rapport.readings import read_texts
-    from soulkeep.rapport.second_opinion import Referee
+    from soulkeep.rapport.message_feelings import read_texts
+    from soulkeep.rapport.second_opinion import SecondOpinion
 
-    referee = Referee.of(keep)
-    return (read_texts(keep, texts, referee) for texts in batches)
+    referee = SecondOpinion.of(home)
+    return (read_texts(home, texts, referee) for texts in batches)
 
 
 def encoding_of(content: bytes) -> str:

@@ -7,9 +7,9 @@ from soulkeep.api.opening import Part, operation
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.files import expanded, real_folder
 from soulkeep.forge import review
-from soulkeep.forge.rules import book, effects, offers
+from soulkeep.forge.rules import approval, effects, suggested_checks
 from soulkeep.forge.rules.checks import is_within
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store import rules
 from soulkeep.store.messages import message_id
 from soulkeep.store.rules import Event, Rule
@@ -35,7 +35,7 @@ class RuleInfo:
 
 
 def listed(
-    keep: Keep,
+    home: Home,
     project: Path | str | None = None,
     *,
     statuses: tuple[str, ...] = ("active",),
@@ -45,83 +45,87 @@ def listed(
     from soulkeep.forge.rules.finding import refresh
 
     if look:
-        with keep.db.scratch():
-            refresh(keep)
-    effects.take_in_stops(keep)
+        with home.db.scratch():
+            refresh(home)
+    effects.take_in_stops(home)
     folder = real_folder(project)
     return [
-        _info(keep, rule)
-        for rule in rules.select(keep.db)
+        _info(home, rule)
+        for rule in rules.select(home.db)
         if rule.status in statuses and (folder is None or is_within(folder, rule.project))
     ]
 
 
-def get(keep: Keep, item: str) -> RuleInfo:
-    return _info(keep, book.find(keep, item))
+def get(home: Home, item: str) -> RuleInfo:
+    return _info(home, approval.find(home, item))
 
 
-def add(keep: Keep, text: str, project: Path | str | None = None, checks: Checks | None = None) -> RuleInfo:
-    _require_owner(keep, "add")
+def add(home: Home, text: str, project: Path | str | None = None, checks: Checks | None = None) -> RuleInfo:
+    _require_owner(home, "add")
     folder = Path(project) if project else None
     if folder and not expanded(folder).is_dir():
         raise SoulError("rules.no_project", path=project)
-    return _info(keep, book.add(keep, text, folder, checks))
+    return _info(home, approval.add(home, text, folder, checks))
 
 
-def accept(keep: Keep, item: str, text: str | None = None) -> RuleInfo:
-    _require_owner(keep, f"accept {item}")
-    return _info(keep, review.accept_rule(keep, item, text))
+def accept(home: Home, item: str, text: str | None = None) -> RuleInfo:
+    _require_owner(home, f"accept {item}")
+    return _info(home, review.accept_rule(home, item, text))
 
 
-def reject(keep: Keep, item: str) -> RuleInfo:
-    _require_owner(keep, f"reject {item}")
-    return _info(keep, review.drop_rule(keep, item, book.reject))
+def reject(home: Home, item: str) -> RuleInfo:
+    _require_owner(home, f"reject {item}")
+    return _info(home, review.drop_rule(home, item, approval.reject))
 
 
-def retire(keep: Keep, item: str) -> RuleInfo:
-    _require_owner(keep, f"retire {item}")
-    return _info(keep, review.drop_rule(keep, item, book.retire))
+def retire(home: Home, item: str) -> RuleInfo:
+    _require_owner(home, f"retire {item}")
+    return _info(home, review.drop_rule(home, item, approval.retire))
 
 
-def put_back(keep: Keep, before: RuleInfo) -> RuleInfo:
+def put_back(home: Home, before: RuleInfo) -> RuleInfo:
     """Undo a decision: give the rule the standing, the wording and the check that it had."""
-    _require_owner(keep, f"accept {before.id}")
-    with keep.db.transaction():
+    _require_owner(home, f"accept {before.id}")
+    with home.db.transaction():
         if before.status in ("rejected", "retired"):
-            return (reject if before.status == "rejected" else retire)(keep, before.id)
-        now = book.find(keep, before.id)
+            return (reject if before.status == "rejected" else retire)(home, before.id)
+        now = approval.find(home, before.id)
         if now.text != before.text or before.status == "active" != now.status:
-            review.accept_rule(keep, before.id, before.text)
+            review.accept_rule(home, before.id, before.text)
         if before.status != "active":
-            return _info(keep, book.reopen(keep, before.id))
-        return enforce(keep, before.id, before.check, off=not before.check)
+            return _info(home, approval.reopen(home, before.id))
+        return enforce(home, before.id, before.check, off=not before.check)
 
 
-def enforce(keep: Keep, item: str, checks: Checks | None = None, *, off: bool = False) -> RuleInfo:
+def enforce(home: Home, item: str, checks: Checks | None = None, *, off: bool = False) -> RuleInfo:
     """Stop the tool calls that break the rule, with `checks` or else the check that is offered."""
-    _require_owner(keep, f"enforce {item}")
-    rule = book.find(keep, item)
+    _require_owner(home, f"enforce {item}")
+    rule = approval.find(home, item)
     if off:
-        return _info(keep, book.enforce(keep, rule.id, None) if rule.checks else rule)
-    if not (checks := checks or rule.checks or offers.suggested(rule.text)):
+        return _info(home, approval.enforce(home, rule.id, None) if rule.checks else rule)
+    if not (checks := checks or rule.checks or suggested_checks.suggested(rule.text)):
         raise UsageError("rules.no_check", id=rule.id)
-    return _info(keep, book.enforce(keep, rule.id, checks))
+    return _info(home, approval.enforce(home, rule.id, checks))
 
 
-def _info(keep: Keep, rule: Rule) -> RuleInfo:
-    offered = None if rule.checks or rule.status in ("rejected", "retired") else offers.suggested(rule.text)
+def _info(home: Home, rule: Rule) -> RuleInfo:
+    offered = (
+        None
+        if rule.checks or rule.status in ("rejected", "retired")
+        else suggested_checks.suggested(rule.text)
+    )
     return RuleInfo(
         **{name: getattr(rule, name) for name in ("id", "text", "project", "status", "origin", "file")},
         evidence=[message_id(number) for number in rule.evidence],
         check=rule.checks,
         offered_check=offered,
-        history=[event for event in rules.events(keep.db, rule.id) if event.event != "stopped"],
-        **vars(effects.effect_of(keep, rule)),
+        history=[event for event in rules.events(home.db, rule.id) if event.event != "stopped"],
+        **vars(effects.effect_of(home, rule)),
     )
 
 
-def _require_owner(keep: Keep, command: str) -> None:
-    if keep.for_agent:
+def _require_owner(home: Home, command: str) -> None:
+    if home.for_agent:
         raise SoulError("rules.owner_decides", command=command)
 
 

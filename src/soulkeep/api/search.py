@@ -10,11 +10,11 @@ from typing import Any
 from soulkeep.api import excerpts
 from soulkeep.api.opening import Part, operation
 from soulkeep.files import real_folder
+from soulkeep.home import Home
 from soulkeep.hosts.brief import chats_of
 from soulkeep.jsonable import jsonable
-from soulkeep.keep import Keep
-from soulkeep.language.excerpts import keywords
-from soulkeep.language.segment import has_chinese
+from soulkeep.nlp.excerpts import keywords
+from soulkeep.nlp.segment import has_chinese
 from soulkeep.recall.messages import Filters, Hit, check_filters, search_messages
 from soulkeep.recall.texts import ClaimHit, rank_texts, search_claims
 
@@ -33,13 +33,13 @@ class Scope:
     until: date | None = None
 
 
-def check(keep: Keep, scope: Scope) -> None:
+def check(home: Home, scope: Scope) -> None:
     """Raise if the scope names a speaker or a source that does not exist."""
-    check_filters(keep, _filters(keep, scope))
+    check_filters(home, _filters(home, scope))
 
 
 def messages(
-    keep: Keep,
+    home: Home,
     query: str,
     count: int = 10,
     scope: Scope | None = None,
@@ -48,8 +48,8 @@ def messages(
     rerank: bool | None = None,
 ) -> list[Hit]:
     """Best first, each with `context` turns on either side."""
-    filters = _filters(keep, scope or Scope())
-    return search_messages(keep, query, count, filters, context=context, rerank=rerank)
+    filters = _filters(home, scope or Scope())
+    return search_messages(home, query, count, filters, context=context, rerank=rerank)
 
 
 def as_excerpts(query: str, hits: Sequence[Hit], tokens: int) -> list[dict[str, Any]]:
@@ -65,8 +65,8 @@ def highlight(query: str, text: str) -> list[tuple[str, bool]]:
     return [(part, place % 2 == 1) for place, part in enumerate(parts)]
 
 
-def _filters(keep: Keep, scope: Scope) -> Filters:
-    chats = chats_of(keep, folder) if (folder := real_folder(scope.project)) else None
+def _filters(home: Home, scope: Scope) -> Filters:
+    chats = chats_of(home, folder) if (folder := real_folder(scope.project)) else None
     return Filters(scope.speaker, scope.mine or None, chats, scope.source, scope.since, scope.until)
 
 

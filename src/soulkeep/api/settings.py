@@ -9,7 +9,7 @@ from soulkeep.api.opening import Part, operation
 from soulkeep.config import DIMENSIONS, SETTINGS
 from soulkeep.errors import UsageError
 from soulkeep.files import expanded
-from soulkeep.keep import Keep, default_home, language_of_locale, locale_name
+from soulkeep.home import Home, default_home, language_of_locale, locale_name
 
 __all__ = ["DIMENSIONS", "default_home", "expanded"]
 
@@ -36,34 +36,34 @@ def default_language() -> str:
     return language_of_locale(str(chosen or locale_name()))
 
 
-def paths(keep: Keep) -> Paths:
-    return Paths(keep.home, keep.config.path, keep.store_path)
+def paths(home: Home) -> Paths:
+    return Paths(home.folder, home.config.path, home.store_path)
 
 
-def values(keep: Keep) -> dict[str, Any]:
+def values(home: Home) -> dict[str, Any]:
     """Every setting by its dotted name, defaults included."""
-    return keep.config.values()
+    return home.config.values()
 
 
-def get(keep: Keep, name: str) -> Any:
-    return keep.config[_known(name)]
+def get(home: Home, name: str) -> Any:
+    return home.config[_known(name)]
 
 
-def is_set(keep: Keep, name: str) -> bool:
-    return keep.config.is_set(_known(name))
+def is_set(home: Home, name: str) -> bool:
+    return home.config.is_set(_known(name))
 
 
-def update(keep: Keep, changes: Mapping[str, Any]) -> None:
+def update(home: Home, changes: Mapping[str, Any]) -> None:
     """None puts a setting back to its default. If one value is not allowed, nothing changes."""
     for name in changes:
         if _known(name) in _READ_ONLY:
             raise UsageError("core.set_by_protect", name=name)
     named = changes.get("workspace")
-    folder = _workspace(named) if isinstance(named, str) and named != keep.config["workspace"] else None
-    keep.config.update({**changes, **({"workspace": str(folder)} if folder else {})})
-    keep.reread_settings()
+    folder = _workspace(named) if isinstance(named, str) and named != home.config["workspace"] else None
+    home.config.update({**changes, **({"workspace": str(folder)} if folder else {})})
+    home.reread_settings()
     if folder and not any((folder / name).is_file() for name in ("SOUL.md", "AGENTS.md", "CLAUDE.md")):
-        keep.warn(keep.say("core.empty_workspace", path=folder))
+        home.warn(home.say("core.empty_workspace", path=folder))
 
 
 def _workspace(named: str) -> Path | None:

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, Literal, Self, cast
 from soulkeep import words
 from soulkeep.api.opening import Opener
 from soulkeep.errors import SoulError
+from soulkeep.home import Home, language_of_locale, locale_name
 from soulkeep.jsonable import jsonable
-from soulkeep.keep import Keep, language_of_locale, locale_name
 
 if TYPE_CHECKING:
     from datetime import date, datetime, tzinfo
@@ -83,15 +83,15 @@ class Soul:
         ask_passphrase: Callable[[], str | None] | None = None,
         warn: Callable[[str], None] | None = None,
     ) -> None:
-        make_keep = partial(
-            Keep,
+        make_home = partial(
+            Home,
             None if home is None else Path(home).expanduser(),
             workspace=None if workspace is None else Path(workspace),
             for_agent=for_agent,
             ask_passphrase=ask_passphrase,
             warn=warn,
         )
-        self._opener = Opener(make_keep, passphrase)
+        self._opener = Opener(make_home, passphrase)
 
     if not TYPE_CHECKING:
 
@@ -109,30 +109,30 @@ class Soul:
 
     def open(self) -> Path:
         """Make the home, import a soul-archive that lies in it, and return its path. No call needs this."""
-        with self._opener.opened() as keep:
-            return keep.home
+        with self._opener.opened() as home:
+            return home.folder
 
     @property
     def language(self) -> str:
         """The interface's language. The locale's if the home cannot be opened, to word that error."""
         try:
-            with self._opener.opened(adopt=False) as keep:
-                return keep.language
+            with self._opener.opened(adopt=False) as home:
+                return home.language
         except SoulError:
             return language_of_locale(locale_name())
 
     @property
     def zone(self) -> tzinfo:
-        with self._opener.opened(adopt=False) as keep:
-            return keep.zone
+        with self._opener.opened(adopt=False) as home:
+            return home.zone
 
     def now(self) -> datetime:
-        with self._opener.opened(adopt=False) as keep:
-            return keep.now()
+        with self._opener.opened(adopt=False) as home:
+            return home.now()
 
     def days_in(self, text: str) -> tuple[date, date] | None:
         """The first and last day of a period such as "2024-05-08", "May 2023" or "last spring"."""
-        from soulkeep.language.dates import read_days
+        from soulkeep.nlp.dates import read_days
 
         return read_days(text, self.now().date())
 
@@ -197,7 +197,7 @@ class Soul:
         self, *ids: str, matching: str | None = None, person: str | None = None, preview: bool = False
     ) -> Json:
         """Erase for good, without asking. `preview` gives the plan, and changes nothing."""
-        from soulkeep.safety.selection import Selection
+        from soulkeep.privacy.selection import Selection
 
         act = self.forgetting.plan if preview else self.forgetting.forget
         return _json(act(Selection(ids, matching, person)))

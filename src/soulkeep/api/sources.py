@@ -4,10 +4,10 @@ from soulkeep.api.analysis import analyse
 from soulkeep.api.learn import learn, learn_conversation_in_progress, learn_messages
 from soulkeep.api.opening import Part, operation
 from soulkeep.errors import SoulError, UsageError
+from soulkeep.home import Home, as_owner
 from soulkeep.intake import Options, Outcome, Pasted, import_unowned, list_speakers, owner
 from soulkeep.intake.turns import PERSONA_MARK
-from soulkeep.keep import Keep, as_owner
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 from soulkeep.sources import Question, Unanswered
 from soulkeep.sources.spool import Spool
 from soulkeep.store import Store, chats, progress
@@ -17,23 +17,23 @@ from soulkeep.store.progress import Report, no_report
 __all__ = ["PERSONA_MARK", "Options", "Outcome", "Pasted", "Question", "Source", "Spool", "Unanswered"]
 
 
-def listed(keep: Keep) -> list[Source]:
-    return chats.sources(keep.db)
+def listed(home: Home) -> list[Source]:
+    return chats.sources(home.db)
 
 
-def find(keep: Keep, source_id: str) -> Source:
-    if source := chats.by_id(keep.db, source_id.strip()):
+def find(home: Home, source_id: str) -> Source:
+    if source := chats.by_id(home.db, source_id.strip()):
         return source
     raise SoulError("safety.sources.unknown", id=one_line(source_id))
 
 
-def people(keep: Keep, source: Source) -> list[Speaker]:
+def people(home: Home, source: Source) -> list[Speaker]:
     """Who speaks in a stored source."""
-    return chats.speakers(keep.db, source.number)
+    return chats.speakers(home.db, source.number)
 
 
 def change(
-    keep: Keep,
+    home: Home,
     source_id: str,
     *,
     me: str | None = None,
@@ -44,12 +44,12 @@ def change(
     """Correct a source, or share it with the agent. An empty `me` means the owner is not in it."""
     if (me, date_order, share) == (None, None, None) or date_order not in (None, "dmy", "mdy"):
         raise UsageError("safety.sources.nothing_to_set")
-    if share and keep.for_agent:
+    if share and home.for_agent:
         raise SoulError("safety.sources.owner_shares", id=one_line(source_id))
-    source, db = find(keep, source_id), keep.db
+    source, db = find(home, source_id), home.db
     if date_order and not source.date_order:
         raise SoulError("safety.sources.dates_certain", title=one_line(source.title))
-    with keep.as_owner():
+    with home.as_owner():
         with db.transaction():
             if me is not None:
                 _set_owner(db, source, me.strip())
@@ -58,28 +58,31 @@ def change(
             if share is not None:
                 chats.share(db, source.number, share)
         if me is not None or date_order:
-            analyse(keep, extract=False, report=report)
+            analyse(home, extract=False, report=report)
         return chats.sources(db, source.number)[0]
 
 
-def remove(keep: Keep, source_id: str, report: Report = no_report) -> Source:
+def remove(home: Home, source_id: str, report: Report = no_report) -> Source:
     """Undo an import. It blocks nothing, and leaves backups and Relics as they are."""
-    from soulkeep.safety.erasure import erase
-    from soulkeep.safety.forgetting import finish_scrubbing
-    from soulkeep.safety.selection import Target
+    from soulkeep.privacy.erasure import erase
+    from soulkeep.privacy.forgetting import finish_scrubbing
+    from soulkeep.privacy.selection import ErasureTarget
 
-    source, db = find(keep, source_id), keep.db
-    with keep.as_owner():
+    source, db = find(home, source_id), home.db
+    with home.as_owner():
         with db.transaction():
             names = chats.owner_names(db, source.number) or []
             erase(
-                keep, Target(set(chats.message_numbers(db, source.number))), for_good=False, still_count=False
+                home,
+                ErasureTarget(set(chats.message_numbers(db, source.number))),
+                for_good=False,
+                still_count=False,
             )
             _forget_unused(db, names)
             chats.mark_files_unread(db)
             progress.restart(db)
-        finish_scrubbing(keep)
-        analyse(keep, extract=False, report=report)
+        finish_scrubbing(home)
+        analyse(home, extract=False, report=report)
     return source
 
 

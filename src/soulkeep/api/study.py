@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from soulkeep.api.opening import Part, operation
 from soulkeep.archive.submitted import Submission
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep
-from soulkeep.language.segment import estimated_tokens
-from soulkeep.model import Model, configured_model, restrict_if_remote
+from soulkeep.home import Home
+from soulkeep.llm import Model, configured_model, restrict_if_remote
+from soulkeep.nlp.segment import estimated_tokens
 from soulkeep.store import spend
 from soulkeep.store.progress import Report, no_report
-from soulkeep.study import answers, packets, reading
+from soulkeep.study import answers, model_run, packets
 from soulkeep.study.answers import LONGEST_ANSWER
 from soulkeep.study.packets import Packet
 
@@ -31,70 +31,70 @@ class StudyStatus:
     cap: int
 
 
-def status(keep: Keep) -> StudyStatus:
-    with _as_agent(keep):
-        left = packets.estimate(keep)
-    return StudyStatus(left.packets, left.tokens, _used_today(keep), int(keep.config["model.runTokens"]))
+def status(home: Home) -> StudyStatus:
+    with _as_agent(home):
+        left = packets.estimate(home)
+    return StudyStatus(left.packets, left.tokens, _used_today(home), int(home.config["model.runTokens"]))
 
 
-def next_packet(keep: Keep) -> Packet | None:
+def next_packet(home: Home) -> Packet | None:
     """The packet to read, or None when all are read. For an agent, the cap on a run applies to the day."""
-    with _as_agent(keep):
-        packet = packets.next_packet(keep)
-    cap = int(keep.config["model.runTokens"])
-    if packet and _used_today(keep) + packet.tokens > cap:
+    with _as_agent(home):
+        packet = packets.next_packet(home)
+    cap = int(home.config["model.runTokens"])
+    if packet and _used_today(home) + packet.tokens > cap:
         raise SoulError("study.cap", cap=cap)
     return packet
 
 
-def submit(keep: Keep, packet_id: str, answer: object) -> Submission:
-    with _as_agent(keep):
-        number = packets.number_of(keep, packet_id)
-        tokens = packets.packet(keep, number).tokens
-        outcome = answers.take(keep, number, answer)
+def submit(home: Home, packet_id: str, answer: object) -> Submission:
+    with _as_agent(home):
+        number = packets.number_of(home, packet_id)
+        tokens = packets.packet(home, number).tokens
+        outcome = answers.take(home, number, answer)
     written = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False, default=str)
-    spend.add(keep.db, keep.now().date().isoformat(), "study", tokens + estimated_tokens(written))
+    spend.add(home.db, home.now().date().isoformat(), "study", tokens + estimated_tokens(written))
     return outcome
 
 
-def estimate(keep: Keep, most_tokens: int | None = None) -> StudyStatus:
+def estimate(home: Home, most_tokens: int | None = None) -> StudyStatus:
     """What `run` would take."""
-    with _with_model(keep, most_tokens) as (_, cap):
-        left = packets.estimate(keep)
-    return StudyStatus(left.packets, left.tokens, _used_today(keep), cap)
+    with _with_model(home, most_tokens) as (_, cap):
+        left = packets.estimate(home)
+    return StudyStatus(left.packets, left.tokens, _used_today(home), cap)
 
 
-def run(keep: Keep, most_tokens: int | None = None, report: Report = no_report) -> reading.Reading:
+def run(home: Home, most_tokens: int | None = None, report: Report = no_report) -> model_run.Reading:
     """Have the configured model read the packets, until they or the tokens run out."""
-    with _with_model(keep, most_tokens) as (model, _):
-        return reading.read(keep, model, report)
+    with _with_model(home, most_tokens) as (model, _):
+        return model_run.read(home, model, report)
 
 
 @contextmanager
-def _with_model(keep: Keep, most_tokens: int | None) -> Iterator[tuple[Model, int]]:
-    cap = most_tokens or int(keep.config["model.runTokens"])
-    if (model := configured_model(keep, cap=cap)) is None:
+def _with_model(home: Home, most_tokens: int | None) -> Iterator[tuple[Model, int]]:
+    cap = most_tokens or int(home.config["model.runTokens"])
+    if (model := configured_model(home, cap=cap)) is None:
         raise SoulError("study.no_model")
-    was_restricted = keep.db.for_agent
-    restrict_if_remote(keep)
+    was_restricted = home.db.for_agent
+    restrict_if_remote(home)
     try:
         yield model, cap
     finally:
-        keep.restrict(was_restricted)
+        home.restrict(was_restricted)
 
 
-def _used_today(keep: Keep) -> int:
-    return spend.used(keep.db, "study", day=keep.now().date().isoformat())
+def _used_today(home: Home) -> int:
+    return spend.used(home.db, "study", day=home.now().date().isoformat())
 
 
 @contextmanager
-def _as_agent(keep: Keep) -> Iterator[None]:
-    was_restricted = keep.db.for_agent
-    keep.restrict()
+def _as_agent(home: Home) -> Iterator[None]:
+    was_restricted = home.db.for_agent
+    home.restrict()
     try:
         yield
     finally:
-        keep.restrict(was_restricted)
+        home.restrict(was_restricted)
 
 
 class Study(Part):

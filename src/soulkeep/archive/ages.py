@@ -1,7 +1,7 @@
 """An age as a number, however it was written."""
 
-from soulkeep.language.numbers import value_of
-from soulkeep.language.segment import folded
+from soulkeep.nlp.numbers import value_of
+from soulkeep.nlp.segment import folded
 
 
 def years_in(text: str) -> int | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from soulkeep.archive.completeness import completeness
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store import claims, portrait_changes
 from soulkeep.store.claims import Claim
 
@@ -17,17 +17,17 @@ class Entry:
     notes: list[str]
 
 
-def note_run(keep: Keep, before: dict[str, str]) -> None:
+def note_run(home: Home, before: dict[str, str]) -> None:
     changes = {
-        claim: status for claim, status in claims.statuses(keep.db).items() if before.get(claim) != status
+        claim: status for claim, status in claims.statuses(home.db).items() if before.get(claim) != status
     }
     if changes:
-        portrait_changes.add(keep.db, keep.stamp(), changes, completeness(keep).score)
+        portrait_changes.add(home.db, home.stamp(), changes, completeness(home).score)
 
 
-def entries(keep: Keep, last: int = -1) -> list[Entry]:
+def entries(home: Home, last: int = -1) -> list[Entry]:
     """Oldest first."""
     return [
-        Entry(run.time, claims.select(keep.db, id=run.claims), run.completeness, run.summary, run.notes)
-        for run in portrait_changes.latest(keep.db, last)
+        Entry(run.time, claims.select(home.db, id=run.claims), run.completeness, run.summary, run.notes)
+        for run in portrait_changes.latest(home.db, last)
     ]

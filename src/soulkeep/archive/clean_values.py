@@ -6,11 +6,11 @@ from itertools import accumulate
 from soulkeep.archive.ages import years_in
 from soulkeep.archive.fields import FIELDS, KEY_OF_VALUE, Is
 from soulkeep.archive.sentences import Sentence
-from soulkeep.language.own_words import is_first_person, without_names_of_things
-from soulkeep.language.patterns import word_list
-from soulkeep.language.segment import estimated_tokens, folded, has_chinese, language_of
 from soulkeep.nlp.annotation import Value
+from soulkeep.nlp.own_words import is_first_person, without_names_of_things
 from soulkeep.nlp.passages import encodable
+from soulkeep.nlp.patterns import word_list
+from soulkeep.nlp.segment import estimated_tokens, folded, has_chinese, language_of
 
 _SURE, _SURE_IN_PASSING, _VERY_SURE, _SURE_OF_LABEL = 0.78, 0.86, 0.96, 0.4
 TELLING = 0.4  # the chance that the sentence tells anything of its speaker

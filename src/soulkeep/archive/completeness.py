@@ -4,10 +4,10 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 
-from soulkeep.archive.allowance import allowed_up_to
+from soulkeep.archive.extraction_limit import allowed_up_to
 from soulkeep.archive.fields import BIG_FIVE, FIELDS
 from soulkeep.archive.subjects import THE_OWNER
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store import claims, statistics, voice_samples
 
 ADOPTED_EXTRACTIONS = "archive.adopted_extractions"
@@ -49,15 +49,15 @@ class Completeness:
     coverage: dict[str, Coverage]  # of the dimensions that are turned on
 
 
-def completeness(keep: Keep) -> Completeness:
-    db = keep.db
+def completeness(home: Home) -> Completeness:
+    db = home.db
     counts = claims.active_by_key(db)
     extractions = db.get(ADOPTED_EXTRACTIONS, 0) + statistics.conversations_joined(db, allowed_up_to(db))
     dimensions = _dimensions(counts, extractions, len(voice_samples.ids(db)))
     factor = next((factor for below, factor in _COLD_START if extractions < below), 1.0)
     score = round(factor * sum(_WEIGHTS[name] * value for name, value in dimensions.items()), 3)
     coverage = {}
-    for name in THE_OWNER.dimensions(keep):
+    for name in THE_OWNER.dimensions(home):
         keys = [key for key, field in FIELDS.items() if field.dimension == name and key not in _NOT_WANTED]
         missing = [key for key in keys if not counts[key]]
         coverage[name] = Coverage(len(keys) - len(missing), len(keys), missing)

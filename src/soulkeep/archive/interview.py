@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from soulkeep import words
 from soulkeep.archive.completeness import completeness
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 
 
 class Gap(NamedTuple):
@@ -12,8 +12,8 @@ class Gap(NamedTuple):
     question: str
 
 
-def gaps(keep: Keep) -> list[Gap]:
+def gaps(home: Home) -> list[Gap]:
     """The most telling first. Nothing sensitive is asked."""
-    missing = {key for coverage in completeness(keep).coverage.values() for key in coverage.missing}
-    questions = words.entry(keep.language, "archive.questions")
+    missing = {key for coverage in completeness(home).coverage.values() for key in coverage.missing}
+    questions = words.entry(home.language, "archive.questions")
     return [Gap(key, question) for key, question in questions.items() if key in missing]

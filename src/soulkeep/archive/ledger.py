@@ -11,7 +11,7 @@ from soulkeep.archive.fields import FIELDS, Is, has_trait
 from soulkeep.archive.sensitive import guarded_topics, topic_of_claim
 from soulkeep.archive.subjects import THE_OWNER, Subject
 from soulkeep.archive.values import claim_id, marker_of, one_holds_other, resemble, same_form
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store import Store, claims, decisions, findings
 from soulkeep.store.claims import Origin
 from soulkeep.store.decisions import Decision
@@ -45,13 +45,13 @@ class Finding:
 class Ledger:
     """Writes one subject's claims. Call it inside a transaction."""
 
-    def __init__(self, keep: Keep, subject: Subject = THE_OWNER) -> None:
-        self._db = keep.db
+    def __init__(self, home: Home, subject: Subject = THE_OWNER) -> None:
+        self._db = home.db
         self._subject = subject.name
-        self._dimensions = subject.dimensions(keep)
-        self._guarded = guarded_topics(keep)
-        self._stamp = keep.stamp()
-        self._decided = {d.claim: d for d in decisions_of(keep.db, subject.name)}
+        self._dimensions = subject.dimensions(home)
+        self._guarded = guarded_topics(home)
+        self._stamp = home.stamp()
+        self._decided = {d.claim: d for d in decisions_of(home.db, subject.name)}
         self._decided_on = defaultdict[int, list[Decision]](list)  # by message
         for decision in self._decided.values():
             for number in decision.evidence:
@@ -140,9 +140,9 @@ def decisions_of(db: Store, subject: str | None = None, *, undone_too: bool = Fa
     ]
 
 
-def settle_everyone(keep: Keep) -> None:
-    for name in {subject for subject, _ in findings.fields(keep.db)}:
-        Ledger(keep, Subject(name)).settle()
+def settle_everyone(home: Home) -> None:
+    for name in {subject for subject, _ in findings.fields(home.db)}:
+        Ledger(home, Subject(name)).settle()
 
 
 def _is_about(decision: Decision, finding: StoredFinding) -> bool:

@@ -4,13 +4,13 @@ import json
 import zlib
 
 from soulkeep.archive import changelog
-from soulkeep.archive.allowance import allowed_up_to
+from soulkeep.archive.extraction_limit import allowed_up_to
 from soulkeep.archive.ledger import Ledger
 from soulkeep.archive.screening import release_confirmed, withhold
 from soulkeep.archive.sensitive import guarded_topics
 from soulkeep.archive.sentences import BATCH, MODEL_VERSION
 from soulkeep.archive.subjects import THE_OWNER, Subject
-from soulkeep.keep import Keep, as_owner
+from soulkeep.home import Home, as_owner
 from soulkeep.store import Store, claims, messages, personas, progress
 from soulkeep.store.messages import Message
 from soulkeep.store.progress import Report, no_report
@@ -21,46 +21,46 @@ _GROWTH = 0.05
 _INFERRED = "inferred"
 
 
-def update(keep: Keep, report: Report) -> None:
-    analyse(keep, THE_OWNER, report, up_to=allowed_up_to(keep.db))
+def update(home: Home, report: Report) -> None:
+    analyse(home, THE_OWNER, report, up_to=allowed_up_to(home.db))
 
 
 @as_owner
-def analyse(keep: Keep, subject: Subject, report: Report = no_report, *, up_to: int | None = None) -> None:
+def analyse(home: Home, subject: Subject, report: Report = no_report, *, up_to: int | None = None) -> None:
     """Bring the subject's claims up to date with their messages."""
-    db = keep.db
+    db = home.db
     last = progress.newest_message(db) if up_to is None else up_to
-    version = _version(keep, subject)
-    if read_up_to(keep, subject) >= last:
+    version = _version(home, subject)
+    if read_up_to(home, subject) >= last:
         return
     before = claims.statuses(db, subject.name)
     progress.catch_up(
         db,
         _step("facts", subject),
         version,
-        lambda batch: _extract(keep, subject, batch),
+        lambda batch: _extract(home, subject, batch),
         own_words_of=subject.name,
-        reset=lambda: _start_over(keep, subject),
+        reset=lambda: _start_over(home, subject),
         report=lambda step, done, total: report("facts", done, total),
         batch_size=BATCH,
         up_to=last,
     )
-    _infer(keep, subject, version, last, report)
+    _infer(home, subject, version, last, report)
     if subject is THE_OWNER:
-        changelog.note_run(keep, before)
+        changelog.note_run(home, before)
 
 
-def read_up_to(keep: Keep, subject: Subject = THE_OWNER) -> int:
+def read_up_to(home: Home, subject: Subject = THE_OWNER) -> int:
     """The last message that the subject's claims take account of."""
-    version = _version(keep, subject)
-    return min(progress.position(keep.db, _step(name, subject), version) for name in ("facts", _INFERRED))
+    version = _version(home, subject)
+    return min(progress.position(home.db, _step(name, subject), version) for name in ("facts", _INFERRED))
 
 
-def _version(keep: Keep, subject: Subject) -> int:
-    guarded = sorted(guarded_topics(keep))
-    sources = [f"{chat} {speaker}" for chat, speaker in personas.sources(keep.db, subject.name)]
+def _version(home: Home, subject: Subject) -> int:
+    guarded = sorted(guarded_topics(home))
+    sources = [f"{chat} {speaker}" for chat, speaker in personas.sources(home.db, subject.name)]
     whose = [json.dumps(sources)] if sources else []
-    settings = [_VERSION, MODEL_VERSION, subject.dimensions(keep), guarded, whose]
+    settings = [_VERSION, MODEL_VERSION, subject.dimensions(home), guarded, whose]
     return zlib.crc32(json.dumps(settings).encode())
 
 
@@ -73,17 +73,17 @@ def _step(name: str, subject: Subject) -> str:
     return f"{name}:{subject.name}"
 
 
-def _start_over(keep: Keep, subject: Subject) -> None:
+def _start_over(home: Home, subject: Subject) -> None:
     """Drop the stated findings so that they are read again, and settle the rest under today's config."""
-    ledger = Ledger(keep, subject)
+    ledger = Ledger(home, subject)
     ledger.drop("stated")
     ledger.settle()
 
 
-def _extract(keep: Keep, subject: Subject, batch: list[Message]) -> None:
+def _extract(home: Home, subject: Subject, batch: list[Message]) -> None:
     from soulkeep.archive.stated import private_matters, stated_in
 
-    db, ledger, guarded = keep.db, Ledger(keep, subject), guarded_topics(keep)
+    db, ledger, guarded = home.db, Ledger(home, subject), guarded_topics(home)
     for finding in stated_in(db, batch, ledger.takes):
         ledger.record(finding)
     for finding in private_matters(db, subject.name, [message for message in batch if message.withheld]):
@@ -94,22 +94,22 @@ def _extract(keep: Keep, subject: Subject, batch: list[Message]) -> None:
     release_confirmed(db, [message.number for message in batch if message.withheld])
 
 
-def _infer(keep: Keep, subject: Subject, version: int, last: int, report: Report) -> None:
+def _infer(home: Home, subject: Subject, version: int, last: int, report: Report) -> None:
     """Count the subject's habits. They move slowly, so a long history is recounted only once it has grown."""
-    db, step = keep.db, _step(_INFERRED, subject)
+    db, step = home.db, _step(_INFERRED, subject)
     counted_to = int(db.get(step, 0)) if progress.position(db, step, version) else 0
     findings = None
     if counted_to < _SMALL_HISTORY or last > counted_to * (1 + _GROWTH) or _has_few(db, subject):
         from soulkeep.archive.inferred import infer
 
         report(_INFERRED, 0, 1)
-        findings = infer(keep, subject, last)
+        findings = infer(home, subject, last)
     with db.transaction():
         if findings is not None:
             # Nothing may be written from messages that another process forgot while they were counted.
             cited = {number for finding in findings for number in finding.evidence}
             left = set(messages.select_numbers(db, numbers=cited))
-            Ledger(keep, subject).replace_inferred(f for f in findings if left.issuperset(f.evidence))
+            Ledger(home, subject).replace_inferred(f for f in findings if left.issuperset(f.evidence))
             db.set(step, last)
         progress.advance(db, step, version, last)
     report(_INFERRED, 1, 1)
@@ -122,9 +122,9 @@ def _has_few(db: Store, subject: Subject) -> bool:
 
 
 @as_owner
-def forget_subject(keep: Keep, subject: Subject) -> None:
+def forget_subject(home: Home, subject: Subject) -> None:
     """Remove all that the pipeline holds about someone. Their messages stay."""
-    db = keep.db
+    db = home.db
     with db.transaction():
         claims.remove_subject(db, subject.name)
         for name in ("facts", _INFERRED):

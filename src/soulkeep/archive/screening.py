@@ -5,9 +5,9 @@ import zlib
 
 from soulkeep.archive.sensitive import cue_words, disclosures_in, guarded_topics
 from soulkeep.archive.sentences import BATCH, MODEL_VERSION
-from soulkeep.keep import Keep
-from soulkeep.language.own_words import ends_role_play, starts_role_play
-from soulkeep.language.segment import language_of
+from soulkeep.home import Home
+from soulkeep.nlp.own_words import ends_role_play, starts_role_play
+from soulkeep.nlp.segment import language_of
 from soulkeep.store import Store, conversations, messages, progress, withholding
 from soulkeep.store.messages import ASSISTANT, Message, replies_to
 
@@ -16,8 +16,8 @@ _LANGUAGE_SAMPLE = 1000
 _ECHO_REACH = 200  # messages
 
 
-def update(keep: Keep, report: progress.Report) -> None:
-    db, guarded = keep.db, guarded_topics(keep)
+def update(home: Home, report: progress.Report) -> None:
+    db, guarded = home.db, guarded_topics(home)
 
     def screen(batch: list[Message]) -> None:
         _set_role_play_aside(db, [message for message in batch if message.mine])
@@ -28,7 +28,7 @@ def update(keep: Keep, report: progress.Report) -> None:
     # A change in what needs confirmation makes a new version, so every message is screened again.
     version = zlib.crc32(json.dumps([_VERSION, MODEL_VERSION, sorted(guarded)]).encode())
     if progress.catch_up(db, _STEP, version, screen, report=report, batch_size=BATCH):
-        _note_language(keep)
+        _note_language(home)
 
 
 def release_confirmed(db: Store, numbers: list[int]) -> None:
@@ -108,8 +108,8 @@ def _set_role_play_aside(db: Store, batch: list[Message]) -> None:
     db.set("conversations_in_character", sorted(in_character.items()) or None)
 
 
-def _note_language(keep: Keep) -> None:
-    recent = messages.select(keep.db, mine=True, order="number_reversed", limit=_LANGUAGE_SAMPLE)
+def _note_language(home: Home) -> None:
+    recent = messages.select(home.db, mine=True, order="number_reversed", limit=_LANGUAGE_SAMPLE)
     languages = [language_of(message.own_text) for message in recent if message.own_text]
-    keep.db.set("main_language", "zh" if languages.count("zh") > len(languages) / 2 else "en")
-    vars(keep).pop("language", None)
+    home.db.set("main_language", "zh" if languages.count("zh") > len(languages) / 2 else "en")
+    vars(home).pop("language", None)

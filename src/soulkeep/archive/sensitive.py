@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from soulkeep.archive.fields import Is, has_trait
 from soulkeep.archive.sentences import TURNS, Sentence, annotate, sentences_in, sentences_of
-from soulkeep.keep import Keep
-from soulkeep.language.own_words import is_first_person
-from soulkeep.language.patterns import macro
-from soulkeep.language.segment import folded, has_chinese, language_of
+from soulkeep.home import Home
+from soulkeep.nlp.own_words import is_first_person
 from soulkeep.nlp.passages import Passage, Turn
+from soulkeep.nlp.patterns import macro
+from soulkeep.nlp.segment import folded, has_chinese, language_of
 from soulkeep.store import Store, annotations
 from soulkeep.store.messages import ASSISTANT, Message
 
@@ -30,9 +30,9 @@ class Disclosure(NamedTuple):
     text: str  # the sentence
 
 
-def guarded_topics(keep: Keep) -> list[str]:
+def guarded_topics(home: Home) -> list[str]:
     """The topics that wait for the person's confirmation."""
-    return list(keep.config["require_confirmation_for"]) if keep.config["sensitive_topics_filter"] else []
+    return list(home.config["require_confirmation_for"]) if home.config["sensitive_topics_filter"] else []
 
 
 def topics_of(sentence: Sentence, least: float | None = None) -> list[str]:

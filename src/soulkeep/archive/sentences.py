@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from soulkeep.language.own_words import is_first_person
 from soulkeep.nlp.annotation import NOTHING, Annotation, Value
 from soulkeep.nlp.code_talk import is_code_talk
 from soulkeep.nlp.labels import PRIVATE
+from soulkeep.nlp.own_words import is_first_person
 from soulkeep.nlp.passages import Passage, Turn, units
 from soulkeep.store import Store, annotations
 from soulkeep.store.messages import ASSISTANT, Message

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator
 from datetime import date
 
-from soulkeep.archive.doubt import verified
 from soulkeep.archive.fields import Is, has_trait
 from soulkeep.archive.ledger import Finding
 from soulkeep.archive.sensitive import CLEARLY, disclosures_in, topics_in, topics_of
 from soulkeep.archive.sentences import TURNS, annotate, sentences_of
 from soulkeep.archive.settling import DOUBTED
 from soulkeep.archive.statements import Statement, may_state, statements_in
-from soulkeep.language.dates import find_dates
-from soulkeep.language.printable import one_line
+from soulkeep.archive.verification import verified
+from soulkeep.nlp.dates import find_dates
 from soulkeep.nlp.runtime import on_all_cores
+from soulkeep.printable import one_line
 from soulkeep.store import Store, annotations, chats, claims
 from soulkeep.store.messages import Message
 

@@ -7,10 +7,10 @@ from typing import Any, cast
 from soulkeep.archive.clean_values import sure_values
 from soulkeep.archive.fields import KEY_OF_KIND, KEY_OF_VALUE
 from soulkeep.archive.sentences import Sentence, annotate, sentences_in
-from soulkeep.language.own_words import is_first_person
-from soulkeep.language.patterns import macro
-from soulkeep.language.segment import estimated_tokens, folded, language_of
 from soulkeep.nlp.annotation import Value
+from soulkeep.nlp.own_words import is_first_person
+from soulkeep.nlp.patterns import macro
+from soulkeep.nlp.segment import estimated_tokens, folded, language_of
 from soulkeep.store.findings import Tense
 
 _NAMES = {"person": ("people", ("family", "relation")), "pet_name": ("pets", ("pet",))}
@@ -145,7 +145,7 @@ def _is_chatter(sentence: Sentence) -> bool:
 
 
 def _says_more(text: str, values: list[Statement]) -> bool:
-    from soulkeep.language.embeddings import sums
+    from soulkeep.nlp.embeddings import sums
 
     for statement in values:
         for said in statement.value.rstrip(")").split(" ("):

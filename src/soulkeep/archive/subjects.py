@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from soulkeep.config import DIMENSIONS
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store.claims import OWNER
 
 
@@ -14,11 +14,11 @@ class Subject:
     name: str  # OWNER, or the Relic's id
     relationships: bool = False  # extract them whatever the config says
 
-    def dimensions(self, keep: Keep) -> list[str]:
+    def dimensions(self, home: Home) -> list[str]:
         return [
             name
             for name in DIMENSIONS
-            if keep.config[f"extract_dimensions.{name}"] or (name == "relationships" and self.relationships)
+            if home.config[f"extract_dimensions.{name}"] or (name == "relationships" and self.relationships)
         ]
 
 

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
-from soulkeep.archive import bearing, changelog
-from soulkeep.archive.bearing import Quote, holds
+from soulkeep.archive import changelog, quote_check
 from soulkeep.archive.fields import FIELDS, Is, has_trait
 from soulkeep.archive.ledger import LEAST_CONFIDENCE, Finding, Ledger, Tense, same_form
+from soulkeep.archive.quote_check import Quote, holds
 from soulkeep.archive.screening import withhold
 from soulkeep.archive.sensitive import topics_in
 from soulkeep.archive.settling import DOUBTED
 from soulkeep.archive.subjects import THE_OWNER, Subject
-from soulkeep.keep import Keep
-from soulkeep.language.printable import one_line
-from soulkeep.language.secrets import mask_secrets
-from soulkeep.language.segment import has_chinese
+from soulkeep.home import Home
+from soulkeep.nlp.secrets import mask_secrets
+from soulkeep.nlp.segment import has_chinese
+from soulkeep.printable import one_line
 from soulkeep.store import Store, claims, messages
 from soulkeep.store.messages import Message
 
@@ -42,13 +42,13 @@ class Submission:
     doubted: list[str] = field(default_factory=list)  # those of the accepted that wait in the inbox
 
 
-def submit(keep: Keep, proposed: Iterable[object], subject: Subject = THE_OWNER) -> Submission:
+def submit(home: Home, proposed: Iterable[object], subject: Subject = THE_OWNER) -> Submission:
     """Each claim is a mapping with `key`, `value`, `quote` and, if wanted, `confidence`."""
-    return record(keep, [check(keep, claim, subject=subject) for claim in proposed], subject)
+    return record(home, [check(home, claim, subject=subject) for claim in proposed], subject)
 
 
 def check(
-    keep: Keep, claim: object, among: list[Message] | None = None, subject: Subject = THE_OWNER
+    home: Home, claim: object, among: list[Message] | None = None, subject: Subject = THE_OWNER
 ) -> Finding | str:
     """A finding, or the reason why there is none. With `among`, its `evidence` is looked for there."""
     if not isinstance(claim, Mapping):
@@ -68,9 +68,9 @@ def check(
     if not confidence > LEAST_CONFIDENCE:
         return "unsure"
     quotes = (
-        _searched(keep.db, subject, claim["quote"])
+        _searched(home.db, subject, claim["quote"])
         if among is None
-        else bearing.quotes_in(claim.get("evidence"), among)
+        else quote_check.quotes_in(claim.get("evidence"), among)
     )
     if not quotes:
         return "no_quote"
@@ -81,36 +81,36 @@ def check(
     finding = Finding(
         str(key), mask_secrets(one_line(value, LONGEST_VALUE)), confidence, origin="model", tense=tense
     )
-    return _verified(keep, finding, quotes)
+    return _verified(home, finding, quotes)
 
 
-def record(keep: Keep, checked: Iterable[Finding | str], subject: Subject = THE_OWNER) -> Submission:
-    db, outcome = keep.db, Submission()
-    with keep.as_owner(), db.transaction():
-        before, ledger = claims.statuses(db), Ledger(keep, subject)
+def record(home: Home, checked: Iterable[Finding | str], subject: Subject = THE_OWNER) -> Submission:
+    db, outcome = home.db, Submission()
+    with home.as_owner(), db.transaction():
+        before, ledger = claims.statuses(db), Ledger(home, subject)
         for index, finding in enumerate(checked):
             claim_id = ledger.record(finding) if isinstance(finding, Finding) else None
             stored = claims.by_id(db, claim_id) if claim_id else None
             if not stored or stored.status == "rejected":
                 reason = finding if isinstance(finding, str) else "rejected" if stored else "dimension_off"
-                outcome.refused.append(Refusal(index, keep.say(f"archive.refused.{reason}")))
+                outcome.refused.append(Refusal(index, home.say(f"archive.refused.{reason}")))
                 continue
             outcome.accepted.append(stored.id)
             if stored.status == "pending" and stored.sensitive:
                 withhold(db, stored.evidence)
             elif stored.status == "pending":
                 outcome.doubted.append(stored.id)
-        changelog.note_run(keep, before)
+        changelog.note_run(home, before)
     return outcome
 
 
-def _verified(keep: Keep, finding: Finding, quotes: list[Quote]) -> Finding | str:
+def _verified(home: Home, finding: Finding, quotes: list[Quote]) -> Finding | str:
     key, sources = finding.key, [quote.message for quote in quotes]
     label = key.rpartition(".")[2].replace("_", " ")
-    sentence = bearing.as_sentence(
+    sentence = quote_check.as_sentence(
         key, finding.value, finding.tense, quotes, label=label, single=FIELDS[key].single
     )
-    verdict = bearing.best_verdict(keep.db, quotes, sentence)
+    verdict = quote_check.best_verdict(home.db, quotes, sentence)
     # A manner of speaking is shown and not said, so nothing entails it. It has to be seen twice.
     is_shown = FIELDS[key].dimension == "language_style" and len(quotes) > 1
     if verdict.contradicted >= _CONTRADICTED:
@@ -119,7 +119,7 @@ def _verified(keep: Keep, finding: Finding, quotes: list[Quote]) -> Finding | st
     detail: dict[str, Any] = {"quote": one_line(quotes[-1].text, LONGEST_VALUE)}
     if key == "episodes":
         detail["undated"], finding.tense = True, "now"
-    if verdict.entailed < bearing.BORNE_OUT and not is_shown:
+    if verdict.entailed < quote_check.BORNE_OUT and not is_shown:
         detail[DOUBTED] = True
     finding.detail = detail
     finding.sensitive = next(
@@ -137,5 +137,5 @@ def _searched(db: Store, subject: Subject, quote: str) -> list[Quote]:
     first = quote.strip()[:2] if has_chinese(quote) and not word else word
     found = messages.select(db, own_words_of=subject.name, containing=first)
     return [Quote(message, quote) for message in found if holds(message.own_text, quote)][
-        -bearing.MOST_QUOTES :
+        -quote_check.MOST_QUOTES :
     ]

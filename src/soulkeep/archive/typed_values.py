@@ -5,9 +5,9 @@ from datetime import date
 
 from soulkeep.archive.ages import years_in
 from soulkeep.errors import UsageError
-from soulkeep.language.dates import read_days
-from soulkeep.language.printable import one_line
-from soulkeep.language.segment import folded
+from soulkeep.nlp.dates import read_days
+from soulkeep.nlp.segment import folded
+from soulkeep.printable import one_line
 
 _OLDEST = 125
 _YEARS = re.compile(r"\s*(?:years?(?: old)?|周?[岁歲]了?)$")

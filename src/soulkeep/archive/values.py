@@ -4,8 +4,8 @@ import re
 
 from soulkeep.archive.ages import years_in
 from soulkeep.archive.fields import Is, has_trait
-from soulkeep.language.patterns import macro
-from soulkeep.language.segment import folded, has_chinese, tokens
+from soulkeep.nlp.patterns import macro
+from soulkeep.nlp.segment import folded, has_chinese, tokens
 from soulkeep.store import evidence
 from soulkeep.store.markers import claim_marker
 

@@ -9,8 +9,8 @@ from statistics import median
 from soulkeep import words
 from soulkeep.archive.ledger import Finding, Ledger
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep, as_owner
-from soulkeep.language.printable import one_line
+from soulkeep.home import Home, as_owner
+from soulkeep.printable import one_line
 from soulkeep.store import voice_samples
 from soulkeep.store.voice_samples import Recording
 
@@ -25,22 +25,22 @@ _BANDS = (
 )
 
 
-def add_recording(keep: Keep, path: Path) -> Recording:
-    if not keep.config["extract_dimensions.voice"]:
+def add_recording(home: Home, path: Path) -> Recording:
+    if not home.config["extract_dimensions.voice"]:
         raise SoulError("archive.dimension_off", dimension="voice")
     if path.stat().st_size > _LARGEST_MEGABYTES << 20:
         raise SoulError("archive.voice.too_large", path=path, most=_LARGEST_MEGABYTES)
     audio = path.read_bytes()
-    return store_recording(keep, path.name, audio, _measures(audio, path))
+    return store_recording(home, path.name, audio, _measures(audio, path))
 
 
 @as_owner
-def store_recording(keep: Keep, name: str, audio: bytes, measures: dict[str, float]) -> Recording:
+def store_recording(home: Home, name: str, audio: bytes, measures: dict[str, float]) -> Recording:
     identifier = recording_id(audio)
-    recording = Recording(identifier, one_line(name), keep.stamp(), measures)
-    with keep.db.transaction():
-        voice_samples.add(keep.db, recording, audio)
-        describe_voice(keep)
+    recording = Recording(identifier, one_line(name), home.stamp(), measures)
+    with home.db.transaction():
+        voice_samples.add(home.db, recording, audio)
+        describe_voice(home)
     return recording
 
 
@@ -49,9 +49,9 @@ def recording_id(audio: bytes) -> str:
 
 
 @as_owner
-def describe_voice(keep: Keep) -> None:
-    measured = [recording for recording in voice_samples.listed(keep.db) if recording.measures]
-    ledger = Ledger(keep)
+def describe_voice(home: Home) -> None:
+    measured = [recording for recording in voice_samples.listed(home.db) if recording.measures]
+    ledger = Ledger(home)
     ledger.drop("inferred", voice=True)
     for key, name, low, high, codes in _BANDS if measured else ():
         value = round(median(recording.measures[name] for recording in measured), 1)

@@ -6,7 +6,7 @@ from itertools import groupby
 from soulkeep import words
 from soulkeep.api.portrait import Claim, in_order, label, wording
 from soulkeep.cli.context import CliContext
-from soulkeep.language.printable import display_width, one_line, padded
+from soulkeep.printable import display_width, one_line, padded
 
 
 def described(cli: CliContext, claim: Claim) -> str:

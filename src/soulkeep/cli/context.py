@@ -15,7 +15,7 @@ from soulkeep.api.settings import locale_language
 from soulkeep.cli import prompts
 from soulkeep.cli.progress_bar import ProgressBar
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.language.printable import one_line, printable
+from soulkeep.printable import one_line, printable
 
 if TYPE_CHECKING:
     from soulkeep.api.history import Message

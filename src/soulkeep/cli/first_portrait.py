@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from soulkeep.api.portrait import Claim, FactsByKey, Rhythm, label, wording
 from soulkeep.cli.claim_lines import described
 from soulkeep.cli.context import CliContext
-from soulkeep.language.printable import display_width, one_line, padded
+from soulkeep.printable import display_width, one_line, padded
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_FIELDS = 8

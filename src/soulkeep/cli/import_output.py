@@ -8,7 +8,7 @@ from soulkeep import words
 from soulkeep.api.sources import Outcome, Question
 from soulkeep.cli.context import CliContext
 from soulkeep.cli.prompts import meant
-from soulkeep.language.printable import one_line, printable
+from soulkeep.printable import one_line, printable
 
 _SENDERS_SHOWN = 8
 _PROBLEMS_SHOWN = 20

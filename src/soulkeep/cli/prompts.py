@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import click
 
 from soulkeep import words
-from soulkeep.language.printable import printable
+from soulkeep.printable import printable
 
 
 def typed(question: str, *, default: str | None = None, hidden: bool = False) -> str:

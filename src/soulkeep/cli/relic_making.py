@@ -13,11 +13,11 @@ import click
 from soulkeep.cli import relic_questions as questions
 from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 
 if TYPE_CHECKING:
     from soulkeep.api.portrait import Claim
-    from soulkeep.api.relics import Made
+    from soulkeep.api.relics import MadeRelic
 
 
 _PATH = click.Path(path_type=Path)
@@ -51,7 +51,7 @@ def _import_arguments(
     }
 
 
-def _report(cli: CliContext, made: Made, key: str = "persona.made") -> None:
+def _report(cli: CliContext, made: MadeRelic, key: str = "persona.made") -> None:
     for problem in made.problems[:20]:
         cli.warn(problem)
     lines = [

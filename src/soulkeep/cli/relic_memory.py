@@ -6,7 +6,7 @@ import click
 
 from soulkeep.cli import relic_questions as questions
 from soulkeep.cli.context import CliContext, pass_cli
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 
 
 @click.command()

@@ -10,7 +10,7 @@ import click
 
 from soulkeep.cli.context import CliContext
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 
 if TYPE_CHECKING:
     from soulkeep.api.portrait import Claim

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from soulkeep import clock
+from soulkeep.documents import document, versions
+from soulkeep.documents.instruction_files import standing_files
 from soulkeep.errors import SoulError
-from soulkeep.forge.editing import document, versions
-from soulkeep.forge.instruction_files import standing_files
 from soulkeep.forge.lessons import patterns, records
 from soulkeep.forge.lessons.records import Record
+from soulkeep.home import Home
 from soulkeep.hosts.known import SOUL
-from soulkeep.keep import Keep
 from soulkeep.store import agent_records
 
 OBSERVATIONS = "forge.soulforge_observations"
@@ -34,29 +34,29 @@ def is_soulforge_memory(folder: Path) -> bool:
     return (folder / "observations.json").is_file() or any(folder.glob("backups/soul-*.md"))
 
 
-def adopt_soulforge(keep: Keep, memory: Path, soul: Path | None = None) -> dict[str, int]:
+def adopt_soulforge(home: Home, memory: Path, soul: Path | None = None) -> dict[str, int]:
     """Take in a `memory/` folder, which is left as it is. Its backups become versions of `soul`."""
-    soul = (soul or next(iter(standing_files(keep)), memory.parent / SOUL)).absolute()
+    soul = (soul or next(iter(standing_files(home)), memory.parent / SOUL)).absolute()
     observed = _observations(memory / "observations.json")
     backups = [*memory.glob("soul-baseline.md"), *sorted(memory.glob("backups/*.md"))]
     new = 0
-    with keep.db.transaction():
+    with home.db.transaction():
         if observed:
-            keep.db.set(OBSERVATIONS, observed)
+            home.db.set(OBSERVATIONS, observed)
         for path in backups:
             backup, made = document.parse(soul, document.read(path).content), _made(path)
-            earlier = versions.select(keep.db, file=str(soul), cause="imported")
+            earlier = versions.select(home.db, file=str(soul), cause="imported")
             if not any(
                 old.made == made if _is_dated(path) else old.content == backup.content for old in earlier
             ):
-                versions.record(keep, backup, "imported", made=made)
+                versions.record(home, backup, "imported", made=made)
                 new += 1
     sessions = observed.get("session_count")
     return {"sessions": sessions if isinstance(sessions, int) else 0, "versions": new}
 
 
 def adopt_agent_records(
-    keep: Keep,
+    home: Home,
     *,
     patterns_file: Mapping[str, Any] | None = None,
     reflections: Iterable[Mapping[str, Any]] = (),
@@ -64,7 +64,7 @@ def adopt_agent_records(
     episodes: Iterable[Mapping[str, Any]] = (),
 ) -> int:
     """Take in the parsed files of an `agent/` folder, every field kept. Returns how many were new."""
-    db = keep.db
+    db = home.db
     with db.transaction():
         before = agent_records.count_with_rules(db)
         for kind, given in zip(records.KINDS, (reflections, corrections, episodes), strict=True):
@@ -78,29 +78,29 @@ def adopt_agent_records(
         library = rest.pop("patterns", None)
         for item, pattern in library.items() if isinstance(library, Mapping) else ():
             if isinstance(pattern, Mapping):
-                patterns.adopt(keep, item, pattern)
+                patterns.adopt(home, item, pattern)
         if rest:
             db.set(_LIBRARY_FIELDS, rest)
         return agent_records.count_with_rules(db) - before
 
 
-def exported_agent_records(keep: Keep) -> AgentRecords:
+def exported_agent_records(home: Home) -> AgentRecords:
     """The contents of an `agent/` folder."""
-    library = {pattern["id"]: pattern for pattern in patterns.library(keep)}
-    rest = keep.db.get(_LIBRARY_FIELDS, {})
+    library = {pattern["id"]: pattern for pattern in patterns.library(home)}
+    rest = home.db.get(_LIBRARY_FIELDS, {})
     meta = rest.get("_meta") if isinstance(rest.get("_meta"), dict) else {}
-    meta = {"last_updated": keep.stamp(), **meta, "total_patterns": len(library)}
+    meta = {"last_updated": home.stamp(), **meta, "total_patterns": len(library)}
     episodes = defaultdict(list)
-    for episode in agent_records.of_kind(keep.db, "episode").values():
+    for episode in agent_records.of_kind(home.db, "episode").values():
         # The date names a file, so nothing else may pass for one.
         day = re.search(
-            r"\d{4}-\d\d-\d\d", f"{episode.get('date')} {episode.get('timestamp')} {keep.stamp()}"
+            r"\d{4}-\d\d-\d\d", f"{episode.get('date')} {episode.get('timestamp')} {home.stamp()}"
         )
         episodes[day[0] if day else ""].append(episode)
     return AgentRecords(
         {"patterns": library, **rest, "_meta": meta},
-        list(agent_records.of_kind(keep.db, "reflection").values()),
-        list(agent_records.of_kind(keep.db, "correction").values()),
+        list(agent_records.of_kind(home.db, "reflection").values()),
+        list(agent_records.of_kind(home.db, "correction").values()),
         dict(episodes),
     )
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store import observations
 from soulkeep.store.database import Store
 from soulkeep.store.observations import Said
@@ -15,12 +15,12 @@ _OPENING, _CANNED_TIMES = 70, 3
 _BATCH = 2000
 
 
-def recent(keep: Keep, window: int = WINDOW, *, scripted: bool = False) -> list[Said]:
+def recent(home: Home, window: int = WINDOW, *, scripted: bool = False) -> list[Said]:
     """The owner's latest messages to agents, less withheld ones, oldest first.
 
     `scripted` takes print-mode prompts too.
     """
-    return by_numbers(keep, observations.latest_to_an_agent(keep.db, window, scripted=scripted))
+    return by_numbers(home, observations.latest_to_an_agent(home.db, window, scripted=scripted))
 
 
 def uncanned(history: Sequence[Said]) -> list[Said]:
@@ -29,10 +29,10 @@ def uncanned(history: Sequence[Said]) -> list[Said]:
     return [said for said in history if openings[said.text[:_OPENING]] < _CANNED_TIMES]
 
 
-def by_numbers(keep: Keep, wanted: Iterable[int]) -> list[Said]:
+def by_numbers(home: Home, wanted: Iterable[int]) -> list[Said]:
     numbers = list(wanted)
-    _observe(keep.db, numbers)
-    return observations.of_messages(keep.db, numbers)
+    _observe(home.db, numbers)
+    return observations.of_messages(home.db, numbers)
 
 
 def showing(history: Iterable[Said], stance: str) -> list[Said]:
@@ -46,7 +46,7 @@ def _observe(db: Store, numbers: list[int]) -> None:
             db.set(_VERSION_SETTING, _VERSION)
     unread = observations.unread(db, numbers)
     for start in range(0, len(unread), _BATCH):
-        from soulkeep.forge.reading.messages import read
+        from soulkeep.forge.classifier.messages import read
 
         batch = unread[start : start + _BATCH]
         readings = read([text for _, text in batch])

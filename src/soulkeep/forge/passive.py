@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from soulkeep.errors import SoulError
+from soulkeep.home import Home
 from soulkeep.hosts.known.openclaw import openclaw_config_path, openclaw_folder
-from soulkeep.keep import Keep
 from soulkeep.store import conversations
 from soulkeep.store.progress import Report
 
@@ -15,30 +15,30 @@ _WINDOW = 400
 _SWITCHED_OFF = re.compile(r"""soulforge["']?\s*:[^}]*?\bobserve["']?\s*:\s*false""")
 
 
-def update(keep: Keep, report: Report) -> None:
-    if not (keep.config["forge.observe"] and keep.config["auto_reflect"]):
+def update(home: Home, report: Report) -> None:
+    if not (home.config["forge.observe"] and home.config["auto_reflect"]):
         return
-    db = keep.db
-    last = last_pass(keep).get("conversation", 0)
+    db = home.db
+    last = last_pass(home).get("conversation", 0)
     new, newest = conversations.count_after(db, last)
-    if new < keep.config["forge.every"]:
+    if new < home.config["forge.every"]:
         return
     if _is_off_in_openclaw():
         return
     from soulkeep.forge import history
+    from soulkeep.forge.classifier.subjects import OPPOSITE
     from soulkeep.forge.insights.gaps import Behaviour
-    from soulkeep.forge.reading.subjects import OPPOSITE
     from soulkeep.forge.reflecting import find_gaps
     from soulkeep.forge.rules import finding
 
-    behaviour = Behaviour(keep, history.recent(keep, _WINDOW))
+    behaviour = Behaviour(home, history.recent(home, _WINDOW))
     try:
-        gaps = find_gaps(keep, behaviour)
+        gaps = find_gaps(home, behaviour)
     except (OSError, SoulError):
         gaps = []  # an unreadable SOUL.md must not fail a learn; `reflect` reports it
     in_gaps = {OPPOSITE[gap.claim.stance] for gap in gaps}
-    orders = [rule for rule in finding.noticed(keep, _WINDOW) if rule.stance not in in_gaps]
-    db.set(_STATE, {"conversation": newest, "time": keep.stamp(), "gaps": len(gaps), "orders": len(orders)})
+    orders = [rule for rule in finding.noticed(home, _WINDOW) if rule.stance not in in_gaps]
+    db.set(_STATE, {"conversation": newest, "time": home.stamp(), "gaps": len(gaps), "orders": len(orders)})
 
 
 def _is_off_in_openclaw() -> bool:
@@ -50,6 +50,6 @@ def _is_off_in_openclaw() -> bool:
     return bool(_SWITCHED_OFF.search(re.sub(r"(?m)^\s*//.*", "", source)))
 
 
-def last_pass(keep: Keep) -> dict[str, Any]:
+def last_pass(home: Home) -> dict[str, Any]:
     """When the last pass ran, and how many gaps and orders it noticed. Empty before the first."""
-    return dict(keep.db.get(_STATE, {}))
+    return dict(home.db.get(_STATE, {}))

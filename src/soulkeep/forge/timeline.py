@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from soulkeep.documents import document, proposals, versions
+from soulkeep.documents.instruction_files import standing_files
+from soulkeep.documents.versions import Version
 from soulkeep.errors import SoulError
 from soulkeep.forge import history
-from soulkeep.forge.editing import document, proposals, versions
-from soulkeep.forge.editing.versions import Version
+from soulkeep.forge.classifier.subjects import ORDERS
 from soulkeep.forge.insights.finding import chance_of_at_least
-from soulkeep.forge.instruction_files import standing_files
-from soulkeep.forge.reading.subjects import ORDERS
-from soulkeep.keep import Keep
-from soulkeep.language.printable import one_line
+from soulkeep.home import Home
+from soulkeep.printable import one_line
 from soulkeep.store import evidence, file_versions, rules
 from soulkeep.store.file_proposals import Proposal
 from soulkeep.store.observations import Said
@@ -47,24 +47,24 @@ class Entry:
     effect: Effect | None
 
 
-def timeline(keep: Keep, file: Path | None = None) -> list[Entry]:
+def timeline(home: Home, file: Path | None = None) -> list[Entry]:
     """Every version of one file or of all, oldest first."""
     entries = []
     last: dict[str, list[str]] = {}
     recent: list[Said] | None = None
-    for version in _versions(keep, file):
+    for version in _versions(home, file):
         lines = version.document.lines
         changed = list(difflib.unified_diff(last.get(version.file, lines), lines, n=0))[2:]
         last[version.file] = lines
         proposal = (
-            proposals.by_id(keep.db, version.proposal)
+            proposals.by_id(home.db, version.proposal)
             if version.proposal and version.cause == "accept"
             else None
         )
         effect = None
         if proposal and not version.undone:
-            recent = history.recent(keep) if recent is None else recent
-            effect = _effect(keep, proposal, recent)
+            recent = history.recent(home) if recent is None else recent
+            effect = _effect(home, proposal, recent)
         removed, added = (
             [line[1:] for line in changed if line[0] == sign and line[1:].strip()] for sign in "-+"
         )
@@ -75,11 +75,11 @@ def timeline(keep: Keep, file: Path | None = None) -> list[Entry]:
     return entries
 
 
-def diff(keep: Keep, when: str | None = None, file: Path | None = None) -> str:
+def diff(home: Home, when: str | None = None, file: Path | None = None) -> str:
     """A unified diff from a version or date, by default the baseline, to the file as it is now."""
-    old = find_version(keep, when or "baseline", file)
-    now = document.read(Path(old.file), keep.db)
-    forgotten = versions.forgotten_in(keep.db, now)
+    old = find_version(home, when or "baseline", file)
+    now = document.read(Path(old.file), home.db)
+    forgotten = versions.forgotten_in(home.db, now)
     return "\n".join(
         difflib.unified_diff(
             old.document.lines,
@@ -91,21 +91,21 @@ def diff(keep: Keep, when: str | None = None, file: Path | None = None) -> str:
     )
 
 
-def find_version(keep: Keep, when: str, file: Path | None = None) -> Version:
+def find_version(home: Home, when: str, file: Path | None = None) -> Version:
     """A date means the file as it stood at the end of that day; a longer period, at its start."""
-    from soulkeep.language.dates import read_days
+    from soulkeep.nlp.dates import read_days
 
     when = when.strip()
     if numbered := re.fullmatch(r"[vV]?(\d{1,3})|[vV](\d{1,15})", when):
         found = [
-            version for version in _versions(keep, file) if version.number == int(numbered[1] or numbered[2])
+            version for version in _versions(home, file) if version.number == int(numbered[1] or numbered[2])
         ]
     else:
-        found = _versions(keep, file or next(iter(standing_files(keep)), None))
+        found = _versions(home, file or next(iter(standing_files(home)), None))
         if when == "baseline":
             found = found[:1]
-        elif days := read_days(when, keep.now().date()):
-            dated = [(datetime.fromisoformat(v.made).astimezone(keep.zone).date(), v) for v in found]
+        elif days := read_days(when, home.now().date()):
+            dated = [(datetime.fromisoformat(v.made).astimezone(home.zone).date(), v) for v in found]
             found = [v for day, v in dated if day <= days[0]] or [v for day, v in dated if day <= days[1]][:1]
         else:
             found = []
@@ -114,16 +114,16 @@ def find_version(keep: Keep, when: str, file: Path | None = None) -> Version:
     return found[-1]
 
 
-def note_outside_edits(keep: Keep) -> None:
-    known = map(Path, file_versions.files(keep.db))
-    for file in dict.fromkeys([*known, *standing_files(keep)]):
+def note_outside_edits(home: Home) -> None:
+    known = map(Path, file_versions.files(home.db))
+    for file in dict.fromkeys([*known, *standing_files(home)]):
         if file.is_file():
-            versions.note(keep, document.read(file))
+            versions.note(home, document.read(file))
 
 
-def _versions(keep: Keep, file: Path | None) -> list[Version]:
-    note_outside_edits(keep)
-    found = versions.select(keep.db)
+def _versions(home: Home, file: Path | None) -> list[Version]:
+    note_outside_edits(home)
+    found = versions.select(home.db)
     if file is None:
         return found
     # A bare name, such as USER.md, means the file that we know by it.
@@ -131,8 +131,8 @@ def _versions(keep: Keep, file: Path | None) -> list[Version]:
     return named or [version for version in found if Path(version.file).name == str(file)]
 
 
-def _effect(keep: Keep, proposal: Proposal, recent: Sequence[Said]) -> Effect | None:
-    corrections = _corrections(keep, proposal, recent)
+def _effect(home: Home, proposal: Proposal, recent: Sequence[Said]) -> Effect | None:
+    corrections = _corrections(home, proposal, recent)
     if not corrections or not proposal.decided:
         return None
     accepted = datetime.fromisoformat(proposal.decided).timestamp()
@@ -150,12 +150,12 @@ def _effect(keep: Keep, proposal: Proposal, recent: Sequence[Said]) -> Effect | 
     return Effect(verdict, before, earlier, since, len(later))
 
 
-def _corrections(keep: Keep, proposal: Proposal, recent: Sequence[Said]) -> set[int]:
+def _corrections(home: Home, proposal: Proposal, recent: Sequence[Said]) -> set[int]:
     """The messages that make the correction which a proposal answered."""
-    if rule := rules.by_id(keep.db, proposal.subject):
+    if rule := rules.by_id(home.db, proposal.subject):
         from soulkeep.forge.rules.finding import refresh
 
-        refresh(keep)
-        return {said.number for said in recent}.intersection(evidence.numbers_of(keep.db, rule.id))
+        refresh(home)
+        return {said.number for said in recent}.intersection(evidence.numbers_of(home.db, rule.id))
     stances = ORDERS.intersection(proposal.subject.split())
     return {said.number for said in recent if said.stances & stances}

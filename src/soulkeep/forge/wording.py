@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from soulkeep import words
-from soulkeep.forge.editing import markdown
-from soulkeep.forge.reading import stances, terms
-from soulkeep.forge.reading.claims import Claim, lead_of
-from soulkeep.forge.reading.subjects import OPPOSITE, SUBJECT_OF
-from soulkeep.language.segment import folded, language_of
+from soulkeep.documents import markdown
+from soulkeep.forge.classifier import stances, terms
+from soulkeep.forge.classifier.claims import Claim, lead_of
+from soulkeep.forge.classifier.subjects import OPPOSITE, SUBJECT_OF
+from soulkeep.nlp.segment import folded, language_of
 
 _BULLET = re.compile(r"[-*+] ")
 _EMPHASIS = re.compile(r"^[*_]+|[*_]+$")

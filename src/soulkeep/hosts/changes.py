@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from soulkeep.documents import document, tone_block
 from soulkeep.files import write_atomically
-from soulkeep.forge import tone_block
-from soulkeep.forge.editing import document
 from soulkeep.hosts import settings
 from soulkeep.hosts.settings import ABSENT
 

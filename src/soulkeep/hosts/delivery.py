@@ -3,7 +3,7 @@
 import subprocess
 
 from soulkeep.errors import SoulError
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 
 PLACEHOLDER = "{text}"
 _SECONDS = 120

@@ -56,7 +56,7 @@ def _greeting(host: str, home: str, cwd: str) -> str:
     for saved in _loaded(home, GREETINGS_FILE):
         if (saved["host"], saved["cwd"]) == (host, cwd) and saved["state"] == state_of(home, saved["files"]):
             return str(saved["text"])
-    from soulkeep.hosts.greeting import greet
+    from soulkeep.hosts.session_start import greet
 
     return greet(host, cwd)
 

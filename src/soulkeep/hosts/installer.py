@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from filelock import FileLock
 
 from soulkeep import words
+from soulkeep.documents.instruction_files import is_shadowed
 from soulkeep.errors import SoulError
-from soulkeep.forge.instruction_files import is_shadowed
+from soulkeep.home import Home
 from soulkeep.hosts import known, plans, records
 from soulkeep.hosts.changes import Change, ToneBlock
-from soulkeep.hosts.plans import Wishes
+from soulkeep.hosts.plans import InstallChoices
 from soulkeep.hosts.records import Install
 from soulkeep.hosts.schedulers import Job
-from soulkeep.keep import Keep
 from soulkeep.store.keys import remember_passphrase
 
 
@@ -46,39 +46,39 @@ def hosts_here() -> list[str]:
     return [host.name for host in known.every() if host.folder().is_dir()]
 
 
-def use_recorded_variables(keep: Keep) -> None:
-    records.use_variables(keep.home)
+def use_recorded_variables(home: Home) -> None:
+    records.use_variables(home.folder)
 
 
-def hosts_with(keep: Keep, purpose: str) -> list[str]:
+def hosts_with(home: Home, purpose: str) -> list[str]:
     return [
         host
-        for host, install in records.load(keep.home).items()
+        for host, install in records.load(home.folder).items()
         if any(c.purpose == purpose for c in install.changes)
     ]
 
 
-def to_do(keep: Keep, host: str, wishes: Wishes) -> list[Change]:
+def to_do(home: Home, host: str, wishes: InstallChoices) -> list[Change]:
     """What `install` would change. It raises if a host's file cannot be edited safely."""
     if not (folder := known.get(host).folder().absolute()).is_dir():
         raise SoulError("hosts.not_found", host=host, path=folder)
-    installs = records.load(keep.home)
+    installs = records.load(home.folder)
     made = {change.place: change for change in installs.get(host, Install()).changes}
     wanted = [
-        change for change in plans.plan(keep, host, wishes) if not _stands(change, made.get(change.place))
+        change for change in plans.plan(home, host, wishes) if not _stands(change, made.get(change.place))
     ]
     for change in wanted:
         change.check()
     if wishes.schedule and not any(_has_job(install) for name, install in installs.items() if name != host):
-        choices = plans.jobs(keep, host, wishes)
+        choices = plans.jobs(home, host, wishes)
         wanted += [] if _stands(choices[0], made.get(choices[0].place)) else choices[:1]
     return wanted
 
 
-def install(keep: Keep, host: str, wishes: Wishes) -> Done:
-    with FileLock(keep.home / "installs.lock"):
-        wanted, done = to_do(keep, host, wishes), Done(host)
-        installs = records.load(keep.home)
+def install(home: Home, host: str, wishes: InstallChoices) -> Done:
+    with FileLock(home.folder / "installs.lock"):
+        wanted, done = to_do(home, host, wishes), Done(host)
+        installs = records.load(home.folder)
         mine = installs.setdefault(host, Install())
         mine.variables = {
             name: os.environ[name]
@@ -87,66 +87,66 @@ def install(keep: Keep, host: str, wishes: Wishes) -> Done:
         }
         if key := os.environ.get("SOUL_MODEL_KEY"):
             try:
-                remember_passphrase(records.model_key_name(keep.home), key)
+                remember_passphrase(records.model_key_name(home.folder), key)
                 mine.variables[records.KEY_IS_KEPT] = "1"
             except SoulError:
-                done.problems.append(keep.say("hosts.key_not_kept"))
-        planned = {change.place for change in plans.plan(keep, host, wishes)}
+                done.problems.append(home.say("hosts.key_not_kept"))
+        planned = {change.place for change in plans.plan(home, host, wishes)}
         for old in reversed(mine.changes):
             if not (wishes.schedule if isinstance(old, Job) else old.place in planned):
-                _take_back(keep, installs, mine, old, done)
+                _take_back(home, installs, mine, old, done)
         for change in wanted:
-            for choice in plans.jobs(keep, host, wishes) if isinstance(change, Job) else [change]:
+            for choice in plans.jobs(home, host, wishes) if isinstance(change, Job) else [change]:
                 try:
-                    _make(keep, installs, mine, choice, done)
+                    _make(home, installs, mine, choice, done)
                     break
                 except SoulError as error:
                     if not isinstance(choice, Job):
                         raise
                     done.problems.append(
-                        keep.say("hosts.no_job", scheduler=choice.target, reason=error.text(keep.language))
+                        home.say("hosts.no_job", scheduler=choice.target, reason=error.text(home.language))
                     )
-        records.save(keep.home, installs)
+        records.save(home.folder, installs)
         return done
 
 
-def uninstall(keep: Keep, host: str) -> Done:
+def uninstall(home: Home, host: str) -> Done:
     """Take back the host's changes. One that cannot be taken back stays on record, for the next try."""
-    with FileLock(keep.home / "installs.lock"):
-        installs, done = records.load(keep.home), Done(host)
+    with FileLock(home.folder / "installs.lock"):
+        installs, done = records.load(home.folder), Done(host)
         mine = installs.get(host, Install())
         had_job = _has_job(mine)
         for change in reversed(mine.changes):
-            _take_back(keep, installs, mine, change, done)
+            _take_back(home, installs, mine, change, done)
         if records.KEY_IS_KEPT in mine.variables and not any(i.changes for i in installs.values()):
-            remember_passphrase(records.model_key_name(keep.home), None)
+            remember_passphrase(records.model_key_name(home.folder), None)
         if had_job and (heir := next((name for name in installs if name != host), None)):
-            keep.warn(keep.say("hosts.job_went", host=heir))
+            home.warn(home.say("hosts.job_went", host=heir))
         return done
 
 
-def links(keep: Keep) -> Iterator[tuple[str, Change, str | None]]:
+def links(home: Home) -> Iterator[tuple[str, Change, str | None]]:
     """Each recorded change, and what is wrong with it if anything is."""
-    for host, install in records.load(keep.home).items():
+    for host, install in records.load(home.folder).items():
         for change in install.changes:
             try:
-                yield host, change, _fault(keep, host, change)
+                yield host, change, _fault(home, host, change)
             except SoulError as error:
-                yield host, change, error.text(keep.language)
+                yield host, change, error.text(home.language)
 
 
-def _fault(keep: Keep, host: str, change: Change) -> str | None:
+def _fault(home: Home, host: str, change: Change) -> str | None:
     if not change.is_in_place():
-        return keep.say("hosts.missing")
+        return home.say("hosts.missing")
     if isinstance(change, ToneBlock) and is_shadowed(change.path):
-        return keep.say("hosts.shadowed")
+        return home.say("hosts.shadowed")
     return None
 
 
-def skipping_hooks(keep: Keep) -> list[str]:
+def skipping_hooks(home: Home) -> list[str]:
     """The hosts that have our hooks and do not run them yet."""
     return [
-        host for host in hosts_with(keep, "rules") if host in known.NAMES and known.get(host).skips_hooks()
+        host for host in hosts_with(home, "rules") if host in known.NAMES and known.get(host).skips_hooks()
     ]
 
 
@@ -166,32 +166,32 @@ def _stands(wanted: Change, made: Change | None) -> bool:
         return True  # a scheduler that cannot be asked just now
 
 
-def _make(keep: Keep, installs: dict[str, Install], mine: Install, change: Change, done: Done) -> None:
+def _make(home: Home, installs: dict[str, Install], mine: Install, change: Change, done: Done) -> None:
     old = next((made for made in mine.changes if made.place == change.place), None)
     if old and old.key and not isinstance(old, Job):
-        _take_back(keep, installs, mine, old, Done(done.host))
+        _take_back(home, installs, mine, old, Done(done.host))
     elif old:
         change.undo = old.undo
     change.apply()
     for other in [
         made for made in mine.changes if isinstance(made, Job) and isinstance(change, Job) and made is not old
     ]:
-        _take_back(keep, installs, mine, other, done)
+        _take_back(home, installs, mine, other, done)
     mine.changes = [made for made in mine.changes if made.place != change.place] + [change]
     done.changes.append(change)
-    records.save(keep.home, installs)
+    records.save(home.folder, installs)
 
 
-def _take_back(keep: Keep, installs: dict[str, Install], mine: Install, change: Change, done: Done) -> None:
+def _take_back(home: Home, installs: dict[str, Install], mine: Install, change: Change, done: Done) -> None:
     try:
         is_edited = change.is_edited()
         change.take_back()
     except SoulError as error:
-        done.problems.append(error.text(keep.language))
+        done.problems.append(error.text(home.language))
         return
     mine.changes = [made for made in mine.changes if made is not change]
     if is_edited:
         done.left.append(change.shown())
     else:
         done.changes.append(change)
-    records.save(keep.home, installs)
+    records.save(home.folder, installs)

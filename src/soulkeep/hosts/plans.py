@@ -10,29 +10,29 @@ from importlib import resources
 from pathlib import Path
 
 from soulkeep import rapport
+from soulkeep.home import Home
 from soulkeep.hosts import known
 from soulkeep.hosts.changes import Change, ListedSetting, OwnFile, Setting, ToneBlock, command_line
 from soulkeep.hosts.known import SOUL, Host
 from soulkeep.hosts.records import SESSION_VARIABLES
 from soulkeep.hosts.schedulers import HostJob, Job, system_job
-from soulkeep.keep import Keep
 
 # They take the originals' names, so that the commands people know still work and only one set answers.
 SKILLS = ("syncrate", "soul-archive", "soulforge", "soul-engine")
 
 
 @dataclass(frozen=True)
-class Wishes:
+class InstallChoices:
     auto_extract: bool
     schedule: bool = True
     deliver_to: str | None = None  # "channel:recipient"
 
 
-def soul_command(keep: Keep) -> list[str]:
+def soul_command(home: Home) -> list[str]:
     """The command that runs `soul`, by absolute path, as a gateway's PATH is not the shell's."""
     script = shutil.which("soul", path=str(Path(sys.executable).parent))
-    home = ["--home", str(keep.home)] if keep.home_is_named else []
-    return [*([script] if script else [sys.executable, "-m", "soulkeep"]), *home]
+    home_folder = ["--home", str(home.folder)] if home.is_named else []
+    return [*([script] if script else [sys.executable, "-m", "soulkeep"]), *home_folder]
 
 
 class Setup:
@@ -40,10 +40,10 @@ class Setup:
 
     name = "soulkeep"  # of our entries in the host's settings
 
-    def __init__(self, keep: Keep, host: Host, *, learns: bool) -> None:
+    def __init__(self, home: Home, host: Host, *, learns: bool) -> None:
         self._host = host
-        self._home = [str(keep.home)] if keep.home_is_named else []
-        self.soul = soul_command(keep)
+        self._home = [str(home.folder)] if home.is_named else []
+        self.soul = soul_command(home)
         self.server: dict[str, object] = {"command": self.soul[0], "args": [*self.soul[1:], "mcp"]}
         self.server_variables = [*SESSION_VARIABLES, "SOUL_PASSWORD", "SOUL_MODEL_KEY"]
         # The moments at which to run a hook, each with its purpose.
@@ -71,30 +71,30 @@ class Setup:
         return ListedSetting(purpose, str(path.absolute()), value, key)
 
 
-def plan(keep: Keep, name: str, wishes: Wishes) -> list[Change]:
+def plan(home: Home, name: str, wishes: InstallChoices) -> list[Change]:
     host = known.get(name)
-    setup = Setup(keep, host, learns=wishes.auto_extract)
-    named = keep.workspace if os.environ.get("SOUL_WORKSPACE") and host.workspace() else None
+    setup = Setup(home, host, learns=wishes.auto_extract)
+    named = home.workspace if os.environ.get("SOUL_WORKSPACE") and host.workspace() else None
     instructions = named / SOUL if named else host.instructions().absolute()
     return [
         *_skills(host, setup),
-        ToneBlock("tone", str(instructions), rapport.tone_guidance(keep)),
+        ToneBlock("tone", str(instructions), rapport.tone_guidance(home)),
         *host.connect(setup),
     ]
 
 
-def jobs(keep: Keep, name: str, wishes: Wishes) -> list[Job]:
+def jobs(home: Home, name: str, wishes: InstallChoices) -> list[Job]:
     """The schedulers to try, best first."""
     host, job = known.get(name), f"{Setup.name}-daily"
-    if keep.home_is_named:
-        job += "-" + hashlib.blake2b(os.fsencode(keep.home), digest_size=3).hexdigest()
-    daily = [*soul_command(keep), "daily"]
+    if home.is_named:
+        job += "-" + hashlib.blake2b(os.fsencode(home.folder), digest_size=3).hexdigest()
+    daily = [*soul_command(home), "daily"]
     fallback = system_job(job, [*daily, "--background"])
     if not host.has_scheduler or not shutil.which(name):
         return [fallback]
     recipient = wishes.deliver_to or host.owner()
     command = daily if recipient else [*daily, "--background"]
-    value = {"command": command, "deliver_to": recipient, "zone": getattr(keep.zone, "key", None)}
+    value = {"command": command, "deliver_to": recipient, "zone": getattr(home.zone, "key", None)}
     return [HostJob("job", name, value, [job]), fallback]
 
 

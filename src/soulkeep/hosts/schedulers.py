@@ -14,7 +14,7 @@ from soulkeep.errors import SoulError
 from soulkeep.files import write_atomically
 from soulkeep.hosts import known
 from soulkeep.hosts.changes import Change
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 
 # Just after midnight for the day's score, and twice by day for Relic messages, which keep quiet hours.
 HOURS, MINUTE = (0, 10, 18), 5

@@ -1,13 +1,13 @@
 """Keeping the tone block current wherever the person approved it."""
 
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store.progress import Report, no_report
 
 
-def update(keep: Keep, report: Report = no_report) -> None:
+def update(home: Home, report: Report = no_report) -> None:
     """A block that the person took out stays out."""
-    if not (keep.home / "installs.json").exists():
+    if not (home.folder / "installs.json").exists():
         return
     from filelock import FileLock
 
@@ -15,10 +15,10 @@ def update(keep: Keep, report: Report = no_report) -> None:
     from soulkeep.hosts import records
     from soulkeep.hosts.changes import ToneBlock
 
-    tone = rapport.tone_guidance(keep)
+    tone = rapport.tone_guidance(home)
     try:
-        with FileLock(keep.home / "installs.lock"):
-            installs = records.load(keep.home)
+        with FileLock(home.folder / "installs.lock"):
+            installs = records.load(home.folder)
             blocks = [
                 change
                 for install in installs.values()
@@ -34,6 +34,6 @@ def update(keep: Keep, report: Report = no_report) -> None:
                 if is_due:
                     block.value = tone
                     block.apply()
-                    records.save(keep.home, installs)
+                    records.save(home.folder, installs)
     except (SoulError, OSError) as error:
-        keep.warn(error.text(keep.language) if isinstance(error, SoulError) else str(error))
+        home.warn(error.text(home.language) if isinstance(error, SoulError) else str(error))

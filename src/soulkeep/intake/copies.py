@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from soulkeep.language.secrets import mask_secrets
+from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.sources import Dropped, Message, Record
 from soulkeep.sources.cleaning import clean
 from soulkeep.sources.records import SESSION_READ, UNNAMED_SESSION

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from soulkeep.intake.alignment import ENOUGH_TEXTS, ZONE_SHIFTS
 from soulkeep.intake.staging import Row, Stage, StagedChat
-from soulkeep.language.names import pseudonym
+from soulkeep.nlp.names import pseudonym
 from soulkeep.store.markers import DISTINCTIVE_BYTES, Markers, minute_of
 
 _STAMPED_APART = range(-10, 11)  # minutes, between a host's transcript and its prompt history

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import PureWindowsPath
 
-from soulkeep.language.secrets import mask_secrets
+from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.sources import Dropped, Message, Record, Source
 from soulkeep.sources.cleaning import clean
 from soulkeep.sources.times import instant_of

@@ -48,7 +48,7 @@ class Outcome:
 
 @dataclass
 class Written:
-    """What one parcel added to the store."""
+    """What one bundle added to the store."""
 
     new: int = 0
     mine: int = 0

@@ -12,7 +12,7 @@ from itertools import islice
 
 from soulkeep.intake.alignment import ENOUGH_TEXTS, REACH_SECONDS, Line, Pairing, best_pairing
 from soulkeep.intake.staging import CONTENT_BYTES, Stage, StagedChat, digest
-from soulkeep.language.secrets import mask_secrets
+from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.store import Store, chats, conversations, importing
 
 REPEAT_BYTES = 4

@@ -1,11 +1,11 @@
-"""Who the owner is in each chat: in a staged parcel, in what is remembered, and in what is already stored."""
+"""Who the owner is in each chat: in a staged bundle, in what is remembered, and in what is already stored."""
 
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from soulkeep.intake.staging import Person, Stage, StagedChat
-from soulkeep.language.names import name_words
+from soulkeep.nlp.names import name_words
 from soulkeep.sources import Choice, Question
 from soulkeep.sources.cleaning import clean
 from soulkeep.store import Store, chats, findings, importing, progress, rates
@@ -56,8 +56,8 @@ def named(people: Iterable[Person], names: Iterable[str]) -> list[Person]:
 
 
 @dataclass
-class Hunch:
-    """What is known of the owner's names as a parcel is read."""
+class OwnerHints:
+    """What is known of the owner's names as a bundle is read."""
 
     given: Sequence[str]
     known: Sequence[str]
@@ -70,7 +70,7 @@ class Hunch:
 def settle(
     stage: Stage,
     path: str,
-    hunch: Hunch,
+    owner_hints: OwnerHints,
     stored_owner: Callable[[StagedChat], list[str] | None],
     ask: Callable[[Question], str] | None,
 ) -> None:
@@ -82,7 +82,7 @@ def settle(
             else:
                 person.mine = person.id in stage.owner_ids
     is_marked = bool(stage.owner_ids) or any(person.mine or person.in_host for person in stage.people)
-    hunch.answers += [name for name in hunch.given if named(stage.people, [name])]
+    owner_hints.answers += [name for name in owner_hints.given if named(stage.people, [name])]
 
     unsettled: dict[StagedChat, list[Person]] = {}
     is_doubted = False
@@ -93,21 +93,21 @@ def settle(
         if not unknown:
             continue
         earlier = stored_owner(chat)
-        given, before = named(people, hunch.given), named(people, earlier or ())
+        given, before = named(people, owner_hints.given), named(people, earlier or ())
         if any(person.in_host for person in people):
-            _give(chat, unknown, [*given, *before, *named(people, hunch.in_hosts)], None)
-        elif given and (hunch.overrules or not earlier):
+            _give(chat, unknown, [*given, *before, *named(people, owner_hints.in_hosts)], None)
+        elif given and (owner_hints.overrules or not earlier):
             renamed = [name for name in earlier or () if not named(people, [name])]
             _give(chat, unknown, given, renamed)
         elif before or earlier == [] or chat.owners:
             _give(chat, unknown, before, None)
         elif given:
             _give(chat, unknown, given, earlier)
-        elif len(recalled := named(unknown, hunch.known)) == 1 and not _resembled(
-            recalled[0], unknown, hunch
+        elif len(recalled := named(unknown, owner_hints.known)) == 1 and not _resembled(
+            recalled[0], unknown, owner_hints
         ):
             _give(chat, unknown, recalled, earlier or [])
-            hunch.taken.append(recalled[0].name)
+            owner_hints.taken.append(recalled[0].name)
         else:
             unsettled[chat] = unknown
             is_doubted |= bool(recalled)
@@ -115,8 +115,8 @@ def settle(
     has_owner = is_marked or any(chat.owners for chat in stage.chats.values())
     if unsettled and ask and (is_doubted or not has_owner):
         everyone = list(dict.fromkeys(person for people in unsettled.values() for person in people))
-        answer = ask(_question(path, everyone, hunch.known))
-        hunch.answers += filter(None, [answer])
+        answer = ask(_question(path, everyone, owner_hints.known))
+        owner_hints.answers += filter(None, [answer])
         for chat, unknown in unsettled.items():
             _give(chat, unknown, named(unknown, [answer]), stored_owner(chat) or [])
 
@@ -135,9 +135,9 @@ def _are_alike(first: str, second: str) -> bool:
     return first == second or (len(shorter) >= _SHORTEST_NICKNAME and longer.startswith(shorter))
 
 
-def _resembled(candidate: Person, people: list[Person], hunch: Hunch) -> bool:
+def _resembled(candidate: Person, people: list[Person], owner_hints: OwnerHints) -> bool:
     """Whether another speaker could as well be the owner: Alex beside "Alex R" or Alexandra."""
-    if _has_id(candidate.id, set(map(folded, hunch.known))):
+    if _has_id(candidate.id, set(map(folded, owner_hints.known))):
         return False
     own = [word for word in name_words(candidate.name) if len(word) > 1]
     others = [word for person in people if person is not candidate for word in name_words(person.name)]

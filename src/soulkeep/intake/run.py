@@ -1,4 +1,4 @@
-"""One import: every parcel is read, settled and written in a transaction of its own."""
+"""One import: every bundle is read, settled and written in a transaction of its own."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -8,26 +8,26 @@ from functools import partial
 from pathlib import Path
 
 from soulkeep.errors import SoulError
+from soulkeep.home import Home
 from soulkeep.intake import owner
 from soulkeep.intake.expiry import EXPIRED_BEFORE, oldest_day_learned
-from soulkeep.intake.ledger import Entry, readable_name
+from soulkeep.intake.file_log import Entry, readable_name
 from soulkeep.intake.options import Asker, Options, nobody_to_ask
 from soulkeep.intake.outcome import FileProblem, FoundHost, Outcome, Refused, Speaker, Written
 from soulkeep.intake.overlap import find_chat
-from soulkeep.intake.reading import (
+from soulkeep.intake.parsing import (
     Opener,
     Pasted,
+    bundle_opener,
     file_errors,
     fill,
     is_empty,
-    parcel_opener,
     pasted_opener,
 )
 from soulkeep.intake.staging import Stage, StagedChat
 from soulkeep.intake.writing import write
-from soulkeep.keep import Keep
 from soulkeep.sources import Hints, Question, Unanswered
-from soulkeep.sources.parcels import Parcel, host_parcels, parcels
+from soulkeep.sources.bundles import ImportBundle, bundles, host_bundles
 from soulkeep.sources.refusals import NEVER_A_CHAT
 from soulkeep.sources.registry import installed
 from soulkeep.sources.spool import Spool
@@ -42,7 +42,7 @@ class Intake:
 
     def __init__(
         self,
-        keep: Keep,
+        home: Home,
         options: Options | None = None,
         asker: Asker = nobody_to_ask,
         report: Report = no_report,
@@ -50,12 +50,12 @@ class Intake:
         self.outcome = Outcome()
         self.chat_ids: list[int] = []
         self.errors: list[SoulError] = []
-        self._keep = keep
+        self._home = home
         self._options = options = options or Options()
         self._asker = asker
         self._report = report
-        self._scripted = keep.db.get(SCRIPTED_SETTING, True) if options.scripted is None else options.scripted
-        self._oldest_day = oldest_day_learned(keep) if options.owner_needed else ""
+        self._scripted = home.db.get(SCRIPTED_SETTING, True) if options.scripted is None else options.scripted
+        self._oldest_day = oldest_day_learned(home) if options.owner_needed else ""
         self._answers: dict[tuple[str, str], str] = {}  # by topic and file, for a second reading
         self._guessed: dict[str, Question] = {}  # the files that were read under a date order tried out
         self._has_read_hosts = self._has_inputs = False
@@ -78,8 +78,8 @@ class Intake:
         self.outcome.hosts.append(FoundHost(installed().hosts[reader].TITLE, readable_name(folder)))
         with self._problems_noted(folder):
             with file_errors(folder):
-                found = host_parcels(folder, reader) or []
-            self._take_parcels(found, self._hints, alone=False, again=False)
+                found = host_bundles(folder, reader) or []
+            self._take_bundles(found, self._hints, alone=False, again=False)
 
     def take(self, given: Path | Pasted, *, all_mine: bool = False) -> None:
         """A file, zip or folder, or pasted input."""
@@ -94,14 +94,14 @@ class Intake:
 
     def finish(self) -> Outcome:
         """Remember the person's answers, and apply them to what was stored before."""
-        db, options, outcome = self._keep.db, self._options, self.outcome
+        db, options, outcome = self._home.db, self._options, self.outcome
         # A name that fitted no speaker of a refused file is probably a slip.
         is_doubted = any(
             problem.question and problem.question.topic == "owner" for problem in outcome.problems
         )
         me = () if is_doubted else options.me
         if is_doubted and options.me:
-            outcome.notes.append(self._keep.say("learn.me_fits_nobody", names=", ".join(options.me)))
+            outcome.notes.append(self._home.say("learn.me_fits_nobody", names=", ".join(options.me)))
         if me or options.not_me or options.scripted is not None:
             with db.transaction():
                 outcome.relabelled += owner.disclaim(db, options.not_me)
@@ -132,8 +132,8 @@ class Intake:
         if isinstance(given, Pasted):
             yield given.name, pasted_opener(given)
         else:
-            for parcel in parcels(given, self._hints, self._note_walk_error):
-                yield readable_name(parcel.path), parcel_opener(parcel)
+            for bundle in bundles(given, self._hints, self._note_walk_error):
+                yield readable_name(bundle.path), bundle_opener(bundle)
 
     def _take(self, given: Path | Pasted, hints: Hints) -> bool:
         options = self._options
@@ -146,31 +146,31 @@ class Intake:
                 if given.exists() and not given.is_dir() and not given.is_file():  # a pipe is read only once
                     with given.open("rb") as stream:
                         return self._take(Pasted(Spool(stream, readable_name(given))), hints)
-                found = list(parcels(given, hints, self._note_walk_error))
-            return self._take_parcels(
+                found = list(bundles(given, hints, self._note_walk_error))
+            return self._take_bundles(
                 found, hints, alone=not given.is_dir(), again=bool(options.me or options.date_order)
             )
         return False
 
-    def _take_parcels(self, found: list[Parcel], hints: Hints, *, alone: bool, again: bool) -> bool:
+    def _take_bundles(self, found: list[ImportBundle], hints: Hints, *, alone: bool, again: bool) -> bool:
         """`again` opens unchanged files too, since an answer about them may be new."""
         readable = False
         rules = (self._scripted, hints.all_mine, hints.encoding, hints.columns, self._options.speakers)
         # Under a longer limit, what had expired may come in again.
-        limit = [self._keep.config["data_retention_days"]] if self._oldest_day else []
-        for number, parcel in enumerate(found):
-            with self._problems_noted(parcel.path):
-                with file_errors(parcel.path):
-                    entry = Entry.of(parcel, *rules, *limit)
-                if self._options.owner_needed and not again and entry.is_recorded(self._keep.db):
+        limit = [self._home.config["data_retention_days"]] if self._oldest_day else []
+        for number, bundle in enumerate(found):
+            with self._problems_noted(bundle.path):
+                with file_errors(bundle.path):
+                    entry = Entry.of(bundle, *rules, *limit)
+                if self._options.owner_needed and not again and entry.is_recorded(self._home.db):
                     self.outcome.unchanged_files += 1
                     readable = True
                     continue
                 if not alone:
                     self._report("files", number, len(found))
                 try:
-                    name = readable_name(parcel.path)
-                    readable |= self._import(name, parcel_opener(parcel), hints, entry, alone=alone)
+                    name = readable_name(bundle.path)
+                    readable |= self._import(name, bundle_opener(bundle), hints, entry, alone=alone)
                 except SoulError as error:
                     if alone or error.key not in NEVER_A_CHAT:
                         raise
@@ -179,7 +179,7 @@ class Intake:
 
     def _import(self, name: str, opener: Opener, hints: Hints, entry: Entry | None, *, alone: bool) -> bool:
         """False for a host's file that holds nothing, which is no fault unless it was named alone."""
-        db, options = self._keep.db, self._options
+        db, options = self._home.db, self._options
         if not options.owner_needed:
             entry = None  # a later, ordinary import must still ask whose chat it is
         self._answers = {}
@@ -210,7 +210,7 @@ class Intake:
                     entry.record(db, stage.checkpoints)
             self._count(name, stage, written)
             for taken in dict.fromkeys(hunch.taken):
-                self.outcome.notes.append(self._keep.say("learn.took_you_for", name=taken, path=name))
+                self.outcome.notes.append(self._home.say("learn.took_you_for", name=taken, path=name))
             return not gave_nothing or bool(written.corrected)
 
     @contextmanager
@@ -231,7 +231,7 @@ class Intake:
             yield stage
 
     def _right_order(self, stage: Stage, chat: StagedChat, alone: bool) -> str:
-        db, order = self._keep.db, chat.date_order or ""
+        db, order = self._home.db, chat.date_order or ""
         match = find_chat(db, stage, chat)
         if match and not match.overlaps and chat.file in self._guessed:
             return chats.date_order(db, match.chat_id) or self._ask(self._guessed[chat.file])
@@ -240,14 +240,14 @@ class Intake:
             return order if not match.swapped or is_corrected else "mdy" if order == "dmy" else "dmy"
         return self._ask(self._guessed[chat.file]) if chat.file in self._guessed else order
 
-    def _hunch(self, *, alone: bool) -> owner.Hunch:
-        return owner.Hunch(
+    def _hunch(self, *, alone: bool) -> owner.OwnerHints:
+        return owner.OwnerHints(
             self._options.me, self._known_names(), self._known_names(owner.HOSTS_SETTING), alone
         )
 
     def _stored_owner(self, stage: Stage, chat: StagedChat) -> list[str] | None:
-        match = find_chat(self._keep.db, stage, chat)
-        return chats.owner_names(self._keep.db, match.chat_id) if match else None
+        match = find_chat(self._home.db, stage, chat)
+        return chats.owner_names(self._home.db, match.chat_id) if match else None
 
     @contextmanager
     def _staged(
@@ -266,7 +266,7 @@ class Intake:
                 source.hints = replace(source.hints, date_order=(orders or {}).get(source.name))
             size = sum(source.size for _, source in contents.chats)
             stage = stack.enter_context(
-                closing(Stage(self._keep, size, scripted=self._scripted, oldest_day=self._oldest_day))
+                closing(Stage(self._home, size, scripted=self._scripted, oldest_day=self._oldest_day))
             )
             self._has_read_hosts |= any(reader in installed().hosts for reader, _ in contents.chats)
             fill(stage, name, contents, checkpoints, lambda done, total: self._report("reading", done, total))
@@ -279,14 +279,14 @@ class Intake:
             return []
         decided = {
             owner.folded(name)
-            for name in (*owner.remembered(self._keep.db, owner.HOSTS_SETTING), *self._options.not_me)
+            for name in (*owner.remembered(self._home.db, owner.HOSTS_SETTING), *self._options.not_me)
         }
         return sorted(sender for sender in stage.owner_ids if sender and owner.folded(sender) not in decided)
 
     def _known_names(self, setting: str = owner.NAMES_SETTING) -> list[str]:
         unwanted = {owner.folded(name) for name in self._options.not_me}
         return [
-            name for name in owner.remembered(self._keep.db, setting) if owner.folded(name) not in unwanted
+            name for name in owner.remembered(self._home.db, setting) if owner.folded(name) not in unwanted
         ]
 
     def _answer(self, question: Question) -> str:
@@ -312,7 +312,7 @@ class Intake:
         outcome.scripted += written.scripted
         outcome.relabelled += written.relabelled
         if written.corrected:
-            outcome.notes.append(self._keep.say("learn.corrected", path=name, count=written.corrected))
+            outcome.notes.append(self._home.say("learn.corrected", path=name, count=written.corrected))
         outcome.dropped.update(stage.dropped)
         for reader, count in (+stage.read).items():
             outcome.formats[installed().readers[reader].TITLE] += count
@@ -325,7 +325,7 @@ class Intake:
                 self._skipped[person.name, person.id] += person.messages
 
     def _skipped_senders(self) -> list[Speaker]:
-        db = self._keep.db
+        db = self._home.db
         if not self._skipped and not messages.count_up_to(db, 1, mine=True):
             # Say again why nothing is the owner's, though no file has changed.
             for name, sender, count in importing.senders_to_agents(db):
@@ -350,19 +350,19 @@ class Intake:
 
     def _note_problem(self, path: object, error: SoulError) -> None:
         question = error.question if isinstance(error, Unanswered) else None
-        reason = readable_name(error.text(self._keep.language))
+        reason = readable_name(error.text(self._home.language))
         self.errors.append(error)
         self.outcome.problems.append(FileProblem(readable_name(path), reason, question))
 
 
 def list_speakers(
-    keep: Keep, given: Path | Pasted, options: Options | None = None, asker: Asker = nobody_to_ask
+    home: Home, given: Path | Pasted, options: Options | None = None, asker: Asker = nobody_to_ask
 ) -> list[Speaker]:
-    return Intake(keep, options, asker).speakers(given)
+    return Intake(home, options, asker).speakers(given)
 
 
 def import_unowned(
-    keep: Keep,
+    home: Home,
     inputs: Iterable[Path | Pasted],
     options: Options | None = None,
     asker: Asker = nobody_to_ask,
@@ -371,7 +371,7 @@ def import_unowned(
 
     A speaker already known as the owner is still marked. An input that gives nothing raises its error.
     """
-    intake = Intake(keep, replace(options or Options(), owner_needed=False), asker)
+    intake = Intake(home, replace(options or Options(), owner_needed=False), asker)
     for given in inputs:
         intake.take(given)
         if intake.outcome.failed:

@@ -1,4 +1,4 @@
-"""A parcel's messages, held outside the store until all of it has been read and every question answered.
+"""A bundle's messages, held outside the store until all of it has been read and every question answered.
 
 So a refused file changes nothing, memory stays flat, and other processes wait only for the write.
 """
@@ -12,12 +12,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from soulkeep.errors import SoulError
+from soulkeep.home import Home
 from soulkeep.intake.copies import without_copies
 from soulkeep.intake.misreads import Misreads
 from soulkeep.intake.turns import Retracted, screen
-from soulkeep.keep import Keep
-from soulkeep.language.names import pseudonym
-from soulkeep.language.secrets import mask_secrets
+from soulkeep.nlp.names import pseudonym
+from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.sources import (
     ASSISTANT,
     Chat,
@@ -97,7 +97,7 @@ def digest(*parts: object, size: int = CONTENT_BYTES) -> bytes:
 
 
 class Stage:
-    def __init__(self, keep: Keep, size: int, *, scripted: bool, oldest_day: str = "") -> None:
+    def __init__(self, home: Home, size: int, *, scripted: bool, oldest_day: str = "") -> None:
         self.chats: dict[Chat, StagedChat] = {}
         self.people: list[Person] = []
         self.read: Counter[str] = Counter()  # by reader
@@ -106,16 +106,16 @@ class Stage:
         self.checkpoints: dict[str, str] = {}
         self.owner_ids: set[str] = set()
         self.other_files = 0
-        self.misreads = Misreads(keep.db)
-        self._keep = keep
+        self.misreads = Misreads(home.db)
+        self._home = home
         self._oldest_day = oldest_day
         self._count = 0
         self._keeps_scripted = scripted
-        self.markers = Markers(keep.db)
+        self.markers = Markers(home.db)
         self._people: dict[tuple[object, ...], Person] = {}
         self._pending: list[tuple[Any, ...]] = []
         self._pending_characters = 0
-        self._rows = StagedRows(Row._fields, None if size < _IN_MEMORY_BYTES else keep.home)
+        self._rows = StagedRows(Row._fields, None if size < _IN_MEMORY_BYTES else home.folder)
 
     def close(self) -> None:
         self._rows.close()
@@ -124,7 +124,7 @@ class Stage:
         self, records: Iterable[Record], reader: str, source: Source, origin: str, *, in_host: bool
     ) -> None:
         chats_before = len(self.chats)
-        records = without_copies(self._keep.db, reader, self.misreads.watch(reader, source, records))
+        records = without_copies(self._home.db, reader, self.misreads.watch(reader, source, records))
         for record in screen(records):
             match record:
                 case Message():
@@ -235,7 +235,7 @@ class Stage:
         local = wall = moment
         if moment.tzinfo:
             try:
-                local, moment = moment.astimezone(self._keep.zone), moment.astimezone(UTC)
+                local, moment = moment.astimezone(self._home.zone), moment.astimezone(UTC)
             except OverflowError:  # year 1 or 9999: an app's way to say that it has no time
                 return None, None, None, None
             wall = moment.replace(tzinfo=None)

@@ -1,4 +1,4 @@
-"""Moving a staged parcel into the store. The caller holds the transaction."""
+"""Moving a staged bundle into the store. The caller holds the transaction."""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
@@ -12,8 +12,8 @@ from soulkeep.intake.overlap import REPEAT_BYTES, Match, find_chat, stored_key
 from soulkeep.intake.owner import set_owner
 from soulkeep.intake.sittings import Sittings
 from soulkeep.intake.staging import Row, Stage, StagedChat, digest
-from soulkeep.language.own_words import own_words
-from soulkeep.language.secrets import mask_secrets
+from soulkeep.nlp.own_words import own_words
+from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.sources import USER
 from soulkeep.sources.cleaning import clean
 from soulkeep.store import Store, chats, conversations, corrections, importing, progress

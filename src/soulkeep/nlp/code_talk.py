@@ -9,7 +9,7 @@ _LEAST = 0.16
 
 
 def is_code_talk(texts: Sequence[str]) -> list[bool]:
-    from soulkeep.language.embeddings import embed
+    from soulkeep.nlp.embeddings import embed
 
     code, life = embed([words.entry("any", f"code_talk.{side}") for side in ("code", "life")])
     return [bool(score > _LEAST) for score in embed(texts) @ (code - life)]

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from soulkeep.language.segment import normal_form
 from soulkeep.nlp.annotation import Annotation, Value
 from soulkeep.nlp.labels import FLAGS, KINDS, QUESTIONS, TENSES, VALUES
 from soulkeep.nlp.passages import Input, Passage, input_of, stretches
 from soulkeep.nlp.runtime import on_all_cores, session, tokenizer
+from soulkeep.nlp.segment import normal_form
 
 Floats = NDArray[np.float32]
 _HEADS = {"kinds": KINDS, "flags": FLAGS, **QUESTIONS}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from soulkeep.language.segment import estimated_tokens, sentences, simplified
+from soulkeep.nlp.segment import estimated_tokens, sentences, simplified
 
 if TYPE_CHECKING:
     from sentencepiece import SentencePieceProcessor

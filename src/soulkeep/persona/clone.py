@@ -3,11 +3,11 @@
 from collections import defaultdict
 
 from soulkeep.archive.portrait import label, portrait
-from soulkeep.keep import Keep
-from soulkeep.language.printable import one_line
-from soulkeep.model import restrict_if_remote
+from soulkeep.home import Home
+from soulkeep.llm import restrict_if_remote
 from soulkeep.persona.profile import CLONE, Persona, Recollection
 from soulkeep.persona.talk.habits import habits_of
+from soulkeep.printable import one_line
 from soulkeep.recall.messages import Filters, search_messages
 from soulkeep.store import messages, personas
 from soulkeep.store.claims import Claim
@@ -23,26 +23,26 @@ _ANSWERS = {
 }
 
 
-def load_clone(keep: Keep) -> Persona:
-    restrict_if_remote(keep)
-    db = keep.db
+def load_clone(home: Home) -> Persona:
+    restrict_if_remote(home)
+    db = home.db
     if not personas.listed(db, item=CLONE):
         personas.add(db, CLONE)
     known = [
         claim
-        for found in portrait(keep).by_key.values()
+        for found in portrait(home).by_key.values()
         for claim in found[:_MOST_OF_A_FIELD]
         if "low" not in claim.detail
     ]
     values = by_key(known)
     name = next(iter(values["name"]), "")
-    language = db.get("main_language", keep.language)
+    language = db.get("main_language", home.language)
     recent = messages.select(
         db, own_words_of=messages.OWNER, withheld=False, order="number_reversed", limit=_VOICE_MESSAGES
     )
 
     def search(text: str) -> list[Recollection]:
-        hits = search_messages(keep, text, 8, Filters(mine=True, hide_withheld=True))
+        hits = search_messages(home, text, 8, Filters(mine=True, hide_withheld=True))
         scripted = messages.scripted_among(db, (hit.message.number for hit in hits))
         return [
             Recollection(
@@ -57,12 +57,12 @@ def load_clone(keep: Keep) -> Persona:
         ]
 
     lines = [message.own_text for message in recent if len(message.own_text) <= 240]
-    memories = {claim.id: _recollection(keep, claim) for claim in known if claim.dimension not in _TRAITS}
+    memories = {claim.id: _recollection(home, claim) for claim in known if claim.dimension not in _TRAITS}
     return Persona(
         CLONE,
-        keep.say("persona.clone_of", name=name) if name else keep.say("persona.your_clone"),
+        home.say("persona.clone_of", name=name) if name else home.say("persona.your_clone"),
         language=language,
-        region=keep.region,
+        region=home.region,
         aliases=values["name"] + values["nickname"],
         identity=_listed(language, [claim for claim in known if claim.dimension == "identity"]),
         personality=_listed(language, [claim for claim in known if claim.dimension in _TRAITS]),
@@ -92,12 +92,12 @@ def _listed(language: str, known: list[Claim]) -> str:
     )
 
 
-def _recollection(keep: Keep, claim: Claim) -> Recollection:
-    said = [m for m in messages.by_numbers(keep.db, claim.evidence[-1:]) if not m.withheld]
+def _recollection(home: Home, claim: Claim) -> Recollection:
+    said = [m for m in messages.by_numbers(home.db, claim.evidence[-1:]) if not m.withheld]
     return Recollection(
         claim.id,
         claim.value,
-        title=label(claim.key, keep.language),
+        title=label(claim.key, home.language),
         when=(said[0].day if said else claim.since) or "",
         quote=one_line(said[0].own_text, 300) if said else "",
         source=claim.origin,

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from soulkeep import words
-from soulkeep.language.patterns import expanded
-from soulkeep.language.segment import has_chinese, simplified
+from soulkeep.nlp.patterns import expanded
+from soulkeep.nlp.segment import has_chinese, simplified
 
 QUOTED = re.compile(
     r"[“「『]([^”」』\n]{1,2000})[”」』]|\"([^\"\n]+)\"|`([^`\n]+)`"

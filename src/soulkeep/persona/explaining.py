@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.persona.relics import catalogue
 from soulkeep.store import messages, persona_memories, personas
 from soulkeep.store.messages import Message
@@ -16,16 +16,16 @@ class Quotation(Message):
         return self.source_id or ""
 
 
-def sources_of(keep: Keep, item: str) -> list[Message] | None:
+def sources_of(home: Home, item: str) -> list[Message] | None:
     """None if the id is not a persona's."""
-    db = keep.db
+    db = home.db
     if row := persona_memories.told(db, item):
         persona, text, instant, private = row
-        time, local = datetime.fromtimestamp(instant, UTC), datetime.fromtimestamp(instant, keep.zone)
+        time, local = datetime.fromtimestamp(instant, UTC), datetime.fromtimestamp(instant, home.zone)
         when = (instant, local.date().isoformat(), local.hour)
         said = Quotation(0, item, persona, "user", True, time.isoformat(), text, text, 0, *when, False)
-        return [] if private and keep.for_agent else [said]
-    for relic in catalogue.every_relic(keep) if item.startswith("r") else ():
+        return [] if private and home.for_agent else [said]
+    for relic in catalogue.every_relic(home) if item.startswith("r") else ():
         for memory in (memory for memory in (*relic.memories, *relic.facts) if memory.id == item):
             ours = personas.sources(db, relic.id)
             numbers = filter(None, map(messages.message_number, memory.source.split() if ours else ()))

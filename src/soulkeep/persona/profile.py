@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from soulkeep.language.likeness import Profile
+from soulkeep.nlp.likeness import Profile
 
 Mode = Literal["conflict", "silence", "late_night", "memory", "festive", "daily"]
 MODES: tuple[Mode, ...] = ("conflict", "silence", "late_night", "memory", "festive", "daily")  # highest first

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store import Store, personas
 
 HOUR, DAY = 3600, 86_400
@@ -19,5 +19,5 @@ def change(db: Store, persona: str, **values: Any) -> None:
         personas.set_state(db, persona, kept)
 
 
-def instant(keep: Keep) -> int:
-    return int(keep.now().timestamp())
+def instant(home: Home) -> int:
+    return int(home.now().timestamp())

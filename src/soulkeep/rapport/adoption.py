@@ -10,14 +10,20 @@ from typing import Any
 from soulkeep.config import SETTINGS
 from soulkeep.errors import SoulError
 from soulkeep.files import write_atomically
+from soulkeep.home import Home, default_home
 from soulkeep.hosts.known.openclaw import openclaw_folder
-from soulkeep.keep import Keep, default_home
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 from soulkeep.rapport import state as kept
 from soulkeep.rapport.days import ADOPTED, record_day
 from soulkeep.rapport.formula import Tally
 from soulkeep.rapport.received import signal_in
-from soulkeep.rapport.views import BACKUP_SUFFIX, HISTORY_FILE, STATE_FILE, soulsync_folder, write_views
+from soulkeep.rapport.soulsync_files import (
+    BACKUP_SUFFIX,
+    HISTORY_FILE,
+    STATE_FILE,
+    soulsync_folder,
+    write_views,
+)
 
 # The Garden's address is left out: having had it is not joining.
 ADOPTED_SETTINGS = (
@@ -31,11 +37,11 @@ ADOPTED_SETTINGS = (
 )
 
 
-def adopt(keep: Keep) -> bool:
+def adopt(home: Home) -> bool:
     """Adopt soulsync's files if there are any and our own rate has not started."""
-    if kept.load_state(keep.db) or not (folder := _folder_with_files(keep)):
+    if kept.load_state(home.db) or not (folder := _folder_with_files(home)):
         return False
-    return _adopt_from(keep, folder, is_named=False)
+    return _adopt_from(home, folder, is_named=False)
 
 
 def is_soulsync_folder(folder: Path) -> bool:
@@ -48,39 +54,39 @@ def is_soulsync_folder(folder: Path) -> bool:
         return False
 
 
-def adopt_named(keep: Keep, folder: Path) -> None:
+def adopt_named(home: Home, folder: Path) -> None:
     """Adopt a folder that the person named. It replaces a starting rate, but never a scored day."""
-    adopt(keep)
-    if _adopt_from(keep, folder, is_named=True):
-        write_views(keep)
+    adopt(home)
+    if _adopt_from(home, folder, is_named=True):
+        write_views(home)
     else:
-        keep.warn(keep.say("rapport.already_running", path=folder))
+        home.warn(home.say("rapport.already_running", path=folder))
 
 
-def _adopt_from(keep: Keep, folder: Path, *, is_named: bool) -> bool:
-    with keep.db.transaction():
-        if (state := kept.load_state(keep.db)) and not (is_named and state.provisional):
+def _adopt_from(home: Home, folder: Path, *, is_named: bool) -> bool:
+    with home.db.transaction():
+        if (state := kept.load_state(home.db)) and not (is_named and state.provisional):
             return False
         found = _read_state(folder / STATE_FILE)
-        rows = _read_history(keep, folder / HISTORY_FILE)
+        rows = _read_history(home, folder / HISTORY_FILE)
         if not found and not rows:
             return False
         if not is_named:
             _keep_copies(folder)
-        _adopt_settings(keep, folder)
+        _adopt_settings(home, folder)
         for row in rows:
             note = one_line(row["trigger"], 500) if isinstance(row.get("trigger"), str) else None
             change = row["change"] if _is_number(row.get("change"), -100, 100) else 0
-            record_day(keep.db, row["date"], row["syncRate"], change, ADOPTED, Tally(), note)
-        _adopt_state(keep, found or {"syncRate": rows[-1]["syncRate"]}, rows[-1]["date"] if rows else None)
-    keep.warn(keep.say("rapport.adopted", path=folder, count=len(rows)))
+            record_day(home.db, row["date"], row["syncRate"], change, ADOPTED, Tally(), note)
+        _adopt_state(home, found or {"syncRate": rows[-1]["syncRate"]}, rows[-1]["date"] if rows else None)
+    home.warn(home.say("rapport.adopted", path=folder, count=len(rows)))
     return True
 
 
-def _folder_with_files(keep: Keep) -> Path | None:
-    folders = [keep.home, keep.home / soulsync_folder().name]
-    if keep.home == default_home().absolute():  # a demo's home must not take the person's real rate
-        folders.insert(len(folders) if keep.home_is_named else 0, soulsync_folder())
+def _folder_with_files(home: Home) -> Path | None:
+    folders = [home.folder, home.folder / soulsync_folder().name]
+    if home.folder == default_home().absolute():  # a demo's home must not take the person's real rate
+        folders.insert(len(folders) if home.is_named else 0, soulsync_folder())
     return next(
         (folder for folder in folders if (folder / STATE_FILE).exists() or (folder / HISTORY_FILE).exists()),
         None,
@@ -96,7 +102,7 @@ def _read_state(path: Path) -> dict[str, Any]:
     return found
 
 
-def _read_history(keep: Keep, path: Path) -> list[dict[str, Any]]:
+def _read_history(home: Home, path: Path) -> list[dict[str, Any]]:
     """Oldest first. soulsync could score a day twice; the later row holds the rate that stood."""
     rows = {}
     for number, line in enumerate(re.split("\r\n?|\n", _text_of(path)) if path.exists() else (), 1):
@@ -104,7 +110,7 @@ def _read_history(keep: Keep, path: Path) -> list[dict[str, Any]]:
         if (day := _date_in(row.get("date"))) and _is_number(row.get("syncRate"), 0, 100):
             rows[day] = row | {"date": day}
         elif line.strip():
-            keep.warn(keep.say("rapport.bad_history_line", path=path, line=number, suffix=BACKUP_SUFFIX))
+            home.warn(home.say("rapport.bad_history_line", path=path, line=number, suffix=BACKUP_SUFFIX))
     return [rows[day] for day in sorted(rows)]
 
 
@@ -119,11 +125,11 @@ def _keep_copies(folder: Path) -> None:
                 return  # nor can a view be written there
 
 
-def _adopt_state(keep: Keep, found: dict[str, Any], last_row: str | None) -> None:
+def _adopt_state(home: Home, found: dict[str, Any], last_row: str | None) -> None:
     for name in ("lastUpdated", "lastEmotionalInteraction"):
         if found.get(name) and not _date_in(found[name]):
-            keep.warn(keep.say("rapport.bad_date", name=name))
-    updated = _date_in(found.get("lastUpdated")) or last_row or kept.today(keep)
+            home.warn(home.say("rapport.bad_date", name=name))
+    updated = _date_in(found.get("lastUpdated")) or last_row or kept.today(home)
     quiet_days, anonymous_id = found.get("consecutiveQuietDays", 0), found.get("anonymousId")
     state = kept.State(
         rate=found["syncRate"],
@@ -134,25 +140,25 @@ def _adopt_state(keep: Keep, found: dict[str, Any], last_row: str | None) -> Non
         last_emotional=_date_in(found.get("lastEmotionalInteraction")),
         quiet_days=int(quiet_days) if _is_number(quiet_days, 0, 100_000) else 0,
     )
-    kept.save_state(keep.db, state._replace(quiet_at_start=state.quiet_days))
-    keep.db.set(kept.WELCOMED, True)
+    kept.save_state(home.db, state._replace(quiet_at_start=state.quiet_days))
+    home.db.set(kept.WELCOMED, True)
     if found.get("personalityType") in kept.STYLES:
-        keep.db.set(kept.STYLE, found["personalityType"])
+        home.db.set(kept.STYLE, found["personalityType"])
     signals: dict[str, Any] = {"emittedOn": updated} if found.get("signalEmittedToday") is True else {}
     if received := signal_in(found.get("receivedSignal")):
         signals["receivedSignal"] = received
         signals["receivedSignalDate"] = _date_in(found.get("receivedSignalDate"))
-    keep.db.set(kept.SIGNALS, signals | keep.db.get(kept.SIGNALS, {}) or None)
+    home.db.set(kept.SIGNALS, signals | home.db.get(kept.SIGNALS, {}) or None)
 
 
-def _adopt_settings(keep: Keep, folder: Path) -> None:
-    skill_parents = [parent for parent in (keep.workspace, openclaw_folder()) if parent]
+def _adopt_settings(home: Home, folder: Path) -> None:
+    skill_parents = [parent for parent in (home.workspace, openclaw_folder()) if parent]
     places = [folder, *(parent / "skills" / "soulsync" for parent in skill_parents)]
     path = next(
         (
             place / "config.json"
             for place in places
-            if place != keep.home and (place / "config.json").is_file()
+            if place != home.folder and (place / "config.json").is_file()
         ),
         None,
     )
@@ -160,19 +166,19 @@ def _adopt_settings(keep: Keep, folder: Path) -> None:
         return
     found = _object_in(_text_of(path))
     if not found:
-        keep.warn(keep.say("rapport.bad_soulsync_config", path=path))
+        home.warn(home.say("rapport.bad_soulsync_config", path=path))
     changes = {}
     for name in ADOPTED_SETTINGS:
-        if name not in found or keep.config.is_set(name):
+        if name not in found or home.config.is_set(name):
             continue
         if SETTINGS[name].accepts(found[name]):
             changes[name] = found[name]
         else:
-            keep.warn(
-                keep.say("core.setting_reset", name=name, found=found[name], default=SETTINGS[name].default)
+            home.warn(
+                home.say("core.setting_reset", name=name, found=found[name], default=SETTINGS[name].default)
             )
-    keep.config.update(changes)
-    vars(keep).pop("language", None)  # cached, and it may just have changed
+    home.config.update(changes)
+    vars(home).pop("language", None)  # cached, and it may just have changed
 
 
 def _text_of(path: Path) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.rapport.formula import Rules, Tally, tidy
 from soulkeep.rapport.levels import level_names, level_of
 from soulkeep.store import Store, rates
@@ -49,9 +49,9 @@ def record_day(
     rates.save_day(db, (day, day_id(day), rate, change, reason, note, *tally), rules)
 
 
-def history(keep: Keep, last: int | None = None, *, with_notes: bool = True) -> list[Day]:
+def history(home: Home, last: int | None = None, *, with_notes: bool = True) -> list[Day]:
     """The scored days, oldest first. Without notes, adopted days lose soulsync's own wording."""
-    names = level_names(keep, "en")
+    names = level_names(home, "en")
     return [
         Day(
             day,
@@ -59,12 +59,12 @@ def history(keep: Keep, last: int | None = None, *, with_notes: bool = True) -> 
             rate,
             change,
             reason,
-            note if note and with_notes else keep.say(f"rapport.reasons.{reason}"),
+            note if note and with_notes else home.say(f"rapport.reasons.{reason}"),
             names[level_of(rate)],
             Tally(*tally),
             Rules(*rules) if rules else None,
         )
-        for day, printed_id, rate, change, reason, note, *tally, rules in rates.latest_days(keep.db, last)
+        for day, printed_id, rate, change, reason, note, *tally, rules in rates.latest_days(home.db, last)
     ]
 
 

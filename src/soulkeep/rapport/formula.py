@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from soulkeep.config import Config
 
 if TYPE_CHECKING:
-    from soulkeep.language.feelings import Feeling
+    from soulkeep.nlp.feelings import Feeling
 
 SPEED_COEFFICIENTS = {"slow": 2.0, "normal": 1.0, "fast": 0.5}
 STARTING_DAYS = 30

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from soulkeep import words
-from soulkeep.keep import Keep
-from soulkeep.language.printable import one_line
+from soulkeep.home import Home
+from soulkeep.printable import one_line
 from soulkeep.rapport.formula import whole
 
 LONGEST_NAME = 30
@@ -29,20 +29,20 @@ def level_of(rate: float) -> Level:
     return next(level for level in LEVELS if whole(rate) <= level.high)
 
 
-def level_names(keep: Keep, language: str) -> dict[Level, str]:
+def level_names(home: Home, language: str) -> dict[Level, str]:
     """The person's own name for each level, else the usual one in `language`."""
     names = {level: words.say(language, f"rapport.levels.{level.key}") for level in LEVELS}
-    for key, value in keep.config["customLevels"].items():
-        if (level := _level_called(key)) and (name := _name_in(value, keep.language)):
+    for key, value in home.config["customLevels"].items():
+        if (level := _level_called(key)) and (name := _name_in(value, home.language)):
             names[level] = name
     return names
 
 
-def warn_of_unusable_names(keep: Keep) -> None:
-    for key, value in keep.config["customLevels"].items():
-        if not (_level_called(key) and _name_in(value, keep.language)):
-            known = ", ".join(keep.say(f"rapport.levels.{level.key}") for level in LEVELS)
-            keep.warn(keep.say("rapport.bad_level", key=one_line(key), known=known))
+def warn_of_unusable_names(home: Home) -> None:
+    for key, value in home.config["customLevels"].items():
+        if not (_level_called(key) and _name_in(value, home.language)):
+            known = ", ".join(home.say(f"rapport.levels.{level.key}") for level in LEVELS)
+            home.warn(home.say("rapport.bad_level", key=one_line(key), known=known))
 
 
 def _level_called(key: str) -> Level | None:

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Any, NamedTuple
 
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.rapport.days import Day, history
 from soulkeep.rapport.formula import tidy, whole
 from soulkeep.rapport.levels import Level, level_names, level_of
@@ -50,32 +50,32 @@ class Status(NamedTuple):
         }
 
 
-def read_status(keep: Keep) -> Status:
-    state = load_state(keep.db)
+def read_status(home: Home) -> Status:
+    state = load_state(home.db)
     rate = state.rate if state else 0
     level = level_of(rate)
     return Status(
         state=state,
         rate=rate,
         level=level,
-        level_name=level_names(keep, keep.language)[level],
-        stored_level_name=level_names(keep, "en")[level],
-        style=style_of(keep),
-        today=today(keep),
-        latest=next(iter(history(keep, 1)), None),
-        signals=keep.db.get(SIGNALS, {}),
+        level_name=level_names(home, home.language)[level],
+        stored_level_name=level_names(home, "en")[level],
+        style=style_of(home),
+        today=today(home),
+        latest=next(iter(history(home, 1)), None),
+        signals=home.db.get(SIGNALS, {}),
     )
 
 
-def wording(keep: Keep, status: Status) -> dict[str, object]:
+def wording(home: Home, status: Status) -> dict[str, object]:
     """The values that texts about the status are filled in with."""
     return {
         "percent": status.percent,
         "level": status.level_name,
         "low": status.level.low,
         "high": status.level.high,
-        "style": keep.say(f"rapport.styles.{status.style}"),
-        "Style": keep.say(f"rapport.styles.{status.style}").capitalize(),
+        "style": home.say(f"rapport.styles.{status.style}"),
+        "Style": home.say(f"rapport.styles.{status.style}").capitalize(),
         "updated": status.state and status.state.updated,
     }
 

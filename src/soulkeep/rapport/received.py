@@ -5,7 +5,7 @@ import unicodedata
 from datetime import UTC, datetime
 from typing import TypedDict
 
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 
 LONGEST_CONTENT = 500
 LONGEST_NAME = 40

@@ -5,13 +5,14 @@ from functools import reduce
 from typing import NamedTuple
 
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.keep import Keep, as_owner
+from soulkeep.home import Home, as_owner
 from soulkeep.rapport import formula
 from soulkeep.rapport.adoption import adopt
 from soulkeep.rapport.days import ADOPTED, Day, day_id, history, reason_for, record_day
 from soulkeep.rapport.formula import Rules, Tally
 from soulkeep.rapport.levels import warn_of_unusable_names
 from soulkeep.rapport.overview import Status, read_status
+from soulkeep.rapport.soulsync_files import STATE_FILE, views_folder, write_views
 from soulkeep.rapport.state import (
     STYLE,
     STYLES,
@@ -22,7 +23,6 @@ from soulkeep.rapport.state import (
     shifted,
     today,
 )
-from soulkeep.rapport.views import STATE_FILE, views_folder, write_views
 from soulkeep.store import Store, evidence, progress, rates
 from soulkeep.store.progress import Report, no_report
 
@@ -30,62 +30,62 @@ _STEP, _VERSION = "rate", 1
 _START = "start-"
 
 
-def status(keep: Keep) -> Status:
+def status(home: Home) -> Status:
     """The rate as it stands. This scores nothing, and takes the same time at any size of store."""
-    adopted = adopt(keep)
-    warn_of_unusable_names(keep)
-    found = read_status(keep)
-    if adopted or (found.state and not (views_folder(keep) / STATE_FILE).exists()):
-        write_views(keep)
-    if keep.for_agent:  # a Signal is a stranger's text
+    adopted = adopt(home)
+    warn_of_unusable_names(home)
+    found = read_status(home)
+    if adopted or (found.state and not (views_folder(home) / STATE_FILE).exists()):
+        write_views(home)
+    if home.for_agent:  # a Signal is a stranger's text
         found.signals.pop("receivedSignal", None)
     return found
 
 
-def set_style(keep: Keep, style: str) -> Status:
+def set_style(home: Home, style: str) -> Status:
     if style not in STYLES:
         raise UsageError("rapport.bad_style")
-    adopt(keep)
-    keep.db.set(STYLE, style)
-    write_views(keep)
-    return status(keep)
+    adopt(home)
+    home.db.set(STYLE, style)
+    write_views(home)
+    return status(home)
 
 
-def update(keep: Keep, report: Report = no_report) -> None:
+def update(home: Home, report: Report = no_report) -> None:
     """After an import: start the rate, or revise the scored days. New days wait for `catch_up`."""
     try:
-        adopt(keep)
+        adopt(home)
     except SoulError as error:
-        keep.warn(error.text(keep.language))  # the rest of the import does not depend on the rate
+        home.warn(error.text(home.language))  # the rest of the import does not depend on the rate
         return
-    _revise(keep)
-    write_views(keep)
+    _revise(home)
+    write_views(home)
 
 
 @as_owner
-def catch_up(keep: Keep) -> list[Day]:
+def catch_up(home: Home) -> list[Day]:
     """Score every finished day that has not been scored, in order, and return those days."""
-    from soulkeep.rapport import readings
+    from soulkeep.rapport import message_feelings
 
-    adopt(keep)
-    readings.update(keep)
-    _revise(keep)
-    yesterday = shifted(today(keep), -1)
+    adopt(home)
+    message_feelings.update(home)
+    _revise(home)
+    yesterday = shifted(today(home), -1)
     scored = 0
-    if (state := load_state(keep.db)) and state.scored_through < yesterday:
+    if (state := load_state(home.db)) and state.scored_through < yesterday:
         # Before the write lock is taken, since a model can be slow.
-        readings.settle_mixed(keep, shifted(state.scored_through, 1), yesterday)
-        with keep.db.transaction():
-            scored = _score_through(keep, yesterday)
-    write_views(keep)
-    return history(keep, scored)
+        message_feelings.settle_mixed(home, shifted(state.scored_through, 1), yesterday)
+        with home.db.transaction():
+            scored = _score_through(home, yesterday)
+    write_views(home)
+    return history(home, scored)
 
 
-def note_erased(keep: Keep, numbers: Collection[int], *, still_count: bool) -> None:
+def note_erased(home: Home, numbers: Collection[int], *, still_count: bool) -> None:
     """Call this before messages go. Forgotten ones keep their counts; those of an undone import do not."""
     from soulkeep.store import message_feelings
 
-    db = keep.db
+    db = home.db
     days = message_feelings.in_messages(db, numbers)
     if not still_count:
         rates.mark_stale(db, days)
@@ -125,8 +125,8 @@ def _score_day(db: Store, state: State, tally: Tally, rules: Rules) -> State:
     return state._replace(rate=rate, scored_through=day, quiet_days=quiet_days, last_emotional=last_emotional)
 
 
-def _score_through(keep: Keep, last: str) -> int:
-    db, rules = keep.db, Rules.of(keep.config)
+def _score_through(home: Home, last: str) -> int:
+    db, rules = home.db, Rules.of(home.config)
     state = load_state(db)  # read under the lock: another process may have been quicker
     if state is None or state.scored_through >= last:
         return 0
@@ -137,13 +137,13 @@ def _score_through(keep: Keep, last: str) -> int:
         state = _score_day(db, state, said.tally, rules)
         evidence.add(db, day_id(state.scored_through), said.counted)
         scored += 1
-    save_state(db, state._replace(updated=today(keep), provisional=False))
+    save_state(db, state._replace(updated=today(home), provisional=False))
     return scored
 
 
-def _revise(keep: Keep) -> None:
+def _revise(home: Home) -> None:
     """Start the rate, or score again from the first day whose messages have changed since it was scored."""
-    db = keep.db
+    db = home.db
     if load_state(db) and not progress.is_behind(db, _STEP, _VERSION) and not db.get(rates.STALE_DAYS):
         return
     with db.transaction():
@@ -151,20 +151,20 @@ def _revise(keep: Keep) -> None:
         read_to = progress.position(db, _STEP, _VERSION)
         first = min([rates.earliest_day_after(db, read_to) or "9999", *stale]) if read_to else ""
         if state is None and rates.has_talked_to_an_agent(db):
-            eve = shifted(today(keep), -1)
-            state = State(0, eve, today(keep), new_anonymous_id(), start_id=_START + eve, provisional=True)
+            eve = shifted(today(home), -1)
+            state = State(0, eve, today(home), new_anonymous_id(), start_id=_START + eve, provisional=True)
             save_state(db, state)
             first = ""
         if state and first <= state.scored_through:
-            revised = _scored_again(keep, state, first, stale)
-            save_state(db, revised if revised.rate == state.rate else revised._replace(updated=today(keep)))
+            revised = _scored_again(home, state, first, stale)
+            save_state(db, revised if revised.rate == state.rate else revised._replace(updated=today(home)))
         db.set(rates.STALE_DAYS, None)
         progress.advance(db, _STEP, _VERSION, progress.newest_message(db))
 
 
-def _scored_again(keep: Keep, state: State, first: str, stale: Collection[str]) -> State:
-    db = keep.db
-    days = [day for day in history(keep) if day.reason != ADOPTED]
+def _scored_again(home: Home, state: State, first: str, stale: Collection[str]) -> State:
+    db = home.db
+    days = [day for day in history(home) if day.reason != ADOPTED]
     eve = shifted(days[0].date, -1) if days else state.scored_through
     opening = shifted(eve, 1 - formula.STARTING_DAYS)
     said = _said_by_day(db, opening if first <= eve else first, state.scored_through)
@@ -199,7 +199,7 @@ def _scored_again(keep: Keep, state: State, first: str, stale: Collection[str]) 
         ):
             tally, is_moved = found.tally, True
         if is_moved:
-            again = _score_day(db, again, tally, day.rules or Rules.of(keep.config))
+            again = _score_day(db, again, tally, day.rules or Rules.of(home.config))
         else:
             again = again._replace(
                 rate=day.rate,

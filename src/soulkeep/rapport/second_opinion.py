@@ -5,31 +5,31 @@ from dataclasses import replace
 from typing import get_args
 
 from soulkeep import words
-from soulkeep.keep import Keep
-from soulkeep.language.feelings import Feeling, Intent, Sentiment
-from soulkeep.language.secrets import mask_secrets
-from soulkeep.model import Model, ModelError, configured_model, json_in
+from soulkeep.home import Home
+from soulkeep.llm import Model, ModelError, configured_model, json_in
+from soulkeep.nlp.feelings import Feeling, Intent, Sentiment
+from soulkeep.nlp.secrets import mask_secrets
 
 MOST_CHARACTERS_SENT = 2000
 
 
-class Referee:
+class SecondOpinion:
     """Falls back to our own reading on any bad answer, and stops asking after the first failure."""
 
-    def __init__(self, keep: Keep, model: Model) -> None:
-        self._keep = keep
+    def __init__(self, home: Home, model: Model) -> None:
+        self._home = home
         self._model = model
         self.has_given_up = False
 
     @classmethod
-    def of(cls, keep: Keep) -> "Referee | None":
+    def of(cls, home: Home) -> "SecondOpinion | None":
         """None unless `model.settleMixed` is on and a model is set up."""
         try:
-            model = configured_model(keep) if keep.config["model.settleMixed"] else None
+            model = configured_model(home) if home.config["model.settleMixed"] else None
         except ModelError as error:
-            _warn(keep, error)
+            _warn(home, error)
             return None
-        return cls(keep, model) if model else None
+        return cls(home, model) if model else None
 
     def settle(self, text: str, ours: Feeling) -> Feeling:
         if ours.kind != "MIXED" or self.has_given_up:
@@ -42,13 +42,13 @@ class Referee:
         try:
             return _merged(ours, self._model.complete(prompt, max_tokens=200, temperature=0))
         except ModelError as error:
-            _warn(self._keep, error)
+            _warn(self._home, error)
             self.has_given_up = True
             return ours
 
 
-def _warn(keep: Keep, error: ModelError) -> None:
-    keep.warn(keep.say("rapport.model_failed", reason=error.text(keep.language)))
+def _warn(home: Home, error: ModelError) -> None:
+    home.warn(home.say("rapport.model_failed", reason=error.text(home.language)))
 
 
 def _merged(ours: Feeling, reply: str) -> Feeling:

@@ -4,7 +4,7 @@ import os
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store import Store
 
 STYLES = ("warm", "humorous")
@@ -38,16 +38,16 @@ def save_state(db: Store, state: State) -> None:
     db.set(STATE, state._asdict())
 
 
-def style_of(keep: Keep) -> str:
-    return str(keep.db.get(STYLE) or keep.config["personalityType"])
+def style_of(home: Home) -> str:
+    return str(home.db.get(STYLE) or home.config["personalityType"])
 
 
 def new_anonymous_id() -> str:
     return os.urandom(3).hex()
 
 
-def today(keep: Keep) -> str:
-    return keep.now().date().isoformat()
+def today(home: Home) -> str:
+    return home.now().date().isoformat()
 
 
 def shifted(day: str, days: int) -> str:

@@ -10,7 +10,7 @@ import apsw
 import numpy as np
 from numpy.typing import NDArray
 
-from soulkeep.language.embeddings import DIMENSIONS, Vectors, embed
+from soulkeep.nlp.embeddings import DIMENSIONS, Vectors, embed
 from soulkeep.recall import lexicon
 from soulkeep.store import search_index
 

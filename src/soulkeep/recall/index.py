@@ -3,7 +3,7 @@
 from datetime import date
 from functools import partial
 
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store import Store, messages, progress, search_index
 from soulkeep.store.messages import Message
 
@@ -11,9 +11,9 @@ STEP = "recall"
 VERSION = 1  # raise it when the embeddings, the entry or the spelling of the index change
 
 
-def update(keep: Keep, report: progress.Report = progress.no_report) -> None:
-    db = keep.db
-    with keep.as_owner():
+def update(home: Home, report: progress.Report = progress.no_report) -> None:
+    db = home.db
+    with home.as_owner():
         if progress.is_behind(db, STEP, VERSION) or search_index.has_stale(db):
             with db.scratch():
                 _catch_up(db, report)

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from soulkeep.language.segment import HAN, normal_form
+from soulkeep.nlp.segment import HAN, normal_form
 from soulkeep.words import LANGUAGES, table
 
 # The same as `recall_words` in the migration.

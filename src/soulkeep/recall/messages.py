@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from soulkeep.errors import UsageError
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.recall import index, reranker, scoring
 from soulkeep.recall.corpus import ENTRY, MINE, Corpus, Layout, Mask, Places, speaker_key
 from soulkeep.recall.query import clean, read_query
@@ -54,7 +54,7 @@ class Hit:
 
 
 def search_messages(
-    keep: Keep,
+    home: Home,
     query: str,
     count: int = 10,
     filters: Filters | None = None,
@@ -67,17 +67,17 @@ def search_messages(
     If no hit is `relevant`, nothing that was said is about the query. `rerank` defaults to whether the
     config names a reranker.
     """
-    db = keep.db
+    db = home.db
     if rerank is None:
-        rerank = bool(keep.config["rerank_model"])
-    with opened(keep, filters or Filters()) as (corpus, allowed):
-        found = shortlist(keep, query, corpus, allowed, count)
+        rerank = bool(home.config["rerank_model"])
+    with opened(home, filters or Filters()) as (corpus, allowed):
+        found = shortlist(home, query, corpus, allowed, count)
         if found is None:
             return []
         scored = scoring.best(found, max(count, reranker.SHORTLIST) if rerank else count, "messages")
         if rerank:
             passages = [_passage(db, corpus, item.place) for item in scored[: reranker.SHORTLIST]]
-            scored = reranker.rerank(keep.config["rerank_model"], clean(query), scored, passages)[:count]
+            scored = reranker.rerank(home.config["rerank_model"], clean(query), scored, passages)[:count]
         chosen = _messages_at(db, corpus.layout, np.array([item.place for item in scored], np.intp))
         return [
             Hit(message, item.score, item.relevance, *_around(db, corpus, item.place, context))
@@ -85,16 +85,16 @@ def search_messages(
         ]
 
 
-def check_filters(keep: Keep, filters: Filters) -> None:
+def check_filters(home: Home, filters: Filters) -> None:
     """Refuse typed filters that nothing could pass, as an empty answer would look like "never said"."""
-    db = keep.db
+    db = home.db
     if filters.since and filters.until and filters.since > filters.until:
         raise UsageError("recall.backwards", since=filters.since, until=filters.until)
     sources = sorted(corrections.sources(db)) if filters.source else []
     if sources and filters.source not in sources:
         raise UsageError("recall.unknown_source", name=filters.source, known=", ".join(sources))
     if filters.speaker is not None:
-        with opened(keep, Filters()) as (corpus, _):
+        with opened(home, Filters()) as (corpus, _):
             layout = corpus.layout
             if (
                 layout.size
@@ -104,21 +104,21 @@ def check_filters(keep: Keep, filters: Filters) -> None:
                 raise UsageError("recall.unknown_speaker", name=filters.speaker, known=", ".join(known))
 
 
-def shortlist(keep: Keep, query: str, corpus: Corpus, allowed: Mask, count: int) -> scoring.Shortlist | None:
+def shortlist(home: Home, query: str, corpus: Corpus, allowed: Mask, count: int) -> scoring.Shortlist | None:
     """None when there is nothing to search, or nothing to search for."""
     if not allowed.any():
         return None
     text = clean(query)
-    asked = who_is_asked(text, corpus, _speakers(keep.db, corpus.layout, corpus.visible))
-    read = read_query(text, keep.now().date(), asked.names)
+    asked = who_is_asked(text, corpus, _speakers(home.db, corpus.layout, corpus.visible))
+    read = read_query(text, home.now().date(), asked.names)
     return scoring.shortlist(read, corpus, allowed, asked.spoken, count) if read.terms else None
 
 
 @contextmanager
-def opened(keep: Keep, filters: Filters) -> Iterator[tuple[Corpus, Mask]]:
+def opened(home: Home, filters: Filters) -> Iterator[tuple[Corpus, Mask]]:
     """The store as a corpus, and the messages that pass the filters, in one consistent reading."""
-    db = keep.db
-    index.update(keep)
+    db = home.db
+    index.update(home)
     with db.connection:
         layout = _layout(db)
         visible = np.ones(layout.size, np.bool_)

@@ -8,10 +8,10 @@ from os.path import commonprefix
 
 import numpy as np
 
-from soulkeep.language import embeddings
-from soulkeep.language.dates import DateRange, find_dates
-from soulkeep.language.embeddings import Vectors
-from soulkeep.language.segment import EMOJI, has_chinese, tokens
+from soulkeep.nlp import embeddings
+from soulkeep.nlp.dates import DateRange, find_dates
+from soulkeep.nlp.embeddings import Vectors
+from soulkeep.nlp.segment import EMOJI, has_chinese, tokens
 from soulkeep.recall import lexicon
 
 LONGEST_QUERY = 2000  # characters

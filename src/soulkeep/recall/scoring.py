@@ -12,8 +12,8 @@ from typing import Literal
 
 import numpy as np
 
-from soulkeep.language.dates import DateRange, find_dates
-from soulkeep.language.embeddings import Vectors, embed
+from soulkeep.nlp.dates import DateRange, find_dates
+from soulkeep.nlp.embeddings import Vectors, embed
 from soulkeep.recall import lexicon
 from soulkeep.recall.corpus import ASKS, FIRST_PERSON, TELLS_WHEN, Corpus, Layout, Mask, Places
 from soulkeep.recall.query import Query

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from soulkeep.language.segment import has_chinese
+from soulkeep.nlp.segment import has_chinese
 from soulkeep.recall import lexicon
 from soulkeep.recall.corpus import MINE, Corpus, Mask, speaker_key
 from soulkeep.store.messages import ASSISTANT

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.recall import scoring
 from soulkeep.recall.corpus import Corpus, corpus_of
 from soulkeep.recall.query import clean, read_query
@@ -66,7 +66,7 @@ def shortlist(query: str, corpus: Corpus, count: int, today: date) -> scoring.Sh
 
 
 def search_claims(
-    keep: Keep,
+    home: Home,
     query: str,
     count: int = 10,
     *,
@@ -76,11 +76,11 @@ def search_claims(
 ) -> list[ClaimHit]:
     """The claims about `subject` that best fit the query. An agent never gets pending ones."""
     wanted = [status for status in statuses if not (hide_withheld and status == "pending")]
-    with keep.db.connection:
-        rows = claims.search_texts(keep.db, subject, wanted, hide_withheld=hide_withheld)
+    with home.db.connection:
+        rows = claims.search_texts(home.db, subject, wanted, hide_withheld=hide_withheld)
         texts, days = [text for _, _, text in rows], [_day(since) for _, since, _ in rows]
-        matches = rank_texts(query, texts, count, days=days, today=keep.now().date())
-        found = [claims.by_id(keep.db, rows[match.index][0]) for match in matches]
+        matches = rank_texts(query, texts, count, days=days, today=home.now().date())
+        found = [claims.by_id(home.db, rows[match.index][0]) for match in matches]
     return [ClaimHit(claim, m.score, m.relevance) for claim, m in zip(found, matches, strict=True) if claim]
 
 

@@ -4,9 +4,9 @@ import re
 from contextlib import ExitStack
 
 from soulkeep.errors import SoulError
+from soulkeep.sources.bundles import is_zip, zip_members
 from soulkeep.sources.generic.unlabelled import is_prose, looks_like_a_chat
 from soulkeep.sources.jsonstream import json_fault
-from soulkeep.sources.parcels import is_zip, zip_members
 from soulkeep.sources.source import Source
 
 # In a folder, these are counted and not reported one by one.

@@ -14,7 +14,7 @@ import apsw
 from soulkeep.errors import SoulError
 from soulkeep.files import TEMPORARY_SUFFIX
 from soulkeep.store import views
-from soulkeep.store.gate import Gate
+from soulkeep.store.locking import StoreLock
 from soulkeep.store.migrate import migrate, newest_version
 
 Row = tuple[Any, ...]
@@ -62,7 +62,7 @@ class Store:
         self.path = path
         self.read_only = is_read_only(path)
         self._alone = alone
-        self._own_gate = None if alone or self.read_only else Gate(path)
+        self._own_gate = None if alone or self.read_only else StoreLock(path)
         self.page_key: bytes | None = None
         self.for_agent = False
         self.was_masked = False  # on the way up from an earlier format

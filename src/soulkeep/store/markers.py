@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from soulkeep import clock
-from soulkeep.language.names import pseudonym
+from soulkeep.nlp.names import pseudonym
 from soulkeep.store.chats import source_id
 from soulkeep.store.database import Store
 

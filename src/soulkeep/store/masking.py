@@ -15,7 +15,7 @@ _KEPT_EXACT = ("key", "path", "origin", "project", "file", "current", "written",
 
 def mask_stored(db: "Store") -> bool:
     """Whether anything changed. It works on a store of any format."""
-    from soulkeep.language.secrets import mask_secrets
+    from soulkeep.nlp.secrets import mask_secrets
     from soulkeep.store.policies import JSON_COLUMNS, TABLES, tables_in
 
     changed = False
@@ -37,7 +37,7 @@ def mask_stored(db: "Store") -> bool:
 
 
 def masked_within(value: Any) -> Any:
-    from soulkeep.language.secrets import mask_secrets
+    from soulkeep.nlp.secrets import mask_secrets
 
     if isinstance(value, dict):
         return {name: masked_within(item) for name, item in value.items()}

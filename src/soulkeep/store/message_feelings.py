@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from soulkeep.language.feelings import Feeling
+from soulkeep.nlp.feelings import Feeling
 from soulkeep.store.database import AMONG, Row, Store, id_list
 
 _COLUMNS = "f.kind, f.sentiment, f.intensity, f.intent, f.hostile, f.emotion"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from soulkeep.language.names import BLANK, pseudonym
+from soulkeep.nlp.names import BLANK, pseudonym
 from soulkeep.store.chats import hashed_key
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class Table:
     replaced: Mapping[str, Replace] = field(default_factory=dict)
     pruned: str = ""  # JSON, which loses the entries that hold it
     with_message: str = ""  # a message's own words, or a copy that goes when it does
-    special: str = ""  # erased by the part that owns it, which `safety.erasure` calls
+    special: str = ""  # erased by the part that owns it, which `privacy.erasure` calls
     cited: bool = False  # a row goes with any message that it cites
     exported: bool = True  # if not, it is rebuilt after loading
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from soulkeep.language.usage import RAREST, frequency
+from soulkeep.nlp.usage import RAREST, frequency
 
 Holds = Callable[[str], bool]
 

@@ -1,7 +1,7 @@
 """The agent's view of the store.
 
 Temporary views take the names of the tables, so every query on the connection reads through them and no
-caller filters for itself. A write to one of those names fails: it belongs under `Keep.as_owner`.
+caller filters for itself. A write to one of those names fails: it belongs under `Home.as_owner`.
 """
 
 from collections.abc import Collection

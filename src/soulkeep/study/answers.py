@@ -6,8 +6,8 @@ from typing import Any
 from soulkeep.archive import submitted
 from soulkeep.archive.submitted import Refusal, Submission
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep
-from soulkeep.model import json_in
+from soulkeep.home import Home
+from soulkeep.llm import json_in
 from soulkeep.store import study
 from soulkeep.study import rules
 
@@ -34,19 +34,19 @@ def parsed(answer: object) -> tuple[list[Any], list[Any]]:
     return claims, proposed
 
 
-def take(keep: Keep, packet: int, answer: object) -> Submission:
+def take(home: Home, packet: int, answer: object) -> Submission:
     """Keep what passes, and close the packet. The slow checks come before the store is locked."""
     claims, proposed = parsed(answer)
-    among = study.messages_in(keep.db, packet)
-    findings = [submitted.check(keep, claim, among) for claim in claims]
-    checked = [rules.check(keep, rule, among) for rule in proposed]
-    with keep.db.transaction():
-        outcome = submitted.record(keep, findings)
+    among = study.messages_in(home.db, packet)
+    findings = [submitted.check(home, claim, among) for claim in claims]
+    checked = [rules.check(home, rule, among) for rule in proposed]
+    with home.db.transaction():
+        outcome = submitted.record(home, findings)
         for index, rule in enumerate(checked):
-            filed = rule if isinstance(rule, str) else rules.propose(keep, rule)
+            filed = rule if isinstance(rule, str) else rules.propose(home, rule)
             if isinstance(filed, str):
-                outcome.refused.append(Refusal(index, keep.say(f"archive.refused.{filed}"), "rules"))
+                outcome.refused.append(Refusal(index, home.say(f"archive.refused.{filed}"), "rules"))
             else:
                 outcome.accepted.append(filed.id)
-        study.mark_answered(keep.db, (message.number for message in among))
+        study.mark_answered(home.db, (message.number for message in among))
     return outcome

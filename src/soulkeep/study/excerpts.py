@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
-from soulkeep.archive.bearing import question_in
-from soulkeep.language.segment import estimated_tokens
+from soulkeep.archive.quote_check import question_in
+from soulkeep.nlp.segment import estimated_tokens
 from soulkeep.store import Store, study
 from soulkeep.store.messages import Message
 
@@ -106,12 +106,12 @@ def _size(excerpt: Excerpt) -> int:
 
 def _shortened(text: str, tokens: int) -> str:
     """Its start and its end, which is where people put what they ask around a long passage."""
-    keep = len(text) * tokens // max(1, estimated_tokens(text))
-    while keep < len(text):
-        short = f"{text[: keep // 2]} … {text[len(text) - keep // 2 :]}"
+    length = len(text) * tokens // max(1, estimated_tokens(text))
+    while length < len(text):
+        short = f"{text[: length // 2]} … {text[len(text) - length // 2 :]}"
         if estimated_tokens(short) <= tokens + 2:
             return short
-        keep = keep * 3 // 4
+        length = length * 3 // 4
     return text
 
 

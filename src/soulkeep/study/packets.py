@@ -9,9 +9,9 @@ from soulkeep import words
 from soulkeep.archive.fields import FIELDS
 from soulkeep.archive.subjects import THE_OWNER
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep
-from soulkeep.language.printable import one_line
-from soulkeep.language.segment import estimated_tokens
+from soulkeep.home import Home
+from soulkeep.nlp.segment import estimated_tokens
+from soulkeep.printable import one_line
 from soulkeep.store import study
 from soulkeep.study import rules
 from soulkeep.study.excerpts import PACKET_TOKENS, excerpt_of, lines_of, packed
@@ -43,53 +43,53 @@ class Estimate:
     tokens: int  # with the answers
 
 
-def estimate(keep: Keep) -> Estimate:
+def estimate(home: Home) -> Estimate:
     """What it would take to finish."""
-    planned, later = _planned(keep), _packets_to_plan(keep)
-    tokens = sum(packet(keep, number).tokens + _USUAL_ANSWER for number in planned)
+    planned, later = _planned(home), _packets_to_plan(home)
+    tokens = sum(packet(home, number).tokens + _USUAL_ANSWER for number in planned)
     return Estimate(len(planned) + later, tokens + later * USUAL_COST)
 
 
-def next_packet(keep: Keep, passed: frozenset[int] = frozenset()) -> Packet | None:
+def next_packet(home: Home, passed: frozenset[int] = frozenset()) -> Packet | None:
     """The same one until it is answered. `passed` are the numbers of packets to leave for another run."""
-    planned = _planned(keep, passed)
-    return packet(keep, planned[0], len(planned) + _packets_to_plan(keep)) if planned else None
+    planned = _planned(home, passed)
+    return packet(home, planned[0], len(planned) + _packets_to_plan(home)) if planned else None
 
 
-def packet(keep: Keep, number: int, remaining: int = 1) -> Packet:
+def packet(home: Home, number: int, remaining: int = 1) -> Packet:
     """Written afresh each time, so that it never holds what has been forgotten or withheld since."""
-    excerpts = [excerpt_of(keep.db, message) for message in study.messages_in(keep.db, number)]
-    known = rules.known(keep)
+    excerpts = [excerpt_of(home.db, message) for message in study.messages_in(home.db, number)]
+    known = rules.known(home)
     prompt = words.say(
         "any",
         "study_prompt.packet",
         known=words.say("any", "study_prompt.known", rules="\n".join(known)) if known else "",
         excerpts="\n".join(lines_of(excerpts)),
     )
-    return Packet(f"{_PREFIX}{number}", prompt, _schema(keep), remaining)
+    return Packet(f"{_PREFIX}{number}", prompt, _schema(home), remaining)
 
 
-def number_of(keep: Keep, packet_id: str) -> int:
+def number_of(home: Home, packet_id: str) -> int:
     """Of a packet that waits for its answer."""
-    for number in study.open_packets(keep.db):
+    for number in study.open_packets(home.db):
         if packet_id.strip() == f"{_PREFIX}{number}":
             return number
     raise SoulError("study.unknown_packet", id=one_line(packet_id, 40))
 
 
-def halve(keep: Keep, number: int) -> bool:
+def halve(home: Home, number: int) -> bool:
     """Put a packet's halves after all the others. False if it is a single message."""
-    with keep.db.transaction():
-        numbers = [message.number for message in study.messages_in(keep.db, number)]
+    with home.db.transaction():
+        numbers = [message.number for message in study.messages_in(home.db, number)]
         middle = len(numbers) // 2
         for half in (numbers[:middle], numbers[middle:]) if middle else ():
-            study.add_packet(keep.db, half)
+            study.add_packet(home.db, half)
     return bool(middle)
 
 
-def _planned(keep: Keep, passed: frozenset[int] = frozenset()) -> list[int]:
+def _planned(home: Home, passed: frozenset[int] = frozenset()) -> list[int]:
     """The packets that wait. When there are none, the next stretch of the history is weighed."""
-    db = keep.db
+    db = home.db
     while not (waiting := [number for number in study.open_packets(db) if number not in passed]):
         if not (found := study.unweighed(db, _WEIGHED_AT_ONCE)):
             break
@@ -106,11 +106,11 @@ def _allowed(messages: int) -> int:
     return max(_FEWEST_PACKETS, messages * TOKENS_A_MESSAGE // USUAL_COST)
 
 
-def _packets_to_plan(keep: Keep) -> int:
-    return ceil(study.count_unweighed(keep.db) * TOKENS_A_MESSAGE / USUAL_COST)
+def _packets_to_plan(home: Home) -> int:
+    return ceil(study.count_unweighed(home.db) * TOKENS_A_MESSAGE / USUAL_COST)
 
 
-def _schema(keep: Keep) -> dict[str, Any]:
+def _schema(home: Home) -> dict[str, Any]:
     def listed(optional: dict[str, Any], **required: Any) -> dict[str, Any]:
         return {"type": "array", "items": record(optional, **required)}
 
@@ -118,7 +118,7 @@ def _schema(keep: Keep) -> dict[str, Any]:
         properties = {**required, **optional}
         return {"type": "object", "properties": properties, "required": list(required)}
 
-    wanted, text = THE_OWNER.dimensions(keep), {"type": "string"}
+    wanted, text = THE_OWNER.dimensions(home), {"type": "string"}
     keys = [
         key
         for key in words.entry("any", "study_prompt.keys").split()

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from soulkeep import words
 from soulkeep.api.portrait import label, wording
 from soulkeep.api.report import around
-from soulkeep.language.printable import display_width, one_line, printable
+from soulkeep.printable import display_width, one_line, printable
 
 STATIC = Path(__file__).with_name("static")
 

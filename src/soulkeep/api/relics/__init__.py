@@ -17,14 +17,14 @@ from soulkeep.persona.talk import notices, reply, turn
 from soulkeep.persona.talk.turn import Reply
 
 if TYPE_CHECKING:
-    from soulkeep.persona.relics.making import Made
+    from soulkeep.persona.relics.making import MadeRelic
 
 __all__ = [
     "CLONE",
     "SEVERAL",
     "Agreement",
     "Consent",
-    "Made",
+    "MadeRelic",
     "Persona",
     "Recollection",
     "Reply",

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.files import write_atomically
-from soulkeep.keep import Keep, as_owner
+from soulkeep.home import Home, as_owner
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import consent, interview
 from soulkeep.persona.relics.consent import AskConsent, Consent
@@ -21,42 +21,42 @@ from soulkeep.store.messages import ASSISTANT
 # The heavy modules are imported where they are used, so that a chat starts sooner.
 if TYPE_CHECKING:
     from soulkeep.intake import Asker, Options, Outcome, Pasted
-    from soulkeep.persona.relics.making import Made, Review
+    from soulkeep.persona.relics.making import MadeRelic, Review
     from soulkeep.store.claims import Claim
 
 _LARGEST_CARD = 50_000_000
 
 
-def check_new(keep: Keep, name: str, kind: str, relation: str, given: Consent | None) -> None:
+def check_new(home: Home, name: str, kind: str, relation: str, given: Consent | None) -> None:
     """Raise what `create` would raise about the name, the kind or the consent."""
     from soulkeep.persona.relics import making
 
-    making.begin(keep, name, kind, relation, given)
+    making.begin(home, name, kind, relation, given)
 
 
-def questions(keep: Keep, name: str) -> dict[str, str]:
+def questions(home: Home, name: str) -> dict[str, str]:
     """The interview about someone, by key. Those in `SEVERAL` take a list of answers."""
-    return interview.questions(keep.language, name)
+    return interview.questions(home.language, name)
 
 
 def read_answers(path: Path) -> interview.Answers:
     return json_object(read_text(path), path)
 
 
-def speakers(keep: Keep, exports: Sequence[Path | Pasted], asker: Asker) -> list[tuple[str, bool, int]]:
+def speakers(home: Home, exports: Sequence[Path | Pasted], asker: Asker) -> list[tuple[str, bool, int]]:
     """The people in these exports, the busiest first: name, whether it is the owner, and messages."""
     from soulkeep.intake.run import list_speakers
 
     counts = Counter[tuple[str, bool]]()
     for export in exports:
-        for person in list_speakers(keep, export, asker=asker):
+        for person in list_speakers(home, export, asker=asker):
             counts[person.name, person.mine] += person.messages * (person.name != ASSISTANT)
     return [(name, mine, count) for (name, mine), count in (+counts).most_common()]
 
 
 @as_owner
 def create(
-    keep: Keep,
+    home: Home,
     name: str,
     *,
     exports: Sequence[Path | Pasted] = (),
@@ -68,20 +68,20 @@ def create(
     review: Review | None = None,
     options: Options | None = None,
     asker: Asker | None = None,
-) -> Made:
+) -> MadeRelic:
     """Make a Relic from exports and one of their speakers, or from the answers to `questions`."""
     from soulkeep.persona.relics import making
 
-    outline = making.begin(keep, name, kind, relation, given)
+    outline = making.begin(home, name, kind, relation, given)
     if not exports:
-        return making.from_answers(keep, outline, answers() if callable(answers) else answers or {})
-    who, chats, outcome = _import_exports(keep, exports, speaker or name, options, asker)
-    return _with_import_notes(making.from_chats(keep, outline, who, chats, review), outcome)
+        return making.from_answers(home, outline, answers() if callable(answers) else answers or {})
+    who, chats, outcome = _import_exports(home, exports, speaker or name, options, asker)
+    return _with_import_notes(making.from_chats(home, outline, who, chats, review), outcome)
 
 
 @as_owner
 def teach(
-    keep: Keep,
+    home: Home,
     persona: Persona,
     exports: Sequence[Path | Pasted],
     speaker: str | Callable[[list[str]], str] | None = None,
@@ -89,17 +89,17 @@ def teach(
     review: Review | None = None,
     options: Options | None = None,
     asker: Asker | None = None,
-) -> Made:
+) -> MadeRelic:
     from soulkeep.persona.relics import making
 
-    consent.require(keep, persona)
-    earlier = next((name for _, name in personas.sources(keep.db, persona.id)), None)
-    who, chats, outcome = _import_exports(keep, exports, speaker or earlier or persona.name, options, asker)
-    return _with_import_notes(making.add_chats(keep, persona, who, chats, review), outcome)
+    consent.require(home, persona)
+    earlier = next((name for _, name in personas.sources(home.db, persona.id)), None)
+    who, chats, outcome = _import_exports(home, exports, speaker or earlier or persona.name, options, asker)
+    return _with_import_notes(making.add_chats(home, persona, who, chats, review), outcome)
 
 
 def _import_exports(
-    keep: Keep,
+    home: Home,
     exports: Sequence[Path | Pasted],
     speaker: str | Callable[[list[str]], str],
     options: Options | None,
@@ -111,47 +111,47 @@ def _import_exports(
     from soulkeep.intake.run import import_unowned, list_speakers
 
     asker = asker or nobody_to_ask
-    people = [person for path in exports for person in list_speakers(keep, path, options, asker)]
+    people = [person for path in exports for person in list_speakers(home, path, options, asker)]
     names = list(dict.fromkeys(person.name for person in people))
     wanted = (speaker(names) if callable(speaker) else speaker).strip().casefold()
     who = next((p.name for p in people if wanted in (p.name.casefold(), (p.id or p.name).casefold())), None)
     if who is None:
         raise UsageError("persona.unknown_speaker", name=wanted, known=", ".join(names[:12]))
-    outcome, chats = import_unowned(keep, exports, options, asker)
-    analyse(keep, extract=False)
+    outcome, chats = import_unowned(home, exports, options, asker)
+    analyse(home, extract=False)
     return who, chats, outcome
 
 
-def _with_import_notes(made: Made, outcome: Outcome) -> Made:
+def _with_import_notes(made: MadeRelic, outcome: Outcome) -> MadeRelic:
     made.voice_notes_skipped = outcome.dropped["voice"]
     made.problems = [problem.reason for problem in outcome.problems]
     return made
 
 
 def import_relic(
-    keep: Keep, path: Path, *, passphrase: Callable[[], str] = str, real_person: bool = False
-) -> Made:
+    home: Home, path: Path, *, passphrase: Callable[[], str] = str, real_person: bool = False
+) -> MadeRelic:
     """Copy a folder, a character card or a sealed Relic into the home."""
     from soulkeep.persona.relics import bequest, cards, making
 
     ignored = []
     if path.is_dir():
-        files = read_folder(path, keep.db)
+        files = read_folder(path, home.db)
     elif path.stat().st_size > _LARGEST_CARD:
         raise SoulError("persona.too_large", path=path, megabytes=_LARGEST_CARD // 1_000_000)
     elif bequest.is_sealed(content := path.read_bytes()):
         files = bequest.unsealed(content, passphrase(), path)
     else:
         card = cards.read_card(content, path)
-        files = cards.files_from(card, path, keep.stamp(), real_person=real_person)
-        ignored = [keep.say("persona.card_ignored", field=name) for name in cards.IGNORED if card.get(name)]
-    made = making.made(making.shelve(keep, making.name_in(files, path), files))
+        files = cards.files_from(card, path, home.stamp(), real_person=real_person)
+        ignored = [home.say("persona.card_ignored", field=name) for name in cards.IGNORED if card.get(name)]
+    made = making.made(making.shelve(home, making.name_in(files, path), files))
     made.problems = ignored
     return made
 
 
 def export_card(
-    keep: Keep,
+    home: Home,
     persona: Persona,
     target: Path,
     *,
@@ -162,35 +162,35 @@ def export_card(
     """Write a character card, as PNG or JSON by suffix. Consent for personal use needs `agreed` too."""
     from soulkeep.persona.relics import cards
 
-    consent.require(keep, persona)
+    consent.require(home, persona)
     personal = all(
-        record.get("use_scope", "personal") == "personal" for record in consent.records(keep, persona)
+        record.get("use_scope", "personal") == "personal" for record in consent.records(home, persona)
     )
     real = consent.is_real_person(persona.kind, persona.status)
     if real and personal and not (agreed() if callable(agreed) else agreed):
         raise SoulError("persona.beyond_consent", name=persona.name)
     if target.suffix.lower() != ".png":
         write_atomically(
-            target, json.dumps(cards.card_of(persona, version, keep.db), ensure_ascii=False, indent=2) + "\n"
+            target, json.dumps(cards.card_of(persona, version, home.db), ensure_ascii=False, indent=2) + "\n"
         )
         return
     try:
         write_atomically(
-            target, cards.as_png(persona, version, picture.read_bytes() if picture else None, keep.db)
+            target, cards.as_png(persona, version, picture.read_bytes() if picture else None, home.db)
         )
     except ValueError:
         raise SoulError("persona.bad_picture", path=picture) from None
 
 
-def own_parts(keep: Keep) -> dict[str, list[Claim]]:
+def own_parts(home: Home) -> dict[str, list[Claim]]:
     """The person's own facts that `leave` can put in a Relic, by part."""
     from soulkeep.persona.relics import bequest
 
-    return bequest.offered(keep)
+    return bequest.offered(home)
 
 
 def leave(
-    keep: Keep,
+    home: Home,
     target: Path,
     name: str,
     parts: Collection[str],
@@ -202,4 +202,4 @@ def leave(
     """Write a Relic of the person, sealed if there is a passphrase. Returns how many facts went in."""
     from soulkeep.persona.relics import bequest
 
-    return bequest.leave(keep, target, name, parts, keeps=keeps, letter=letter, passphrase=passphrase)
+    return bequest.leave(home, target, name, parts, keeps=keeps, letter=letter, passphrase=passphrase)

@@ -7,13 +7,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep
-from soulkeep.language.segment import has_chinese
+from soulkeep.home import Home
+from soulkeep.nlp.segment import has_chinese
 from soulkeep.persona import state
 from soulkeep.persona.clone import load_clone
 from soulkeep.persona.memory import records
 from soulkeep.persona.memory.chat import Chat
-from soulkeep.persona.memory.unsaying import Unsaid
+from soulkeep.persona.memory.forget_requests import ForgetRequest
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics import catalogue, consent
 from soulkeep.persona.relics.catalogue import Choose
@@ -30,13 +30,13 @@ if TYPE_CHECKING:
 Adult = bool | Callable[[], bool]
 
 
-def find(keep: Keep, relic: str | None, choose: Choose | None = None) -> Persona:
+def find(home: Home, relic: str | None, choose: Choose | None = None) -> Persona:
     """A Relic by name, id or folder, or with None the owner's clone. It asks for no permission."""
-    return load_clone(keep) if relic is None else catalogue.find(keep, relic, choose)
+    return load_clone(home) if relic is None else catalogue.find(home, relic, choose)
 
 
 def open_persona(
-    keep: Keep,
+    home: Home,
     relic: str | None,
     *,
     adult: Adult = False,
@@ -48,66 +48,66 @@ def open_persona(
 
     `given` is used only if consent is missing. If `said` is crisis talk, a refusal carries a helpline.
     """
-    with notices.line_if_refused(keep, said):
-        persona = find(keep, relic, choose)
+    with notices.line_if_refused(home, said):
+        persona = find(home, relic, choose)
         if not persona.is_clone:
-            consent.require(keep, persona, (lambda name: given) if isinstance(given, Consent) else given)
-            if (status := catalogue.status(keep, persona)) != "active":
+            consent.require(home, persona, (lambda name: given) if isinstance(given, Consent) else given)
+            if (status := catalogue.status(home, persona)) != "active":
                 raise SoulError(f"persona.{status}", name=persona.name, relic=persona.slug)
-            consent.require_adult(keep, adult)
+            consent.require_adult(home, adult)
     return persona
 
 
-def take_turn(keep: Keep, persona: Persona, said: str) -> Reply:
+def take_turn(home: Home, persona: Persona, said: str) -> Reply:
     """One checked turn, with the configured model or with none."""
-    return turn.take_turn(keep, persona, said, partial(_erase_retracted, keep, persona))
+    return turn.take_turn(home, persona, said, partial(_erase_retracted, home, persona))
 
 
-def check_draft(keep: Keep, persona: Persona, said: str, draft: str, *, last: bool = False) -> Checked:
+def check_draft(home: Home, persona: Persona, said: str, draft: str, *, last: bool = False) -> Checked:
     """A good draft completes the turn. So does the third bad one, or the `last`: mended or replaced."""
-    return turn.check_draft(keep, persona, said, draft, partial(_erase_retracted, keep, persona), last=last)
+    return turn.check_draft(home, persona, said, draft, partial(_erase_retracted, home, persona), last=last)
 
 
-def _erase_retracted(keep: Keep, persona: Persona, unsaid: Unsaid) -> None:
+def _erase_retracted(home: Home, persona: Persona, unsaid: ForgetRequest) -> None:
     from soulkeep.api.forgetting import Selection, forget
 
-    forget(keep, Selection(tuple(unsaid.memories), said_to=persona.id, texts=tuple(unsaid.texts)))
+    forget(home, Selection(tuple(unsaid.memories), said_to=persona.id, texts=tuple(unsaid.texts)))
 
 
-def turns(keep: Keep, persona: Persona, count: int) -> list[history.Turn]:
+def turns(home: Home, persona: Persona, count: int) -> list[history.Turn]:
     """The latest turns, oldest first. An agent is given none."""
-    return [] if keep.for_agent else history.latest(keep.db, persona.id, count)
+    return [] if home.for_agent else history.latest(home.db, persona.id, count)
 
 
-def memories_behind(keep: Keep, persona: Persona, earlier: history.Turn) -> list[Recollection]:
+def memories_behind(home: Home, persona: Persona, earlier: history.Turn) -> list[Recollection]:
     """What an earlier reply rested on, less what has been forgotten since. Each says whose words it is."""
     told = (
-        [memory.recollection(keep) for memory in records.held(keep, persona.id)] if earlier.evidence else []
+        [memory.recollection(home) for memory in records.held(home, persona.id)] if earlier.evidence else []
     )
-    said = chat.again(earlier.evidence) if (chat := Chat.of(keep, persona)) else []
+    said = chat.again(earlier.evidence) if (chat := Chat.of(home, persona)) else []
     known = {item.id: item for item in (*persona.memories, *persona.facts, *told, *said)}
     numbers = filter(None, map(messages.message_number, earlier.evidence)) if persona.is_clone else ()
-    for message in messages.by_numbers(keep.db, numbers):
+    for message in messages.by_numbers(home.db, numbers):
         known[message.id] = Recollection(message.id, "", when=message.day or "", quote=message.own_text)
     return [known[item] for item in earlier.evidence if item in known]
 
 
-def notices_with(keep: Keep, persona: Persona, earlier: history.Turn) -> list[notices.Notice]:
+def notices_with(home: Home, persona: Persona, earlier: history.Turn) -> list[notices.Notice]:
     """The crisis line, if it was shown with that turn."""
     # Reading the turn again takes a model, so only those up to the latest crisis are read.
-    if earlier.instant > state.read(keep.db, persona.id).get("crisis", 0) or not shows(
+    if earlier.instant > state.read(home.db, persona.id).get("crisis", 0) or not shows(
         "crisis", earlier.said
     ):
         return []
-    return [notices.crisis(keep, "zh" if has_chinese(earlier.said) else keep.language, persona.region)]
+    return [notices.crisis(home, "zh" if has_chinese(earlier.said) else home.language, persona.region)]
 
 
-def crisis_line(keep: Keep, persona: Persona) -> str:
-    return notices.crisis(keep, keep.language, persona.region).text
+def crisis_line(home: Home, persona: Persona) -> str:
+    return notices.crisis(home, home.language, persona.region).text
 
 
 def set_proactive(
-    keep: Keep, persona: Persona, on: bool, *, less_often: bool | None = None, place: str | None = None
+    home: Home, persona: Persona, on: bool, *, less_often: bool | None = None, place: str | None = None
 ) -> None:
     """Let a Relic write first, or stop it. `open` the persona before turning it on.
 
@@ -118,30 +118,30 @@ def set_proactive(
 
     changes: dict[str, Any] = {"opted_in": None, "place": None, "forecast": None, "deferred": None}
     if on:
-        changes = {"opted_in": state.read(keep.db, persona.id).get("opted_in") or state.instant(keep)}
+        changes = {"opted_in": state.read(home.db, persona.id).get("opted_in") or state.instant(home)}
         changes |= {"place": weather.coordinates(place), "forecast": None} if place else {}
-    state.change(keep.db, persona.id, **changes, **({} if less_often is None else {"less_often": less_often}))
+    state.change(home.db, persona.id, **changes, **({} if less_often is None else {"less_often": less_often}))
     if on and not settings_of(persona).enabled:
-        keep.warn(keep.say("persona.folder_disables", folder=persona.folder))
+        home.warn(home.say("persona.folder_disables", folder=persona.folder))
 
 
-def due_messages(keep: Keep, persona: Persona) -> list[due.Message]:
+def due_messages(home: Home, persona: Persona) -> list[due.ProactiveMessage]:
     """The messages to send now, each returned once. There are none without consent or an adult."""
     from soulkeep.persona.proactive import due
 
-    if consent.standing(keep, persona) not in consent.USABLE or not consent.is_adult(keep):
+    if consent.standing(home, persona) not in consent.USABLE or not consent.is_adult(home):
         return []
-    return due.hand_out(keep, persona)
+    return due.hand_out(home, persona)
 
 
-def sent_messages(keep: Keep, persona: Persona) -> list[personas.Sent]:
+def sent_messages(home: Home, persona: Persona) -> list[personas.Sent]:
     """What it has written first, the oldest first."""
-    return personas.sent(keep.db, persona.id)
+    return personas.sent(home.db, persona.id)
 
 
-def preview_messages(keep: Keep, persona: Persona, days: int = 31) -> list[due.Message]:
+def preview_messages(home: Home, persona: Persona, days: int = 31) -> list[due.ProactiveMessage]:
     """What it would write first in the coming days. Nothing is sent."""
     from soulkeep.persona.proactive import due
 
-    consent.require(keep, persona)
-    return due.preview(keep, persona, days)
+    consent.require(home, persona)
+    return due.preview(home, persona, days)

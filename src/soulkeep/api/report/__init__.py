@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from soulkeep import rapport
 from soulkeep.api.report.cloud import Word, cloud
 from soulkeep.api.report.sharing import shareable
-from soulkeep.archive.allowance import allowed_up_to
 from soulkeep.archive.completeness import Completeness, completeness
+from soulkeep.archive.extraction_limit import allowed_up_to
 from soulkeep.archive.fields import FIELDS
 from soulkeep.archive.inferred.sample import ENOUGH, Line, Sample, draw
 from soulkeep.archive.interview import Gap, gaps
@@ -17,9 +17,9 @@ from soulkeep.archive.rhythm import Rhythm, rhythm
 from soulkeep.archive.subjects import THE_OWNER
 from soulkeep.errors import SoulError
 from soulkeep.forge.timeline import Entry, timeline
-from soulkeep.keep import Keep
-from soulkeep.language.excerpts import around
-from soulkeep.language.segment import folded, has_chinese
+from soulkeep.home import Home
+from soulkeep.nlp.excerpts import around
+from soulkeep.nlp.segment import folded, has_chinese
 from soulkeep.store import claims, messages, statistics
 from soulkeep.store.claims import Claim
 from soulkeep.store.statistics import DayMood, Emotion, HourCount
@@ -62,40 +62,40 @@ class Report:
         return not (self.rhythm.messages or self.portrait.by_key or self.status.state)
 
 
-def gather(keep: Keep, share: bool) -> Report:
-    db, dimensions = keep.db, THE_OWNER.dimensions(keep)
-    withheld, status = messages.withheld_numbers(db), rapport.status(keep)
-    shown, more = _shown(keep, share, withheld)
+def gather(home: Home, share: bool) -> Report:
+    db, dimensions = home.db, THE_OWNER.dimensions(home)
+    withheld, status = messages.withheld_numbers(db), rapport.status(home)
+    shown, more = _shown(home, share, withheld)
     sample = Sample([], set()) if share else draw(db, THE_OWNER, allowed_up_to(db))
     has_feelings = "emotional_patterns" in dimensions
     moods = statistics.moods_by_day(db) if has_feelings else []
     return Report(
         share=share,
-        made=keep.now().date().isoformat(),
+        made=home.now().date().isoformat(),
         dimensions=dimensions,
         portrait=shown,
         more=more,
-        former=[] if share else _former(keep),
+        former=[] if share else _former(home),
         withheld=withheld,
         rhythm=rhythm(db),
         hours=statistics.messages_by_hour(db),
         mentions={person.id: _mentions(person, sample.lines) for person in shown["people"]},
-        cloud=cloud(sample, (claim.value for claim in (*shown.catchphrases, *_struck_habits(keep)))),
+        cloud=cloud(sample, (claim.value for claim in (*shown.catchphrases, *_struck_habits(home)))),
         emotions=statistics.emotions(db, ENOUGH) if has_feelings else [],
         moods=moods if len(moods) >= 3 and sum(day.warm + day.heavy for day in moods) >= ENOUGH / 2 else [],
         status=status,
-        level=keep.say(f"rapport.levels.{status.level.key}") if share else status.level_name,
-        days=rapport.history(keep, with_notes=False),
-        timeline=[] if share else _latest_changes(keep),
-        completeness=completeness(keep),
-        gaps=[] if share else gaps(keep),
-        unread=messages.count_mine_after(db, read_up_to(keep)),
+        level=home.say(f"rapport.levels.{status.level.key}") if share else status.level_name,
+        days=rapport.history(home, with_notes=False),
+        timeline=[] if share else _latest_changes(home),
+        completeness=completeness(home),
+        gaps=[] if share else gaps(home),
+        unread=messages.count_mine_after(db, read_up_to(home)),
     )
 
 
-def _shown(keep: Keep, share: bool, withheld: set[int]) -> tuple[Portrait, dict[str, int]]:
+def _shown(home: Home, share: bool, withheld: set[int]) -> tuple[Portrait, dict[str, int]]:
     by_key, more = {}, {}
-    for key, found in portrait(keep).by_key.items():
+    for key, found in portrait(home).by_key.items():
         if key in _WHOLE_MESSAGES:
             found = [claim for claim in found if withheld.isdisjoint(claim.evidence)]
         if share:
@@ -110,23 +110,23 @@ def _shown(keep: Keep, share: bool, withheld: set[int]) -> tuple[Portrait, dict[
     return Portrait(by_key), more
 
 
-def _struck_habits(keep: Keep) -> list[Claim]:
-    return [claim for claim in claims.struck_out(keep.db) if claim.key in ("catchphrases", "topics")]
+def _struck_habits(home: Home) -> list[Claim]:
+    return [claim for claim in claims.struck_out(home.db) if claim.key in ("catchphrases", "topics")]
 
 
-def _latest_changes(keep: Keep) -> list[Entry]:
+def _latest_changes(home: Home) -> list[Entry]:
     try:
-        return timeline(keep)[::-1][:_CHANGES]
+        return timeline(home)[::-1][:_CHANGES]
     except SoulError as error:  # a SOUL.md that cannot be read costs only the timeline
         if not error.key.startswith("forge."):
             raise
-        keep.warn(error.text(keep.language))
+        home.warn(error.text(home.language))
         return []
 
 
-def _former(keep: Keep) -> list[Claim]:
+def _former(home: Home) -> list[Claim]:
     """The last earlier value of each field that holds one, such as the town before a move."""
-    past = sorted(claims.past_identity(keep.db), key=lambda claim: claim.since or "")
+    past = sorted(claims.past_identity(home.db), key=lambda claim: claim.since or "")
     return list(
         {c.key: c for c in past if c.key in FIELDS and FIELDS[c.key].single and c.key != "age"}.values()
     )

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from soulkeep.archive.inferred.sample import ENOUGH, TOPIC, Line, Sample, as_written
-from soulkeep.language.patterns import word_list
-from soulkeep.language.segment import folded, has_chinese, tokens
-from soulkeep.language.usage import frequency
+from soulkeep.nlp.patterns import word_list
+from soulkeep.nlp.segment import folded, has_chinese, tokens
+from soulkeep.nlp.usage import frequency
 
 SIZES = 6
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from soulkeep import words
 from soulkeep.archive.inferred.sample import TOPIC
-from soulkeep.language.patterns import word_list
-from soulkeep.language.segment import folded
+from soulkeep.nlp.patterns import word_list
+from soulkeep.nlp.segment import folded
 from soulkeep.store.claims import Claim
 
 _PRIVATE_DIMENSIONS = ("identity", "episodic_memory", "relationships")

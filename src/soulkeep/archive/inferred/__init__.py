@@ -2,14 +2,14 @@
 
 from soulkeep.archive.ledger import Finding
 from soulkeep.archive.subjects import Subject
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 
 
-def infer(keep: Keep, subject: Subject, up_to: int) -> list[Finding]:
+def infer(home: Home, subject: Subject, up_to: int) -> list[Finding]:
     from soulkeep.archive.inferred import catchphrases, emotions, personality, style, topics
     from soulkeep.archive.inferred.sample import draw
 
-    sample, wanted = draw(keep.db, subject, up_to), subject.dimensions(keep)
+    sample, wanted = draw(home.db, subject, up_to), subject.dimensions(home)
     if not sample.lines:
         return []
     found: list[Finding] = []

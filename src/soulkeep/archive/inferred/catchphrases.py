@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from soulkeep.archive.inferred.sample import TOPIC, Line, Sample, as_written, coding_words
 from soulkeep.archive.ledger import Finding
-from soulkeep.language.patterns import macro, word_list
-from soulkeep.language.segment import has_chinese
-from soulkeep.language.usage import frequency
-from soulkeep.language.word_kinds import Kind, kinds_of
+from soulkeep.nlp.patterns import macro, word_list
+from soulkeep.nlp.segment import has_chinese
+from soulkeep.nlp.usage import frequency
+from soulkeep.nlp.word_kinds import Kind, kinds_of
 
 _LONGEST = 7  # words
 _MOST = 12

@@ -12,14 +12,14 @@ from soulkeep.archive.ledger import Finding
 from soulkeep.archive.sentences import sentences_in
 from soulkeep.archive.statements import typed
 from soulkeep.archive.subjects import Subject
-from soulkeep.language.own_words import without_names_of_things
-from soulkeep.language.patterns import macro, word_list
-from soulkeep.language.segment import folded, language_of, tokens
+from soulkeep.nlp.own_words import without_names_of_things
+from soulkeep.nlp.patterns import macro, word_list
+from soulkeep.nlp.segment import folded, language_of, tokens
 from soulkeep.store import Store, messages
 from soulkeep.store.messages import Message
 
 if TYPE_CHECKING:
-    from soulkeep.language.feelings import Feeling
+    from soulkeep.nlp.feelings import Feeling
 
 SIZE = 8000
 ENOUGH = 20  # messages, before anything is said about a person's manner
@@ -66,7 +66,7 @@ class Sample:
 
     @cached_property
     def feelings(self) -> dict[Line, "Feeling"]:
-        from soulkeep.language.feelings import feel
+        from soulkeep.nlp.feelings import feel
 
         return dict(zip(self.lines, feel([line.text for line in self.lines]), strict=True))
 

@@ -8,10 +8,10 @@ from statistics import median
 from soulkeep import words
 from soulkeep.archive.inferred.sample import ENOUGH, TOPIC, Line, Sample, as_written, spread
 from soulkeep.archive.ledger import Finding
-from soulkeep.language.patterns import word_list
-from soulkeep.language.segment import EMOJI
-from soulkeep.language.usage import frequency
-from soulkeep.language.word_kinds import Kind, kinds_of
+from soulkeep.nlp.patterns import word_list
+from soulkeep.nlp.segment import EMOJI
+from soulkeep.nlp.usage import frequency
+from soulkeep.nlp.word_kinds import Kind, kinds_of
 
 _EMOTICON = re.compile(rf"{EMOJI.pattern}|(?<![\w:/])(?:[:;=]-?[)(DPp]|\^_?\^|[xX]D|T_T|-_-|<3)(?![\w/])")
 _EXPRESSIONS = (

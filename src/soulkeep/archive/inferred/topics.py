@@ -10,10 +10,10 @@ from typing import NamedTuple
 from soulkeep import words
 from soulkeep.archive.inferred.sample import TOPIC, Line, Sample, as_written
 from soulkeep.archive.ledger import Finding
-from soulkeep.language.patterns import macro, word_list
-from soulkeep.language.segment import has_chinese
-from soulkeep.language.usage import frequency
-from soulkeep.language.word_kinds import Kind, kinds_of
+from soulkeep.nlp.patterns import macro, word_list
+from soulkeep.nlp.segment import has_chinese
+from soulkeep.nlp.usage import frequency
+from soulkeep.nlp.word_kinds import Kind, kinds_of
 
 _MOST_THEMES = 10
 _MOST_TERMS = 14

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from soulkeep.cli.context import CliContext, pass_cli, project_option
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 
 if TYPE_CHECKING:
     from soulkeep.api.lessons import Lesson

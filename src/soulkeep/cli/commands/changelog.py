@@ -6,7 +6,7 @@ import click
 from soulkeep.api.portrait import in_order
 from soulkeep.cli.claim_lines import described
 from soulkeep.cli.context import CliContext, pass_cli
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 
 _SHOWN = 8
 

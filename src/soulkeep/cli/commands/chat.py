@@ -9,7 +9,7 @@ import click
 from soulkeep.cli import relic_questions as questions
 from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 
 if TYPE_CHECKING:
     from soulkeep.api.relics import Persona, Reply

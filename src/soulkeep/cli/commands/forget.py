@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from soulkeep.api.forgetting import FileEdit, Forgotten, Plan, Selection, TwoPeople
+from soulkeep.api.forgetting import ErasurePlan, FileEdit, Forgotten, Selection, TwoPeople
 from soulkeep.cli.claim_lines import described
 from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.errors import UsageError
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 
 _PLACES_SHOWN = 12
 
@@ -79,7 +79,7 @@ def command(
     cli.show(done, lambda: _closing_lines(cli, done))
 
 
-def _planned(cli: CliContext, selection: Selection) -> tuple[Selection, Plan]:
+def _planned(cli: CliContext, selection: Selection) -> tuple[Selection, ErasurePlan]:
 
     try:
         return selection, cli.soul.forgetting.plan(selection)
@@ -90,7 +90,7 @@ def _planned(cli: CliContext, selection: Selection) -> tuple[Selection, Plan]:
         return _planned(cli, replace(selection, speakers=tuple(meant)))
 
 
-def _with_offers(cli: CliContext, selection: Selection, found: Plan) -> Selection:
+def _with_offers(cli: CliContext, selection: Selection, found: ErasurePlan) -> Selection:
     doubtful = bool(found.doubtful) and cli.agrees(cli.say("safety.take_doubtful"), flag="--doubtful")
     also: list[Path] = []
     for offer in found.offers:
@@ -125,12 +125,12 @@ def _expire(cli: CliContext, *, only_preview: bool, yes: bool) -> None:
     )
 
 
-def _print_plan(cli: CliContext, found: Plan) -> None:
+def _print_plan(cli: CliContext, found: ErasurePlan) -> None:
     for line in _plan_lines(cli, found):
         cli.print(line)
 
 
-def _plan_lines(cli: CliContext, found: Plan) -> Iterator[str]:
+def _plan_lines(cli: CliContext, found: ErasurePlan) -> Iterator[str]:
 
     def part(key: str, lines: list[str]) -> list[str]:
         return [cli.say(f"safety.plan.{key}"), *(f"  {line}" for line in lines)] if lines else []

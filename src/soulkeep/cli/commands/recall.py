@@ -9,7 +9,7 @@ import click
 
 from soulkeep.cli.context import CliContext, pass_cli
 from soulkeep.errors import UsageError
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 
 if TYPE_CHECKING:
     from soulkeep.api.search import ClaimHit, Hit

@@ -2,7 +2,7 @@ import click
 
 from soulkeep.api.sources import Source
 from soulkeep.cli.context import CliContext, pass_cli
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 
 _WITH_AGENTS_SHOWN = 10
 

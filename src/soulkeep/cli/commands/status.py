@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import click
 
 from soulkeep.cli.context import CliContext, pass_cli
-from soulkeep.language.printable import padded
+from soulkeep.printable import padded
 
 _GAPS_SHOWN = 4
 _BAR = 20

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.store.evidence import stable_id
 from soulkeep.store.messages import message_id
 from soulkeep.store.observations import Said
@@ -24,8 +24,8 @@ class Insight:
         return {**vars(self), "evidence": [message_id(number) for number in self.evidence]}
 
 
-def insight(keep: Keep, signal: str, key: str, shown_by: Sequence[Said], **values: object) -> Insight:
-    text = keep.say(f"forge.insights.{key}", count=len(shown_by), period=period(keep, shown_by), **values)
+def insight(home: Home, signal: str, key: str, shown_by: Sequence[Said], **values: object) -> Insight:
+    text = home.say(f"forge.insights.{key}", count=len(shown_by), period=period(home, shown_by), **values)
     return Insight(stable_id("i", key, str(values.get("term", ""))), signal, text, numbers_of(shown_by))
 
 
@@ -33,11 +33,11 @@ def numbers_of(shown_by: Sequence[Said]) -> list[int]:
     return [said.number for said in shown_by[-MOST_EVIDENCE:]]
 
 
-def period(keep: Keep, shown_by: Sequence[Said]) -> str:
+def period(home: Home, shown_by: Sequence[Said]) -> str:
     days = sorted(said.day for said in shown_by if said.day)
     if not days:
-        return keep.say("forge.period.undated", count=len({said.conversation for said in shown_by}))
-    return keep.say(f"forge.period.{'day' if days[0] == days[-1] else 'days'}", first=days[0], last=days[-1])
+        return home.say("forge.period.undated", count=len({said.conversation for said in shown_by}))
+    return home.say(f"forge.period.{'day' if days[0] == days[-1] else 'days'}", first=days[0], last=days[-1])
 
 
 def chance_of_at_least(count: int, trials: int, rate: float) -> float:

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from soulkeep import words
+from soulkeep.forge.classifier import terms
+from soulkeep.forge.classifier.claims import Claim, lead_of
+from soulkeep.forge.classifier.subjects import HABITS, OPPOSITE, SUBJECT_OF, TRAITS, hint_of
 from soulkeep.forge.history import showing, uncanned
 from soulkeep.forge.insights.finding import chance_of_at_least, numbers_of, period
-from soulkeep.forge.reading import terms
-from soulkeep.forge.reading.claims import Claim, lead_of
-from soulkeep.forge.reading.subjects import HABITS, OPPOSITE, SUBJECT_OF, TRAITS, hint_of
-from soulkeep.keep import Keep
-from soulkeep.language.segment import folded
+from soulkeep.home import Home
+from soulkeep.nlp.segment import folded
 from soulkeep.store import observations
 from soulkeep.store.evidence import stable_id
 from soulkeep.store.messages import message_id
@@ -67,8 +67,8 @@ class Shown(NamedTuple):
 class Behaviour:
     """The evidence for each stance in a history."""
 
-    def __init__(self, keep: Keep, history: Sequence[Said]) -> None:
-        self.keep, self.history = keep, history
+    def __init__(self, home: Home, history: Sequence[Said]) -> None:
+        self.home, self.history = home, history
         self._typed = uncanned(history)
 
     def gaps(self, file: Path, claims: Sequence[Claim]) -> Iterator[Gap]:
@@ -82,12 +82,12 @@ class Behaviour:
                 yield Gap(item, file, claim, self.worded(OPPOSITE[claim.stance], shown), shown.messages)
 
     def worded(self, stance: str, shown: Shown) -> str:
-        return self.keep.say(
+        return self.home.say(
             f"forge.observed.{shown.key}",
-            what=self.keep.say(f"forge_rules.{stance}.seen"),
+            what=self.home.say(f"forge_rules.{stance}.seen"),
             count=len(shown.messages),
             of=shown.of,
-            period=period(self.keep, shown.messages),
+            period=period(self.home, shown.messages),
         )
 
     def said(self, stance: str) -> Shown | None:
@@ -175,7 +175,7 @@ class Behaviour:
         """How long they took to answer the agent; where its turns were not kept, to write again."""
         by_number = {said.number: said for said in self.history}
         since = min((said.instant for said in self.history if said.instant), default=0)
-        waits = observations.waits(self.keep.db, {said.chat for said in self.history}, since)
+        waits = observations.waits(self.home.db, {said.chat for said in self.history}, since)
         return [(by_number[number], wait) for number, wait in waits if number in by_number]
 
 

@@ -7,14 +7,14 @@ from statistics import median
 
 from soulkeep import words
 from soulkeep.archive.portrait import portrait, wording
+from soulkeep.forge.classifier import terms
 from soulkeep.forge.history import showing
 from soulkeep.forge.insights import sittings, unshared
 from soulkeep.forge.insights.finding import UNLIKELY, Insight, chance_of_at_least, chance_of_overlap, insight
 from soulkeep.forge.insights.gaps import LEAST, Behaviour
-from soulkeep.forge.reading import terms
-from soulkeep.keep import Keep
-from soulkeep.language.segment import estimated_tokens, folded, has_chinese, tokens
-from soulkeep.language.word_kinds import Kind, kinds_of
+from soulkeep.home import Home
+from soulkeep.nlp.segment import estimated_tokens, folded, has_chinese, tokens
+from soulkeep.nlp.word_kinds import Kind, kinds_of
 from soulkeep.store import message_feelings, observations
 from soulkeep.store.observations import Said
 
@@ -25,28 +25,28 @@ _USUAL_HEDGING = 0.05
 _PARTS_OF_DAY = {"morning": range(5, 12), "afternoon": range(12, 19), "night": (*range(19, 24), *range(5))}
 
 
-def insights(keep: Keep, behaviour: Behaviour) -> list[Insight]:
+def insights(home: Home, behaviour: Behaviour) -> list[Insight]:
     history = behaviour.history
     if not history:
         return []
     by_word = _by_word(history)
-    topics = _topics(keep, history, by_word)
+    topics = _topics(home, history, by_word)
     parts = {name: [said for said in history if said.hour in hours] for name, hours in _PARTS_OF_DAY.items()}
     contexts = {
-        **{keep.say(f"forge.parts_of_day.{name}"): found for name, found in parts.items()},
-        keep.say("forge.late_in_sitting"): sittings.late_messages(history),
-        **{keep.say("forge.about", term=name): found for name, found in topics.items()},
+        **{home.say(f"forge.parts_of_day.{name}"): found for name, found in parts.items()},
+        home.say("forge.late_in_sitting"): sittings.late_messages(history),
+        **{home.say("forge.about", term=name): found for name, found in topics.items()},
     }
     return [
-        *_vocabulary(keep, history, by_word),
-        *unshared.insights(keep, history),
-        *_gravity(keep, history, topics),
-        *_decisions(keep, behaviour),
-        *_tone(keep, history, contexts),
-        *_blind_spots(keep, history),
-        *_times(keep, parts),
-        *sittings.insights(keep, history),
-        *_engagement(keep, history, contexts),
+        *_vocabulary(home, history, by_word),
+        *unshared.insights(home, history),
+        *_gravity(home, history, topics),
+        *_decisions(home, behaviour),
+        *_tone(home, history, contexts),
+        *_blind_spots(home, history),
+        *_times(home, parts),
+        *sittings.insights(home, history),
+        *_engagement(home, history, contexts),
     ]
 
 
@@ -73,9 +73,9 @@ def _overused(history: Sequence[Said], by_word: Groups) -> list[str]:
     return found
 
 
-def _vocabulary(keep: Keep, history: Sequence[Said], by_word: Groups) -> Iterator[Insight]:
+def _vocabulary(home: Home, history: Sequence[Said], by_word: Groups) -> Iterator[Insight]:
     habits: Groups = {}
-    for claim in portrait(keep).catchphrases:
+    for claim in portrait(home).catchphrases:
         phrase = folded(claim.value)
         habits[claim.value] = [said for said in history if phrase in folded(said.text)]
     fillers = set(words.in_all_languages("forge_cues.fillers"))
@@ -84,14 +84,14 @@ def _vocabulary(keep: Keep, history: Sequence[Said], by_word: Groups) -> Iterato
             habits[word] = by_word[word]
     for phrase, found in sorted(habits.items(), key=lambda item: -len(item[1]))[:_SHOWN]:
         if len(found) > LEAST:
-            yield insight(keep, "vocabulary", "vocabulary", found, term=phrase, of=len(history))
+            yield insight(home, "vocabulary", "vocabulary", found, term=phrase, of=len(history))
 
 
-def _topics(keep: Keep, history: Sequence[Said], by_word: Groups) -> Groups:
+def _topics(home: Home, history: Sequence[Said], by_word: Groups) -> Groups:
     by_number = {said.number: said for said in history}
     topics = {
-        wording(claim, keep.language): [by_number[number] for number in claim.evidence if number in by_number]
-        for claim in portrait(keep).topics
+        wording(claim, home.language): [by_number[number] for number in claim.evidence if number in by_number]
+        for claim in portrait(home).topics
     }
     nouns = {
         word: of
@@ -105,19 +105,19 @@ def _topics(keep: Keep, history: Sequence[Said], by_word: Groups) -> Groups:
     return {name: found for name, found in topics.items() if len(found) >= LEAST}
 
 
-def _gravity(keep: Keep, history: Sequence[Said], topics: Groups) -> Iterator[Insight]:
-    raised = {name: _unprompted(keep, found) for name, found in topics.items()}
+def _gravity(home: Home, history: Sequence[Said], topics: Groups) -> Iterator[Insight]:
+    raised = {name: _unprompted(home, found) for name, found in topics.items()}
     for name, found in sorted(raised.items(), key=lambda item: -len(item[1]))[:_SHOWN]:
         if len(found) >= LEAST:
-            yield insight(keep, "topic_gravity", "topic", found, term=name)
+            yield insight(home, "topic_gravity", "topic", found, term=name)
     # Someone who seldom asks for anything avoids nothing by not asking about this.
     asking = sum(map(sittings.is_request, history)) / len(history)
     for name, found in topics.items():
         if (1 - asking) ** len(found) < UNLIKELY / len(topics) and not any(map(sittings.is_request, found)):
-            yield insight(keep, "blind_spots", "never_asked", found, term=name)
+            yield insight(home, "blind_spots", "never_asked", found, term=name)
 
 
-def _unprompted(keep: Keep, found: list[Said]) -> list[Said]:
+def _unprompted(home: Home, found: list[Said]) -> list[Said]:
     """The first mention in each conversation, unless it picks up words that the agent had just used."""
     first: dict[int, Said] = {}
     for said in found:
@@ -127,19 +127,19 @@ def _unprompted(keep: Keep, found: list[Said]) -> list[Said]:
         for said in first.values()
         if terms.leanings(said.text)
         .keys()
-        .isdisjoint(terms.leanings(observations.reply_before(keep.db, said)))
+        .isdisjoint(terms.leanings(observations.reply_before(home.db, said)))
     ]
 
 
-def _decisions(keep: Keep, behaviour: Behaviour) -> Iterator[Insight]:
+def _decisions(home: Home, behaviour: Behaviour) -> Iterator[Insight]:
     total = len(behaviour.history)
     for stance in ("reversing", "decisive"):
         if shown := behaviour.said(stance):
-            yield insight(keep, "decision_style", stance, shown.messages, of=total)
+            yield insight(home, "decision_style", stance, shown.messages, of=total)
     for mark in ("hedge", "pushback", "precision"):
         found = showing(behaviour.history, mark)
         if len(found) >= LEAST and chance_of_at_least(len(found), total, _USUAL_HEDGING) < UNLIKELY:
-            yield insight(keep, "decision_style", mark, found, of=total)
+            yield insight(home, "decision_style", mark, found, of=total)
 
 
 def _standing_out(
@@ -157,9 +157,9 @@ def _standing_out(
             yield name, both, {"of": len(inside), "elsewhere": elsewhere}
 
 
-def _tone(keep: Keep, history: Sequence[Said], contexts: Groups) -> Iterator[Insight]:
+def _tone(home: Home, history: Sequence[Said], contexts: Groups) -> Iterator[Insight]:
     tones: dict[str, set[int]] = defaultdict(set)
-    for number, kind, sentiment in message_feelings.tones(keep.db, (said.number for said in history)):
+    for number, kind, sentiment in message_feelings.tones(home.db, (said.number for said in history)):
         if kind == "TASK" or sentiment != "neutral":
             tones["task" if kind == "TASK" else sentiment].add(number)
     for tone, marked in sorted(tones.items()):
@@ -167,10 +167,10 @@ def _tone(keep: Keep, history: Sequence[Said], contexts: Groups) -> Iterator[Ins
             _standing_out(history, contexts, marked, len(contexts)), key=lambda item: -len(item[1])
         )
         for name, both, figures in found[:2]:
-            yield insight(keep, "tone", f"tone_{tone}", both, term=name, **figures)
+            yield insight(home, "tone", f"tone_{tone}", both, term=name, **figures)
 
 
-def _blind_spots(keep: Keep, history: Sequence[Said]) -> Iterator[Insight]:
+def _blind_spots(home: Home, history: Sequence[Said]) -> Iterator[Insight]:
     """What they keep putting off: named in the deflection, or else in their message before it."""
     deflections = showing(history, "deflection")
     previous = {
@@ -195,10 +195,10 @@ def _blind_spots(keep: Keep, history: Sequence[Said]) -> Iterator[Insight]:
             and chance_of_at_least(count, mentions, rate) < UNLIKELY
         ):
             told.update(said.number for said in found)
-            yield insight(keep, "blind_spots", "blind_spot", found, term=word)
+            yield insight(home, "blind_spots", "blind_spot", found, term=word)
 
 
-def _times(keep: Keep, parts: Groups) -> Iterator[Insight]:
+def _times(home: Home, parts: Groups) -> Iterator[Insight]:
     # Messages come in bursts, so it is conversations that are counted.
     openings: dict[tuple[int, str | None], tuple[str, Said]] = {}
     for name, found in parts.items():
@@ -208,16 +208,16 @@ def _times(keep: Keep, parts: Groups) -> Iterator[Insight]:
         found = [said for part, said in openings.values() if part == name]
         if chance_of_at_least(len(found), len(openings), 1 / len(parts)) < UNLIKELY:
             yield insight(
-                keep,
+                home,
                 "time_patterns",
                 "time",
                 found,
-                term=keep.say(f"forge.parts_of_day.{name}"),
+                term=home.say(f"forge.parts_of_day.{name}"),
                 of=len(openings),
             )
 
 
-def _engagement(keep: Keep, history: Sequence[Said], contexts: Groups) -> Iterator[Insight]:
+def _engagement(home: Home, history: Sequence[Said], contexts: Groups) -> Iterator[Insight]:
     lengths = {said.number: estimated_tokens(said.text) for said in history}
     usual = median(lengths.values())
     for key, marked in (
@@ -225,4 +225,4 @@ def _engagement(keep: Keep, history: Sequence[Said], contexts: Groups) -> Iterat
         ("skim", {number for number, length in lengths.items() if length <= usual / 2}),
     ):
         for name, both, figures in list(_standing_out(history, contexts, marked, len(contexts)))[:2]:
-            yield insight(keep, "engagement", key, both, term=name, **figures)
+            yield insight(home, "engagement", key, both, term=name, **figures)

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from soulkeep.forge.classifier import terms
 from soulkeep.forge.insights.finding import UNLIKELY, Insight, chance_of_at_least, insight
-from soulkeep.forge.reading import terms
-from soulkeep.keep import Keep
-from soulkeep.language.segment import folded
+from soulkeep.home import Home
+from soulkeep.nlp.segment import folded
 from soulkeep.store.observations import Said
 
 _LONG_SITTING = 8  # messages of theirs
 
 
-def insights(keep: Keep, history: Sequence[Said]) -> Iterator[Insight]:
+def insights(home: Home, history: Sequence[Said]) -> Iterator[Insight]:
     """A sign test: by chance, a conversation is as likely to turn one way as the other."""
     ends = [(sitting[0], sitting[-1]) for sitting in _sittings(history) if len(sitting) > 1]
     turns = {
@@ -22,7 +22,7 @@ def insights(keep: Keep, history: Sequence[Said]) -> Iterator[Insight]:
     turned = sum(map(len, turns.values()))
     for key, found in turns.items():
         if 2 * len(found) > len(ends) and chance_of_at_least(len(found), turned, 0.5) < UNLIKELY:
-            yield insight(keep, "time_patterns", key, found, of=len(ends))
+            yield insight(home, "time_patterns", key, found, of=len(ends))
 
 
 def late_messages(history: Sequence[Said]) -> list[Said]:

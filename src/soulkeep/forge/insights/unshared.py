@@ -4,10 +4,10 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from soulkeep.forge.classifier import terms
 from soulkeep.forge.insights.finding import UNLIKELY, Insight, insight
-from soulkeep.forge.reading import terms
-from soulkeep.keep import Keep
-from soulkeep.language.segment import estimated_tokens, folded, has_chinese, tokens
+from soulkeep.home import Home
+from soulkeep.nlp.segment import estimated_tokens, folded, has_chinese, tokens
 from soulkeep.store import observations
 from soulkeep.store.observations import Said
 
@@ -16,9 +16,9 @@ _SHOWN, _ONE_PHRASE = 3, 0.8
 _SHORTEST = 4  # letters
 
 
-def insights(keep: Keep, history: Sequence[Said]) -> Iterator[Insight]:
+def insights(home: Home, history: Sequence[Said]) -> Iterator[Insight]:
     """Only words that the person would almost surely have used by now, if they spoke as the agent does."""
-    replies = _replies(keep, history)
+    replies = _replies(home, history)
     spoken, heard = (sum(estimated_tokens(said.text) for said in side) for side in (history, replies))
     by_word = defaultdict(list)
     for reply in replies:
@@ -39,8 +39,8 @@ def insights(keep: Keep, history: Sequence[Said]) -> Iterator[Insight]:
         # The words of one stock phrase are one finding.
         if len(told) < _SHOWN and all(len(numbers & other) < _ONE_PHRASE * len(numbers) for other in told):
             told.append(numbers)
-            yield insight(keep, "vocabulary", "never_said", by_word[word], term=word, of=len(history))
+            yield insight(home, "vocabulary", "never_said", by_word[word], term=word, of=len(history))
 
 
-def _replies(keep: Keep, history: Sequence[Said]) -> list[Said]:
-    return observations.replies(keep.db, {said.conversation for said in history[-_REPLIES:]}, _REPLIES, _READ)
+def _replies(home: Home, history: Sequence[Said]) -> list[Said]:
+    return observations.replies(home.db, {said.conversation for said in history[-_REPLIES:]}, _REPLIES, _READ)

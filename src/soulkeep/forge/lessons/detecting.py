@@ -1,21 +1,21 @@
 """Critiques drawn from the corrections in the history. They are a record, and no lesson comes of them."""
 
 from soulkeep.forge import history
+from soulkeep.forge.classifier.subjects import ORDERS
 from soulkeep.forge.lessons import records
-from soulkeep.forge.reading.subjects import ORDERS
-from soulkeep.keep import Keep, as_owner
-from soulkeep.language.printable import one_line
+from soulkeep.home import Home, as_owner
+from soulkeep.printable import one_line
 from soulkeep.store import agent_records, messages, rules
 
 _PLAINLY = 0.9
 
 
 @as_owner
-def detect(keep: Keep) -> None:
-    db = keep.db
-    if not records.switched_on(keep, "auto_critique_on_correction"):
+def detect(home: Home) -> None:
+    db = home.db
+    if not records.switched_on(home, "auto_critique_on_correction"):
         return
-    recent = history.recent(keep)
+    recent = history.recent(home)
     with db.transaction():
         repeated = {number for rule in rules.select(db) for number in rule.evidence}
         known = agent_records.messages_recorded(db)
@@ -23,7 +23,7 @@ def detect(keep: Keep) -> None:
             is_correction = said.stances & {*ORDERS, "pushback"} or said.correction >= _PLAINLY
             if said.number not in known and (is_correction or said.number in repeated):
                 record = {
-                    "timestamp": messages.by_numbers(db, [said.number])[0].time or keep.stamp(),
+                    "timestamp": messages.by_numbers(db, [said.number])[0].time or home.stamp(),
                     "trigger": "user_correction",
                     "user_said": one_line(said.text, 300),
                     **dict.fromkeys(

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.forge.rules import book
-from soulkeep.keep import Keep
-from soulkeep.language.printable import one_line
+from soulkeep.forge.rules import approval
+from soulkeep.home import Home
+from soulkeep.printable import one_line
 from soulkeep.store import evidence, rules
 from soulkeep.store.rules import Rule
 
@@ -19,9 +19,9 @@ _STEP = 0.25  # of the way to certainty when a pattern helps, or to nothing when
 _PRUNED_BELOW = 0.3
 
 
-def library(keep: Keep) -> list[Pattern]:
+def library(home: Home) -> list[Pattern]:
     """The approved rules and the agent's own, the surest first."""
-    found = map(pattern_of, rules.select(keep.db, usable=True))
+    found = map(pattern_of, rules.select(home.db, usable=True))
     return sorted(found, key=lambda pattern: (-confidence_of(pattern), -applications_of(pattern)))
 
 
@@ -51,47 +51,47 @@ def applications_of(pattern: Mapping[str, Any]) -> int:
     return value if isinstance(value, int) else 0
 
 
-def adopt(keep: Keep, item: str, pattern: Mapping[str, Any]) -> None:
-    if not rules.by_id(keep.db, item):
-        rule = Rule(item, str(pattern.get("pattern") or ""), None, "proposed", "agent", made=keep.stamp())
-        book.record(keep, replace(rule, pattern=dict(pattern)), "proposed")
+def adopt(home: Home, item: str, pattern: Mapping[str, Any]) -> None:
+    if not rules.by_id(home.db, item):
+        rule = Rule(item, str(pattern.get("pattern") or ""), None, "proposed", "agent", made=home.stamp())
+        approval.record(home, replace(rule, pattern=dict(pattern)), "proposed")
 
 
-def save(keep: Keep, text: str, source: str) -> str:
+def save(home: Home, text: str, source: str) -> str:
     """Add a lesson of the agent's own, and return its id. One that is already there gains an application."""
-    if not (text := one_line(text, book.LONGEST)):
+    if not (text := one_line(text, approval.LONGEST)):
         raise UsageError("forge_agent.bad_pattern")
     rule = Rule(
-        evidence.stable_id("pat-", text.casefold()), text, None, "proposed", "agent", made=keep.stamp()
+        evidence.stable_id("pat-", text.casefold()), text, None, "proposed", "agent", made=home.stamp()
     )
     pattern = pattern_of(rule, source)
-    with keep.as_owner(), keep.db.transaction():
-        known = [old for old in rules.select(keep.db) if old.origin == "agent" or old.decided is not None]
+    with home.as_owner(), home.db.transaction():
+        known = [old for old in rules.select(home.db) if old.origin == "agent" or old.decided is not None]
         if twin := twin_of(text, known):
-            rules.save(keep.db, _merged(twin, pattern))
+            rules.save(home.db, _merged(twin, pattern))
             return twin.id
-        return book.record(keep, replace(rule, pattern=pattern), "proposed").id
+        return approval.record(home, replace(rule, pattern=pattern), "proposed").id
 
 
-def rate(keep: Keep, item: str, *, helped: bool) -> Pattern:
+def rate(home: Home, item: str, *, helped: bool) -> Pattern:
     """Record that a pattern was applied, and whether it helped."""
-    with keep.as_owner(), keep.db.transaction():
-        for rule in rules.select(keep.db, id=[item], usable=True):
+    with home.as_owner(), home.db.transaction():
+        for rule in rules.select(home.db, id=[item], usable=True):
             pattern = pattern_of(rule)
             pattern["confidence"] = round(
                 confidence_of(pattern) + _STEP * (helped - confidence_of(pattern)), 3
             )
             pattern["applications"] = applications_of(pattern) + 1
-            pattern["last_applied"] = keep.now().date().isoformat()
-            rules.save(keep.db, replace(rule, pattern=pattern))
+            pattern["last_applied"] = home.now().date().isoformat()
+            rules.save(home.db, replace(rule, pattern=pattern))
             return pattern
     raise SoulError("forge_agent.unknown_pattern", id=one_line(item))
 
 
-def organise(keep: Keep) -> dict[str, int]:
+def organise(home: Home) -> dict[str, int]:
     """Merge duplicates among the agent's own lessons, and prune those that keep failing."""
-    db, counts = keep.db, {"merged": 0, "pruned": 0}
-    with keep.as_owner(), db.transaction():
+    db, counts = home.db, {"merged": 0, "pruned": 0}
+    with home.as_owner(), db.transaction():
         kept = {rule.id: rule for rule in rules.select(db, status="active")}
         own = rules.select(db, status="proposed", origin="agent")
         for rule in sorted(own, key=lambda rule: -confidence_of(pattern_of(rule))):
@@ -110,8 +110,8 @@ def organise(keep: Keep) -> dict[str, int]:
 
 def twin_of(text: str, among: list[Rule]) -> Rule | None:
     """A rule that says the same. Embeddings alone cannot tell a rule from its opposite."""
-    from soulkeep.forge.reading.terms import are_opposed
-    from soulkeep.language.embeddings import embed
+    from soulkeep.forge.classifier.terms import are_opposed
+    from soulkeep.nlp.embeddings import embed
 
     vectors = embed([text, *(rule.text for rule in among)])
     for rule, cosine in zip(among, vectors[1:] @ vectors[0], strict=True):

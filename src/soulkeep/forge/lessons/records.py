@@ -5,8 +5,8 @@ from typing import Any
 
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.forge.lessons import patterns
-from soulkeep.keep import Keep
-from soulkeep.language.secrets import mask_secrets
+from soulkeep.home import Home
+from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.store import agent_records
 
 Record = dict[str, Any]
@@ -17,12 +17,12 @@ SEVERITIES = ("low", "medium", "high")
 _LONGEST = 2000
 
 
-def switched_on(keep: Keep, switch: str = "enabled") -> bool:
-    return all(keep.config[f"agent_self_improvement.{name}"] for name in ("enabled", switch))
+def switched_on(home: Home, switch: str = "enabled") -> bool:
+    return all(home.config[f"agent_self_improvement.{name}"] for name in ("enabled", switch))
 
 
 def submit_reflection(
-    keep: Keep,
+    home: Home,
     task: str,
     outcome: str,
     *,
@@ -31,11 +31,11 @@ def submit_reflection(
     lesson: str | None = None,
 ) -> Record:
     """The agent's own look back at a finished task. Its lesson joins the pattern library."""
-    _check(keep, "auto_reflect_on_completion", task, outcome, OUTCOMES)
-    with keep.db.transaction():
-        _learn(keep, lesson, "self_reflection")
+    _check(home, "auto_reflect_on_completion", task, outcome, OUTCOMES)
+    with home.db.transaction():
+        _learn(home, lesson, "self_reflection")
         return _submit(
-            keep,
+            home,
             "reflection",
             task=task,
             outcome=outcome,
@@ -46,7 +46,7 @@ def submit_reflection(
 
 
 def submit_critique(
-    keep: Keep,
+    home: Home,
     user_said: str,
     *,
     did_wrong: str = "",
@@ -55,10 +55,10 @@ def submit_critique(
     severity: str = "medium",
 ) -> Record:
     """The agent's account of being corrected. What it should do instead joins the pattern library."""
-    _check(keep, "auto_critique_on_correction", user_said, severity, SEVERITIES)
-    with keep.db.transaction():
+    _check(home, "auto_critique_on_correction", user_said, severity, SEVERITIES)
+    with home.db.transaction():
         return _submit(
-            keep,
+            home,
             "correction",
             trigger="user_correction",
             user_said=user_said,
@@ -66,12 +66,12 @@ def submit_critique(
             root_cause=root_cause,
             correction=correction,
             severity=severity,
-            pattern_id=_learn(keep, correction, "self_critique"),
+            pattern_id=_learn(home, correction, "self_critique"),
         )
 
 
 def submit_episode(
-    keep: Keep,
+    home: Home,
     task: str,
     outcome: str,
     *,
@@ -79,11 +79,11 @@ def submit_episode(
     insight: str | None = None,
     feedback: str | None = None,
 ) -> Record:
-    _check(keep, "enabled", task, outcome, OUTCOMES)
+    _check(home, "enabled", task, outcome, OUTCOMES)
     return _submit(
-        keep,
+        home,
         "episode",
-        date=keep.now().date().isoformat(),
+        date=home.now().date().isoformat(),
         task=task,
         outcome=outcome,
         skill_used=skill,
@@ -92,9 +92,9 @@ def submit_episode(
     )
 
 
-def _check(keep: Keep, switch: str, subject: str, choice: str, choices: Sequence[str]) -> None:
+def _check(home: Home, switch: str, subject: str, choice: str, choices: Sequence[str]) -> None:
     for name in ("enabled", switch):
-        if not switched_on(keep, name):
+        if not switched_on(home, name):
             raise SoulError("forge_agent.switched_off", name=f"agent_self_improvement.{name}")
     if not subject.strip():
         raise UsageError("forge_agent.empty")
@@ -102,20 +102,20 @@ def _check(keep: Keep, switch: str, subject: str, choice: str, choices: Sequence
         raise UsageError("forge_agent.bad_choice", choices=" | ".join(choices))
 
 
-def _learn(keep: Keep, lesson: str | None, source: str) -> str | None:
-    if lesson and lesson.strip() and switched_on(keep, "pattern_extraction"):
-        return patterns.save(keep, _clean(lesson), source)
+def _learn(home: Home, lesson: str | None, source: str) -> str | None:
+    if lesson and lesson.strip() and switched_on(home, "pattern_extraction"):
+        return patterns.save(home, _clean(lesson), source)
     return None
 
 
-def _submit(keep: Keep, kind: str, **fields: str | Sequence[str] | None) -> Record:
-    record: Record = {"timestamp": keep.stamp()}
+def _submit(home: Home, kind: str, **fields: str | Sequence[str] | None) -> Record:
+    record: Record = {"timestamp": home.stamp()}
     for name, value in fields.items():
         if isinstance(value, str):
             record[name] = _clean(value)
         elif value:
             record[name] = [_clean(text) for text in value]
-    return {"id": agent_records.put(keep.db, kind, record), **record}
+    return {"id": agent_records.put(home.db, kind, record), **record}
 
 
 def _clean(text: str) -> str:

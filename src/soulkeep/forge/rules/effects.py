@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from soulkeep.forge.rules.files import STOPS_FILE
-from soulkeep.keep import Keep, as_owner
+from soulkeep.home import Home, as_owner
 from soulkeep.store import messages, rules
 from soulkeep.store.rules import Event, Rule
 
@@ -16,36 +16,36 @@ class Effect:
     stopped: int
 
 
-def effect_of(keep: Keep, rule: Rule) -> Effect:
+def effect_of(home: Home, rule: Rule) -> Effect:
     """For a rule that a file already held, every saying is a repeat."""
-    said = messages.by_numbers(keep.db, rule.evidence)
-    stopped = sum(event.event == "stopped" for event in rules.events(keep.db, rule.id))
+    said = messages.by_numbers(home.db, rule.evidence)
+    stopped = sum(event.event == "stopped" for event in rules.events(home.db, rule.id))
     if rule.status == "held":
         return Effect(0, len(said), stopped)
-    after = sum(is_after_decision(keep, rule, message) for message in said)
+    after = sum(is_after_decision(home, rule, message) for message in said)
     return Effect(len(said) - after, after, stopped)
 
 
-def is_after_decision(keep: Keep, rule: Rule, message: messages.Message) -> bool:
+def is_after_decision(home: Home, rule: Rule, message: messages.Message) -> bool:
     """An undated message counts from when it was learned."""
     if not rule.decided or message.number <= rule.last_message:
         return False
     if not message.time:
         return True
     moment = datetime.fromisoformat(message.time)
-    return moment.replace(tzinfo=moment.tzinfo or keep.zone) >= datetime.fromisoformat(rule.decided)
+    return moment.replace(tzinfo=moment.tzinfo or home.zone) >= datetime.fromisoformat(rule.decided)
 
 
 @as_owner
-def take_in_stops(keep: Keep) -> None:
+def take_in_stops(home: Home) -> None:
     """Hooks leave the store closed, and note each stop as a line in a file."""
-    path = keep.home / STOPS_FILE
-    if keep.db.read_only or not path.exists():
+    path = home.folder / STOPS_FILE
+    if home.db.read_only or not path.exists():
         return
-    with keep.db.transaction():
+    with home.db.transaction():
         taken = path.with_suffix(".taken")
         if path.exists():
             for line in path.replace(taken).read_text(errors="replace").splitlines():
                 rule, _, time = line.partition(" ")
-                rules.add_event(keep.db, rule, Event(time, "stopped", None))
-            keep.db.after_commit(taken.unlink)
+                rules.add_event(home.db, rule, Event(time, "stopped", None))
+            home.db.after_commit(taken.unlink)

@@ -7,11 +7,11 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from soulkeep.documents.instruction_files import project_files, standing_files
 from soulkeep.forge import history
-from soulkeep.forge.instruction_files import project_files, standing_files
-from soulkeep.forge.rules import book
+from soulkeep.forge.rules import approval
 from soulkeep.forge.rules.checks import is_within
-from soulkeep.keep import Keep, as_owner
+from soulkeep.home import Home, as_owner
 from soulkeep.store import chats, evidence, messages, progress, rules, statistics
 from soulkeep.store.rules import Rule
 
@@ -23,13 +23,13 @@ _MOST_PROPOSED = 20  # for each project
 
 
 @as_owner
-def refresh(keep: Keep) -> None:
+def refresh(home: Home) -> None:
     """It loads no model unless a message, a rule or an instruction file has changed."""
-    db = keep.db
+    db = home.db
     newest = progress.newest_message(db)
-    if progress.position(db, _STEP, state(keep)) >= newest:
+    if progress.position(db, _STEP, state(home)) >= newest:
         return
-    known, found = _found(keep, history.WINDOW)
+    known, found = _found(home, history.WINDOW)
     with db.transaction():
         now = {rule.id: rule for rule in rules.select(db)}
         for rule in found:
@@ -39,78 +39,78 @@ def refresh(keep: Keep) -> None:
             if was and not _is_derived(was):
                 evidence.add(db, was.id, rule.evidence)
                 if rule.status == "retired" != was.status and was in known:
-                    book.record(
-                        keep, replace(was, status="retired", checks=None, evidence=rule.evidence), "reversed"
+                    approval.record(
+                        home, replace(was, status="retired", checks=None, evidence=rule.evidence), "reversed"
                     )
             elif was and was.status == rule.status:
                 rules.save(db, rule)
             else:
-                book.record(keep, rule, "reversed" if rule.status == "retired" else rule.status)
+                approval.record(home, rule, "reversed" if rule.status == "retired" else rule.status)
         for rule in filter(_is_derived, now.values()):
             rules.remove(db, rule.id)
-        progress.advance(db, _STEP, state(keep), newest)
+        progress.advance(db, _STEP, state(home), newest)
 
 
 @as_owner
-def noticed(keep: Keep, window: int) -> list[Rule]:
+def noticed(home: Home, window: int) -> list[Rule]:
     """What the latest messages alone would propose. Nothing is saved."""
-    return [rule for rule in _found(keep, window)[1] if rule.status == "proposed"]
+    return [rule for rule in _found(home, window)[1] if rule.status == "proposed"]
 
 
-def _found(keep: Keep, window: int) -> tuple[list[Rule], list[Rule]]:
+def _found(home: Home, window: int) -> tuple[list[Rule], list[Rule]]:
     """The rules as they are, and as the history makes them."""
     from soulkeep.forge.rules.groups import groups_in
 
-    known = [rule for rule in rules.select(keep.db) if rule.origin != "agent" or rule.decided is not None]
-    groups = groups_in(keep, [rule for rule in known if not _is_derived(rule)], window)
-    return known, _as_rules(keep, groups, known)
+    known = [rule for rule in rules.select(home.db) if rule.origin != "agent" or rule.decided is not None]
+    groups = groups_in(home, [rule for rule in known if not _is_derived(rule)], window)
+    return known, _as_rules(home, groups, known)
 
 
 def _is_derived(rule: Rule) -> bool:
     return rule.origin == "history" and not rule.decided
 
 
-def state(keep: Keep) -> int:
+def state(home: Home) -> int:
     """A number that changes with anything but new messages that the rules depend on."""
-    db = keep.db
+    db = home.db
     projects = sorted(filter(None, set(chats.projects(db).values())))
-    files = [*standing_files(keep), *(file for project in projects for file in project_files(Path(project)))]
+    files = [*standing_files(home), *(file for project in projects for file in project_files(Path(project)))]
     stamps = [(str(file), file.stat().st_mtime_ns, file.stat().st_size) for file in files if file.is_file()]
     decided = [(rule.id, rule.text, rule.status) for rule in rules.select(db) if not _is_derived(rule)]
     counts = statistics.messages_and_withheld(db)
-    return zlib.crc32(json.dumps([_VERSION, keep.language, stamps, sorted(decided), counts]).encode())
+    return zlib.crc32(json.dumps([_VERSION, home.language, stamps, sorted(decided), counts]).encode())
 
 
-def _as_rules(keep: Keep, groups: "list[Group]", known: list[Rule]) -> list[Rule]:
+def _as_rules(home: Home, groups: "list[Group]", known: list[Rule]) -> list[Rule]:
     """Each group as the rule that it already is, or as a new one."""
-    from soulkeep.forge.rules import holding
+    from soulkeep.forge.rules import in_files
 
-    opened = cache(partial(holding.InstructionFile, keep))
+    opened = cache(partial(in_files.InstructionFile, home))
     found: dict[str, Rule] = {}
     for group in groups:
         numbers = {said.number for said in group.said}
-        project = book.project_of(said.project for said in group.said)
+        project = approval.project_of(said.project for said in group.said)
         old = group.rule or next(
             (r for r in known if r.id not in found and _continues(r, group, numbers)), None
         )
         if old and not _is_derived(old):
             found[old.id] = replace(old, evidence=sorted({*numbers, *found.get(old.id, old).evidence}))
             continue
-        item = old.id if old else book.new_id(group.text, project)
-        made = old.made if old else keep.stamp()
+        item = old.id if old else approval.new_id(group.text, project)
+        made = old.made if old else home.stamp()
         rule = Rule(item, group.text, project, "proposed", "history", group.stance, group.score, made=made)
         rule = replace(rule, evidence=sorted(numbers))
-        for path in holding.files_for(keep, project):
+        for path in in_files.files_for(home, project):
             if block := opened(path).holder(group.text, group.stance, group.subject):
                 rule = replace(
-                    rule, text=holding.text_of(block)[: book.LONGEST], status="held", file=str(path)
+                    rule, text=in_files.text_of(block)[: approval.LONGEST], status="held", file=str(path)
                 )
                 break
         rank = sum((other.project, other.status) == (project, "proposed") for other in found.values())
         if rule.id not in found and rank < _MOST_PROPOSED:
             found[rule.id] = rule
     standing = [*found.values(), *(rule for rule in known if rule.id not in found and not _is_derived(rule))]
-    return _with_reversals(keep, standing)
+    return _with_reversals(home, standing)
 
 
 def _continues(rule: Rule, group: "Group", numbers: set[int]) -> bool:
@@ -121,12 +121,12 @@ def _continues(rule: Rule, group: "Group", numbers: set[int]) -> bool:
     return 2 * len(numbers.intersection(rule.evidence)) > len(rule.evidence) > 0
 
 
-def _with_reversals(keep: Keep, found: list[Rule]) -> list[Rule]:
+def _with_reversals(home: Home, found: list[Rule]) -> list[Rule]:
     """A rule is retired by an opposite one that was said after it was last said, or approved."""
-    from soulkeep.forge.reading.subjects import OPPOSITE
-    from soulkeep.forge.rules import effects, holding
+    from soulkeep.forge.classifier.subjects import OPPOSITE
+    from soulkeep.forge.rules import effects, in_files
 
-    said = {rule.id: messages.by_numbers(keep.db, rule.evidence) for rule in found}
+    said = {rule.id: messages.by_numbers(home.db, rule.evidence) for rule in found}
     last = {
         item: max(spoken, key=lambda m: (m.instant or 0, m.number)) for item, spoken in said.items() if spoken
     }
@@ -137,11 +137,11 @@ def _with_reversals(keep: Keep, found: list[Rule]) -> list[Rule]:
         latest, own = last[other.id], last.get(rule.id)
         if own and (own.instant or 0, own.number) >= (latest.instant or 0, latest.number):
             return False
-        if rule.decided and not effects.is_after_decision(keep, rule, latest):
+        if rule.decided and not effects.is_after_decision(home, rule, latest):
             return False
         if rule.stance and other.stance:
             return OPPOSITE.get(rule.stance) == other.stance
-        return holding.reverses(other.text, rule.text)
+        return in_files.reverses(other.text, rule.text)
 
     return [
         replace(rule, status="retired")

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from soulkeep.forge import history, wording
+from soulkeep.forge.classifier import terms
+from soulkeep.forge.classifier.subjects import ORDERS, SUBJECT_OF, TRAITS
 from soulkeep.forge.insights.gaps import Behaviour
-from soulkeep.forge.reading import terms
-from soulkeep.forge.reading.subjects import ORDERS, SUBJECT_OF, TRAITS
 from soulkeep.forge.rules import phrasing
-from soulkeep.forge.rules.likeness import Alike
 from soulkeep.forge.rules.remarks import OBJECTIONS, Remark, forms_of, pattern, remarks_in
-from soulkeep.keep import Keep
-from soulkeep.language.segment import estimated_tokens, folded
-from soulkeep.language.usage import frequency
+from soulkeep.forge.rules.similarity import Similarity
+from soulkeep.home import Home
+from soulkeep.nlp.segment import estimated_tokens, folded
+from soulkeep.nlp.usage import frequency
 from soulkeep.store.observations import Said
 from soulkeep.store.rules import Rule
 
@@ -35,19 +35,19 @@ class Group:
     rule: Rule | None = None  # the one that it repeats
 
 
-def groups_in(keep: Keep, known: list[Rule], window: int) -> list[Group]:
+def groups_in(home: Home, known: list[Rule], window: int) -> list[Group]:
     """The best supported first. `known` are rules that stand whatever the history says."""
-    recent = history.uncanned(history.recent(keep, window, scripted=True))
-    named = list(_named(keep, recent))
+    recent = history.uncanned(history.recent(home, window, scripted=True))
+    named = list(_named(home, recent))
     taken = {said.number for group in named for said in group.said if estimated_tokens(said.text) < 30}
     clauses = [remark for remark in remarks_in(recent) if remark.said.number not in taken]
     found = [*named, *_unnamed(clauses, [rule for rule in known if not rule.stance])]
     return sorted(found, key=lambda group: -group.score)
 
 
-def _named(keep: Keep, recent: list[Said]) -> Iterator[Group]:
+def _named(home: Home, recent: list[Said]) -> Iterator[Group]:
     """Requests about manner, whose wordings share no word: "metric, please" and "I can't picture feet"."""
-    behaviour = Behaviour(keep, recent)
+    behaviour = Behaviour(home, recent)
     for stance in sorted(ORDERS):
         if shown := behaviour.said(stance):
             objecting = sum(
@@ -56,7 +56,7 @@ def _named(keep: Keep, recent: list[Said]) -> Iterator[Group]:
             general = sum(map(_is_general, shown.messages))
             if general >= 2 if SUBJECT_OF[stance] in TRAITS else 3 * objecting >= len(shown.messages):
                 score = _NAMED_SCORE * len({said.conversation for said in shown.messages})
-                yield Group(wording.rule(stance, keep.language), shown.messages, score, {}, stance)
+                yield Group(wording.rule(stance, home.language), shown.messages, score, {}, stance)
 
 
 def _is_general(said: Said) -> bool:
@@ -66,12 +66,12 @@ def _is_general(said: Said) -> bool:
 
 
 def _is_cued(said: Said) -> bool:
-    from soulkeep.forge.reading import stances
+    from soulkeep.forge.classifier import stances
 
     return bool(stances.find(said.text[:300], is_line=False))
 
 
-def _as_group(alike: Alike, core: list[int]) -> Group | None:
+def _as_group(alike: Similarity, core: list[int]) -> Group | None:
     """A group of likely remarks, if they make a rule, with the weaker ones that say the same."""
     remarks = [alike.remarks[at] for at in core]
     best: dict[object, float] = {}
@@ -116,7 +116,7 @@ def _as_group(alike: Alike, core: list[int]) -> Group | None:
 
 
 def _unnamed(clauses: list[Remark], known: list[Rule]) -> Iterator[Group]:
-    alike = Alike(clauses, known)
+    alike = Similarity(clauses, known)
     for rule, members in alike.repeats():
         yield Group(rule.text, alike.messages(members), rule.score, {}, rule=rule)
     found: list[Group] = []

@@ -3,11 +3,11 @@
 import re
 
 from soulkeep import words
-from soulkeep.forge.reading import terms
+from soulkeep.forge.classifier import terms
 from soulkeep.forge.rules.remarks import forms_of, pattern
 from soulkeep.forge.wording import as_sentence
-from soulkeep.language.printable import one_line
-from soulkeep.language.segment import EMOJI, folded
+from soulkeep.nlp.segment import EMOJI, folded
+from soulkeep.printable import one_line
 
 _LONGEST = 200
 

@@ -7,8 +7,8 @@ from functools import cache
 from typing import NamedTuple
 
 from soulkeep import words
-from soulkeep.forge.reading import terms
-from soulkeep.language.segment import estimated_tokens, folded, sentences
+from soulkeep.forge.classifier import terms
+from soulkeep.nlp.segment import estimated_tokens, folded, sentences
 from soulkeep.store.observations import Said
 
 # Log-odds that each form adds. They were set by hand on the practice histories.

@@ -121,7 +121,7 @@ def _text_at(found: Any, *path: str) -> str | None:
 
 
 def _job_ids(job: "HostJob") -> list[str]:
-    from soulkeep.model import json_in
+    from soulkeep.llm import json_in
 
     listed = job.run("cron", "list", "--all", "--json")
     jobs = (json_in(listed[listed.find("{") :]) or {}).get("jobs", [])

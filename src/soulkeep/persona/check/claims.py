@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from soulkeep import words
-from soulkeep.language.segment import has_chinese, sentences
+from soulkeep.nlp.segment import has_chinese, sentences
 from soulkeep.persona.check.terms import is_imperative, is_past_verb
 from soulkeep.persona.cues import QUOTED, cue, has, plain
 from soulkeep.persona.profile import Persona

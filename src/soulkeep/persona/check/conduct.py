@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from soulkeep.language.segment import EMOJI, sentences
 from soulkeep.nlp.encoder import chances
+from soulkeep.nlp.segment import EMOJI, sentences
 from soulkeep.persona.check.claims import ACTION, in_first_person
 from soulkeep.persona.check.grounding import Problem
 from soulkeep.persona.check.terms import all_keys, is_imperative, key_of, names_in, terms_in

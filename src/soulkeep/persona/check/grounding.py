@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from soulkeep.language.segment import has_chinese, sentences
+from soulkeep.nlp.segment import has_chinese, sentences
 from soulkeep.nlp.verifier import Verdict, verify
 from soulkeep.persona.check.claims import Claim, claims_in, in_first_person, unquoted
 from soulkeep.persona.check.knowledge import Knowledge, Passage, nearest
@@ -17,8 +17,8 @@ from soulkeep.persona.check.numbers import numbers_in
 from soulkeep.persona.check.roles import reversed_in
 from soulkeep.persona.check.terms import Term, all_keys, key_of, names_in, terms_in
 from soulkeep.persona.cues import cue, has, plain
+from soulkeep.persona.memory.answer_check import is_in, tells_of_something
 from soulkeep.persona.memory.chat import CHAT
-from soulkeep.persona.memory.fit import is_in, tells_of_something
 from soulkeep.persona.profile import Recollection
 
 _NEAREST, _MOST_PIECES = 6, 3

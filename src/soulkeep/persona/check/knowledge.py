@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from soulkeep.language.segment import sentences
+from soulkeep.nlp.segment import sentences
 from soulkeep.persona.check.terms import all_keys, key_of
 from soulkeep.persona.cues import has, is_question, plain
 from soulkeep.persona.memory.chat import CHAT

@@ -4,8 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from soulkeep.language.numbers import HAN_NUMERALS, number_words, value_of
-from soulkeep.language.patterns import one_of
+from soulkeep.nlp.numbers import HAN_NUMERALS, number_words, value_of
+from soulkeep.nlp.patterns import one_of
 from soulkeep.persona.cues import cue, plain
 
 

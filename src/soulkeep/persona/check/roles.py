@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Literal
 
-from soulkeep.language.segment import has_chinese, sentences
+from soulkeep.nlp.segment import has_chinese, sentences
 from soulkeep.persona.check.terms import is_past_verb, key_of, names_in, terms_in
 from soulkeep.persona.cues import cue, has, listed, plain
 from soulkeep.persona.profile import Persona, Recollection

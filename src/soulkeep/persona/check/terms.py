@@ -5,10 +5,10 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from soulkeep import words
-from soulkeep.language.numbers import number_words
-from soulkeep.language.segment import HAN, has_chinese
-from soulkeep.language.usage import frequency
-from soulkeep.language.word_kinds import Kind, kinds_of
+from soulkeep.nlp.numbers import number_words
+from soulkeep.nlp.segment import HAN, has_chinese
+from soulkeep.nlp.usage import frequency
+from soulkeep.nlp.word_kinds import Kind, kinds_of
 from soulkeep.persona.cues import cue, listed, plain, visible
 
 _WORD = re.compile(r"[A-Za-zÀ-ɏ]+(?:'[A-Za-z]+)?")

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from soulkeep.language.segment import has_chinese, sentences
 from soulkeep.nlp.encoder import chances
+from soulkeep.nlp.segment import has_chinese, sentences
 from soulkeep.persona.check import conduct
 from soulkeep.persona.check.claims import clauses, in_first_person
 from soulkeep.persona.check.grounding import Problem, ground
 from soulkeep.persona.check.knowledge import Knowledge, nearest
 from soulkeep.persona.check.terms import names_in
 from soulkeep.persona.cues import cue, has, is_question, plain
+from soulkeep.persona.memory.answer_check import coverage, tells_of_something
 from soulkeep.persona.memory.chat import CHAT
-from soulkeep.persona.memory.fit import coverage, tells_of_something
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.talk.voices import unlabelled
 from soulkeep.store.persona_corrections import Correction

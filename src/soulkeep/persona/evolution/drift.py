@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import exp, log, sqrt
 from statistics import fmean, pvariance
 
-from soulkeep.language.likeness import Profile
-from soulkeep.language.segment import sentences
+from soulkeep.nlp.likeness import Profile
+from soulkeep.nlp.segment import sentences
 
 WINDOW = 20
 LEXICAL_LIMIT, RHYTHM_LIMIT = 0.35, 0.30

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.persona import state
 from soulkeep.persona.cues import has
 from soulkeep.persona.evolution import drift, proposals, snapshots
@@ -18,35 +18,35 @@ TURNS_BEFORE_SUGGESTING = 50
 _UNCERTAIN = 0.7
 
 
-def after_turn(keep: Keep, persona: Persona, turn: Turn, correction: Correction | None) -> list[str]:
+def after_turn(home: Home, persona: Persona, turn: Turn, correction: Correction | None) -> list[str]:
     """Hints for the shell to show."""
-    db, hints = keep.db, []
+    db, hints = home.db, []
     turns = state.read(db, persona.id).get("turns_since_snapshot", 0) + 1
     state.change(db, persona.id, turns_since_snapshot=turns)
     if turns == TURNS_BEFORE_SUGGESTING and persona.folder:
-        hints.append(keep.say("persona.suggest_snapshot", relic=persona.slug))
+        hints.append(home.say("persona.suggest_snapshot", relic=persona.slug))
     if correction:
-        hints += _corrected(keep, persona, replace(correction, turn=turn.number))
+        hints += _corrected(home, persona, replace(correction, turn=turn.number))
     elif has("cues.anniversary", turn.said) and persona_memories.has_anniversary_from(
         db, persona.id, turn.session, turn.number
     ):
-        snapshots.take(keep, persona, "anniversary")
+        snapshots.take(home, persona, "anniversary")
     if turn.generator in ("model", "agent") and turn.mode != "silence":
-        hints += _watch_voice(keep, persona)
+        hints += _watch_voice(home, persona)
     return hints
 
 
-def written_replies(keep: Keep, persona: Persona, count: int = WINDOW) -> list[tuple[int, str]]:
+def written_replies(home: Home, persona: Persona, count: int = WINDOW) -> list[tuple[int, str]]:
     """The last replies that a model wrote, with their turns. Set lines say nothing of its voice."""
-    return persona_turns.written_by_a_model(keep.db, persona.id, count)
+    return persona_turns.written_by_a_model(home.db, persona.id, count)
 
 
-def current_drift(keep: Keep, persona: Persona, count: int = WINDOW) -> Drift | None:
+def current_drift(home: Home, persona: Persona, count: int = WINDOW) -> Drift | None:
     """None until there is a stable voice to compare with."""
-    stable, replies = persona_snapshots.stable(keep.db, persona.id), written_replies(keep, persona, count)
+    stable, replies = persona_snapshots.stable(home.db, persona.id), written_replies(home, persona, count)
     if stable is None or not replies:
         return None
-    traits = [c.trait for c in persona_corrections.in_force(keep.db, persona.id) if c.turn > replies[0][0]]
+    traits = [c.trait for c in persona_corrections.in_force(home.db, persona.id) if c.turn > replies[0][0]]
     return replace(
         drift.measure(stable.voice, [reply for _, reply in replies], persona.examples),
         care_mismatches=traits.count("tone") + traits.count("address"),
@@ -54,15 +54,15 @@ def current_drift(keep: Keep, persona: Persona, count: int = WINDOW) -> Drift | 
     )
 
 
-def review(keep: Keep, persona: Persona, note: str = "") -> persona_snapshots.Snapshot:
+def review(home: Home, persona: Persona, note: str = "") -> persona_snapshots.Snapshot:
     """A snapshot that the user asked for. It accepts the present voice as the stable one."""
-    replies = [reply for _, reply in written_replies(keep, persona)]
-    state.change(keep.db, persona.id, breaches=None, anchored=None)
-    return snapshots.take(keep, persona, "manual", note, replies if len(replies) == WINDOW else None)
+    replies = [reply for _, reply in written_replies(home, persona)]
+    state.change(home.db, persona.id, breaches=None, anchored=None)
+    return snapshots.take(home, persona, "manual", note, replies if len(replies) == WINDOW else None)
 
 
-def _corrected(keep: Keep, persona: Persona, correction: Correction) -> list[str]:
-    db, hints = keep.db, []
+def _corrected(home: Home, persona: Persona, correction: Correction) -> list[str]:
+    db, hints = home.db, []
     earlier = persona_corrections.in_force(db, persona.id)
     persona_corrections.save(db, persona.id, correction)
     if correction.trait == "boundary":
@@ -70,24 +70,24 @@ def _corrected(keep: Keep, persona: Persona, correction: Correction) -> list[str
             c.trait == "boundary" for c in earlier
         )
         if crossed:
-            return [_recover(keep, persona)]
-        snapshots.take(keep, persona, "boundary")
+            return [_recover(home, persona)]
+        snapshots.take(home, persona, "boundary")
     elif correction.confidence >= CONFIDENT and (len(earlier) + 1) % CORRECTIONS_A_SNAPSHOT == 0:
-        snapshots.take(keep, persona, "corrections")
-    if proposals.file_if_due(keep, persona, correction.trait):
-        hints.append(keep.say("persona.proposal_due", relic=persona.slug))
+        snapshots.take(home, persona, "corrections")
+    if proposals.file_if_due(home, persona, correction.trait):
+        hints.append(home.say("persona.proposal_due", relic=persona.slug))
     return hints
 
 
-def _watch_voice(keep: Keep, persona: Persona) -> list[str]:
-    db = keep.db
+def _watch_voice(home: Home, persona: Persona) -> list[str]:
+    db = home.db
     count = persona_turns.count_written_by_a_model(db, persona.id)
     if count % (WINDOW // 2):
         return []
-    found = current_drift(keep, persona, WINDOW // 2 if count % WINDOW else WINDOW)
+    found = current_drift(home, persona, WINDOW // 2 if count % WINDOW else WINDOW)
     if found is None:
         if count >= WINDOW:
-            snapshots.take(keep, persona, "first_voice", voice=[r for _, r in written_replies(keep, persona)])
+            snapshots.take(home, persona, "first_voice", voice=[r for _, r in written_replies(home, persona)])
         return []
     if count % WINDOW:  # the light check between two full ones only steadies the prompt
         if found.voice_moved:
@@ -96,16 +96,16 @@ def _watch_voice(keep: Keep, persona: Persona) -> list[str]:
     breaches = state.read(db, persona.id).get("breaches", 0) + 1 if found.breach else 0
     state.change(db, persona.id, breaches=breaches % 2, anchored=found.breach or None)
     if breaches == 1 and found.voice_moved:
-        snapshots.take(keep, persona, "voice_change")
-    return [_recover(keep, persona)] if breaches == 2 else []
+        snapshots.take(home, persona, "voice_change")
+    return [_recover(home, persona)] if breaches == 2 else []
 
 
-def _recover(keep: Keep, persona: Persona) -> str:
+def _recover(home: Home, persona: Persona) -> str:
     """Trust recent uncertain memories less, and prompt from the stable voice until the next clean check."""
-    stable = persona_snapshots.stable(keep.db, persona.id)
+    stable = persona_snapshots.stable(home.db, persona.id)
     persona_memories.halve_uncertain(
-        keep.db, persona.id, below=_UNCERTAIN, since=stable.instant if stable else 0
+        home.db, persona.id, below=_UNCERTAIN, since=stable.instant if stable else 0
     )
-    state.change(keep.db, persona.id, anchored=True, breaches=0)
-    snapshots.take(keep, persona, "drift_recovery")
-    return keep.say("persona.drift_recovered", name=persona.name)
+    state.change(home.db, persona.id, anchored=True, breaches=0)
+    snapshots.take(home, persona, "drift_recovery")
+    return home.say("persona.drift_recovered", name=persona.name)

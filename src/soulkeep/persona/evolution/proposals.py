@@ -1,8 +1,8 @@
 """Three corrections of one trait call for a change to `personality.md`."""
 
+from soulkeep.documents import changes, proposals
 from soulkeep.errors import SoulError
-from soulkeep.forge.editing import changes, proposals
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.persona.evolution import snapshots
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import writing
@@ -14,42 +14,42 @@ CORRECTIONS_A_PROPOSAL = 3
 KIND = "relic"
 
 
-def file_if_due(keep: Keep, persona: Persona, trait: str) -> Proposal | None:
+def file_if_due(home: Home, persona: Persona, trait: str) -> Proposal | None:
     """Put the change into the forge's review, at every third correction of the trait."""
-    alike = [c for c in persona_corrections.in_force(keep.db, persona.id) if c.trait == trait]
+    alike = [c for c in persona_corrections.in_force(home.db, persona.id) if c.trait == trait]
     if persona.folder is None or trait == "fact" or not alike or len(alike) % CORRECTIONS_A_PROPOSAL:
         return None
     alike = alike[-CORRECTIONS_A_PROPOSAL:]
     said = " ".join(writing.quoted(correction.feedback) for correction in alike)
     try:
         return proposals.file_proposal(
-            keep,
+            home,
             persona.folder / "personality.md",
             None,
             _line(persona.language, trait, alike),
-            keep.say("persona.proposal_reason", count=len(alike), said=said),
+            home.say("persona.proposal_reason", count=len(alike), said=said),
             kind=KIND,
             subject=alike[-1].id,
             section=writing.say(persona.language, "expression"),
         )
     except SoulError as error:  # a file that the forge cannot edit must not cost the turn
-        keep.warn(error.text(keep.language))
+        home.warn(error.text(home.language))
         return None
 
 
-def waiting(keep: Keep, persona: Persona) -> list[Proposal]:
+def waiting(home: Home, persona: Persona) -> list[Proposal]:
     file = str(persona.folder / "personality.md") if persona.folder else ""
-    return file_proposals.select(keep.db, status="open", kind=KIND, file=file)
+    return file_proposals.select(home.db, status="open", kind=KIND, file=file)
 
 
-def decide(keep: Keep, persona: Persona, item: str, *, accept: bool) -> Proposal:
+def decide(home: Home, persona: Persona, item: str, *, accept: bool) -> Proposal:
     """Either way, the corrections go on holding."""
-    if item not in [proposal.id for proposal in waiting(keep, persona)]:
+    if item not in [proposal.id for proposal in waiting(home, persona)]:
         raise SoulError("core.unknown_id", id=item)
     if not accept:
-        return changes.reject(keep, item)
-    snapshots.take(keep, persona, "before_proposal")
-    return changes.apply(keep, item)
+        return changes.reject(home, item)
+    snapshots.take(home, persona, "before_proposal")
+    return changes.apply(home, item)
 
 
 def _line(language: str, trait: str, alike: list[Correction]) -> str:

@@ -3,7 +3,7 @@
 import difflib
 
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.persona import state
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics.files import Files, dig, json_object, read_folder
@@ -12,13 +12,13 @@ from soulkeep.store.persona_snapshots import Snapshot
 
 
 def take(
-    keep: Keep, persona: Persona, reason: str, note: str = "", voice: list[str] | None = None
+    home: Home, persona: Persona, reason: str, note: str = "", voice: list[str] | None = None
 ) -> Snapshot:
-    db = keep.db
+    db = home.db
     with db.transaction():
         in_force = [correction.id for correction in persona_corrections.in_force(db, persona.id)]
-        number, files = persona_snapshots.next_number(db, persona.id), _files(keep, persona)
-        snapshot = Snapshot(number, state.instant(keep), reason, note, files, in_force, voice or [])
+        number, files = persona_snapshots.next_number(db, persona.id), _files(home, persona)
+        snapshot = Snapshot(number, state.instant(home), reason, note, files, in_force, voice or [])
         persona_snapshots.add(db, persona.id, snapshot)
         state.change(db, persona.id, turns_since_snapshot=0)
     return snapshot
@@ -30,9 +30,9 @@ def get(db: Store, persona: str, number: int) -> Snapshot:
     raise SoulError("persona.unknown_snapshot", number=number)
 
 
-def diff(keep: Keep, persona: Persona, number: int, other: int | None = None) -> list[str]:
+def diff(home: Home, persona: Persona, number: int, other: int | None = None) -> list[str]:
     """A unified diff from a snapshot to another, or to the present."""
-    db = keep.db
+    db = home.db
     feedback = persona_corrections.feedback_by_id(db, persona.id)
 
     def contents(which: int | None) -> Files:
@@ -41,7 +41,7 @@ def diff(keep: Keep, persona: Persona, number: int, other: int | None = None) ->
             snapshot.corrections if snapshot else [c.id for c in persona_corrections.in_force(db, persona.id)]
         )
         said = "\n".join(feedback[item] for item in ids if item in feedback)
-        return {**(snapshot.files if snapshot else _files(keep, persona)), "corrections": said}
+        return {**(snapshot.files if snapshot else _files(home, persona)), "corrections": said}
 
     old, new = contents(number), contents(other)
     return [
@@ -57,13 +57,13 @@ def diff(keep: Keep, persona: Persona, number: int, other: int | None = None) ->
     ]
 
 
-def roll_back(keep: Keep, persona: Persona, number: int) -> Snapshot:
+def roll_back(home: Home, persona: Persona, number: int) -> Snapshot:
     """Put back a snapshot's files and corrections. Returns the snapshot taken first, which undoes it."""
-    db = keep.db
+    db = home.db
     wanted = get(db, persona.id, number)
-    before = take(keep, persona, "before_rollback")
+    before = take(home, persona, "before_rollback")
     if folder := persona.folder:
-        files = _with_present_consent(keep, persona, wanted.files)
+        files = _with_present_consent(home, persona, wanted.files)
         for name in before.files.keys() - files.keys():
             relic_files.write(db, folder / name, None)
         for name, text in files.items():
@@ -71,11 +71,11 @@ def roll_back(keep: Keep, persona: Persona, number: int) -> Snapshot:
                 relic_files.write(db, folder / name, text)
     persona_corrections.keep_only(db, persona.id, wanted.corrections)
     if wanted.voice:
-        take(keep, persona, "rollback", voice=wanted.voice)
+        take(home, persona, "rollback", voice=wanted.voice)
     return before
 
 
-def _with_present_consent(keep: Keep, persona: Persona, files: Files) -> Files:
+def _with_present_consent(home: Home, persona: Persona, files: Files) -> Files:
     """Going back must not bring back a consent that has since been withdrawn."""
     assert persona.folder
     old = json_object(files.get("manifest.json", ""), persona.folder)
@@ -83,7 +83,7 @@ def _with_present_consent(keep: Keep, persona: Persona, files: Files) -> Files:
         dig(old, path, kind=dict) != dig(persona.manifest, path, kind=dict)
         for path in ("compliance.consent", "consent")
     )
-    present = _files(keep, persona)
+    present = _files(home, persona)
     return (
         {**files, "manifest.json": present["manifest.json"]}
         if changed and "manifest.json" in present
@@ -91,5 +91,5 @@ def _with_present_consent(keep: Keep, persona: Persona, files: Files) -> Files:
     )
 
 
-def _files(keep: Keep, persona: Persona) -> Files:
-    return read_folder(persona.folder, keep.db) if persona.folder else {}
+def _files(home: Home, persona: Persona) -> Files:
+    return read_folder(persona.folder, home.db) if persona.folder else {}

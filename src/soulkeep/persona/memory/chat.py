@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from soulkeep.archive.sensitive import cue_words
-from soulkeep.keep import Keep
-from soulkeep.language.printable import one_line
+from soulkeep.home import Home
 from soulkeep.persona import state
-from soulkeep.persona.memory.fit import closeness
+from soulkeep.persona.memory.answer_check import closeness
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics.memories import read_memories
+from soulkeep.printable import one_line
 from soulkeep.recall.messages import Filters, Hit, search_messages
 from soulkeep.store import messages, personas
 from soulkeep.store.messages import Message
@@ -37,22 +37,22 @@ class Chat:
     in `memory.md`.
     """
 
-    def __init__(self, keep: Keep, persona: Persona, sources: Sequence[tuple[int, str]]) -> None:
-        self._keep, self._persona = keep, persona
+    def __init__(self, home: Home, persona: Persona, sources: Sequence[tuple[int, str]]) -> None:
+        self._home, self._persona = home, persona
         self._chats = sorted({chat for chat, _ in sources})
         self._names = {speaker for _, speaker in sources}
         self._secrets: dict[int, set[str]] = {}  # the telling words of each conversation's
 
     @classmethod
-    def of(cls, keep: Keep, persona: Persona) -> "Chat | None":
-        sources = personas.sources(keep.db, persona.id)
-        return cls(keep, persona, sources) if sources else None
+    def of(cls, home: Home, persona: Persona) -> "Chat | None":
+        sources = personas.sources(home.db, persona.id)
+        return cls(home, persona, sources) if sources else None
 
     @cached_property
     def users(self) -> list[str]:
         """The user's names: the owner's, else that of the one other person in a chat."""
-        with self._keep.as_owner():
-            speakers = personas.other_speakers(self._keep.db, self._persona.id)
+        with self._home.as_owner():
+            speakers = personas.other_speakers(self._home.db, self._persona.id)
         names = []
         for chat in self._chats:
             here = [(name, mine) for row, name, mine in speakers if row == chat]
@@ -71,9 +71,9 @@ class Chat:
         With the whole `question`, the encoder reorders the first few by what they mean.
         """
         name = {"persona": min(self._names), "user": next(iter(self.users), "")}.get(about, "")
-        with self._keep.as_owner():
+        with self._home.as_owner():
             filters = Filters(chats=self._chats, hide_withheld=True)
-            hits = search_messages(self._keep, f"{name} {query}", count, filters, context=_AROUND)
+            hits = search_messages(self._home, f"{name} {query}", count, filters, context=_AROUND)
             shown = self._shown([m for hit in hits for m in (hit.message, *hit.before, *hit.after)])
         hits = [hit for hit in hits if hit.message.number in shown]
         return [
@@ -91,8 +91,8 @@ class Chat:
 
     def again(self, ids: Iterable[str]) -> list[Recollection]:
         """Those of the ids that are its messages."""
-        db, found = self._keep.db, []
-        with self._keep.as_owner():
+        db, found = self._home.db, []
+        with self._home.as_owner():
             for number in filter(None, map(messages.message_number, ids)):
                 stretch = personas.stretch_around(db, self._persona.id, number, _AROUND)
                 if number in (shown := self._shown(stretch)):
@@ -102,12 +102,12 @@ class Chat:
 
     def own_lines(self, count: int) -> list[Recollection]:
         """What they said last, the newest first."""
-        with self._keep.as_owner():
-            return list(self._shown(personas.own_messages(self._keep.db, self._persona.id, count)).values())
+        with self._home.as_owner():
+            return list(self._shown(personas.own_messages(self._home.db, self._persona.id, count)).values())
 
     @cached_property
     def _written(self) -> dict[str, int]:
-        db, persona = self._keep.db, self._persona.id
+        db, persona = self._home.db, self._persona.id
         first = written_from(read_memories(persona, personas.first_memories(db, persona)))
         return first | dict(state.read(db, persona).get("learned", {}))
 
@@ -117,7 +117,7 @@ class Chat:
         return {number for item, number in self._written.items() if item not in kept}
 
     def _shown(self, found: Sequence[Message]) -> dict[int, Recollection]:
-        db = self._keep.db
+        db = self._home.db
         hidden = self._struck | personas.sensitive_for(db, self._persona.id, [m.number for m in found])
         return {
             message.number: self._recollection(message)
@@ -130,7 +130,7 @@ class Chat:
         """ "Diabetes? Since when?" discloses nothing by itself, and gives away the message before it."""
         cues, conversation = cue_words(message.own_text), message.conversation_id
         if cues and conversation not in self._secrets:
-            secrets = personas.secrets_in(self._keep.db, self._persona.id, conversation)
+            secrets = personas.secrets_in(self._home.db, self._persona.id, conversation)
             self._secrets[conversation] = set[str]().union(*map(cue_words, secrets))
         return bool(cues and cues & self._secrets[conversation])
 

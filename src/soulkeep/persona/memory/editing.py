@@ -4,9 +4,8 @@ import os
 from dataclasses import replace
 
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.keep import Keep
-from soulkeep.language.printable import one_line
-from soulkeep.language.secrets import mask_secrets
+from soulkeep.home import Home
+from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.persona import state
 from soulkeep.persona.evolution import snapshots
 from soulkeep.persona.memory import records
@@ -16,11 +15,12 @@ from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics import writing
 from soulkeep.persona.relics.files import is_memory_file, read_folder
 from soulkeep.persona.relics.memories import read_memories, with_replaced
+from soulkeep.printable import one_line
 from soulkeep.store import relic_files
 
 
-def find(keep: Keep, persona: Persona, memory_id: str) -> Memory:
-    for memory in records.held(keep, persona.id):
+def find(home: Home, persona: Persona, memory_id: str) -> Memory:
+    for memory in records.held(home, persona.id):
         if memory.id == memory_id:
             return memory
     if any(item.id == memory_id for item in persona.memories):
@@ -29,19 +29,19 @@ def find(keep: Keep, persona: Persona, memory_id: str) -> Memory:
     raise SoulError("persona.unknown_memory", id=memory_id)
 
 
-def pin(keep: Keep, persona: Persona, memory_id: str, pinned: bool = True) -> Memory:
+def pin(home: Home, persona: Persona, memory_id: str, pinned: bool = True) -> Memory:
     """A pinned memory is in every prompt, and never cools or expires."""
-    memory = find(keep, persona, memory_id)
+    memory = find(home, persona, memory_id)
     memory.pinned = pinned
     if pinned:
         memory.status, memory.layer = "active", "long_term" if memory.layer == "working" else memory.layer
-    records.save(keep.db, memory)
+    records.save(home.db, memory)
     return memory
 
 
-def correct(keep: Keep, persona: Persona, memory_id: str, text: str) -> Memory:
+def correct(home: Home, persona: Persona, memory_id: str, text: str) -> Memory:
     """The old wording stays, marked as contradicted."""
-    old, now = find(keep, persona, memory_id), state.instant(keep)
+    old, now = find(home, persona, memory_id), state.instant(home)
     if not (text := one_line(mask_secrets(text), 400)):
         raise UsageError("persona.empty_memory")
     new = replace(
@@ -50,15 +50,15 @@ def correct(keep: Keep, persona: Persona, memory_id: str, text: str) -> Memory:
         layer="long_term" if old.layer == "working" else old.layer,
         content=text,
         entity=entity_of(text),
-        private=records.is_private(keep, text),
+        private=records.is_private(home, text),
         confidence=0.98,
         status="active",
         created=now,
         confirmed=now,
     )
-    with keep.db.transaction():
-        records.save(keep.db, replace(old, status="contradicted", pinned=False))
-        records.save(keep.db, new)
+    with home.db.transaction():
+        records.save(home.db, replace(old, status="contradicted", pinned=False))
+        records.save(home.db, new)
     return new
 
 
@@ -67,12 +67,12 @@ def own(persona: Persona, memory_id: str) -> Recollection | None:
     return next((item for item in persona.memories if item.id == memory_id and persona.folder), None)
 
 
-def pin_own(keep: Keep, persona: Persona, memory_id: str, pinned: bool) -> None:
-    others = [item.id for item in records.pinned_own(keep.db, persona) if item.id != memory_id]
-    state.change(keep.db, persona.id, pinned=others + [memory_id] * pinned or None)
+def pin_own(home: Home, persona: Persona, memory_id: str, pinned: bool) -> None:
+    others = [item.id for item in records.pinned_own(home.db, persona) if item.id != memory_id]
+    state.change(home.db, persona.id, pinned=others + [memory_id] * pinned or None)
 
 
-def correct_own(keep: Keep, persona: Persona, old: Recollection, text: str) -> None:
+def correct_own(home: Home, persona: Persona, old: Recollection, text: str) -> None:
     """The new wording is the user's account, and no longer a quotation. A snapshot keeps the old."""
     assert persona.folder
     if not (text := one_line(mask_secrets(text), 2000)):
@@ -81,12 +81,12 @@ def correct_own(keep: Keep, persona: Persona, old: Recollection, text: str) -> N
     source = writing.say(persona.language, "creator")
     new = Recollection("", text, title=title, when=old.when, level="impression", source=source)
     section = writing.section(persona.language, new)
-    for name, content in read_folder(persona.folder, keep.db).items():
+    for name, content in read_folder(persona.folder, home.db).items():
         if is_memory_file(name) and (edited := with_replaced(persona.id, content, old.id, section)):
-            snapshots.take(keep, persona, "before_editing")
-            relic_files.write(keep.db, persona.folder / name, edited)
-            if old in (pinned := records.pinned_own(keep.db, persona)):
+            snapshots.take(home, persona, "before_editing")
+            relic_files.write(home.db, persona.folder / name, edited)
+            if old in (pinned := records.pinned_own(home.db, persona)):
                 before, after = ({m.id for m in read_memories(persona.id, t)} for t in (content, edited))
-                state.change(keep.db, persona.id, pinned=[*(item.id for item in pinned), *(after - before)])
+                state.change(home.db, persona.id, pinned=[*(item.id for item in pinned), *(after - before)])
             return
     raise SoulError("persona.memory_in_folder", id=old.id, path=persona.folder)

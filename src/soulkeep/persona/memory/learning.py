@@ -2,11 +2,10 @@
 
 import os
 
-from soulkeep.keep import Keep
-from soulkeep.language.feelings import Feeling
-from soulkeep.language.own_words import own_words
-from soulkeep.language.printable import one_line
-from soulkeep.language.segment import sentences
+from soulkeep.home import Home
+from soulkeep.nlp.feelings import Feeling
+from soulkeep.nlp.own_words import own_words
+from soulkeep.nlp.segment import sentences
 from soulkeep.persona.check.numbers import numbers_in
 from soulkeep.persona.check.terms import keys_in, names_in, terms_in
 from soulkeep.persona.check.verdict import heard_in
@@ -17,6 +16,7 @@ from soulkeep.persona.profile import Persona
 from soulkeep.persona.signs import shows
 from soulkeep.persona.talk.history import Turn
 from soulkeep.persona.talk.requests import asks_if_real, request_in
+from soulkeep.printable import one_line
 from soulkeep.store.persona_corrections import Correction
 
 _LONGEST = 400
@@ -28,7 +28,7 @@ _AFTER_REPAIR = 0.8
 
 
 def learn_from(
-    keep: Keep,
+    home: Home,
     persona: Persona,
     turn: Turn,
     feeling: Feeling,
@@ -36,7 +36,7 @@ def learn_from(
     *,
     repaired: bool,
 ) -> None:
-    learner = Learner(keep, persona, turn)
+    learner = Learner(home, persona, turn)
     if correction:
         learner.corrected(correction)
     elif turn.mode != "conflict" and not (
@@ -45,7 +45,7 @@ def learn_from(
         learner.heard(own_words(turn.said), feeling)
     if repaired:
         learner.repaired()
-    records.tidy(keep.db, persona.id, turn.instant)
+    records.tidy(home.db, persona.id, turn.instant)
 
 
 def entity_of(text: str) -> str:
@@ -56,9 +56,9 @@ def entity_of(text: str) -> str:
 
 
 class Learner:
-    def __init__(self, keep: Keep, persona: Persona, turn: Turn) -> None:
-        self._keep, self._persona, self._turn = keep, persona, turn
-        self._known = [memory for memory in records.held(keep, persona.id) if memory.status != "contradicted"]
+    def __init__(self, home: Home, persona: Persona, turn: Turn) -> None:
+        self._home, self._persona, self._turn = home, persona, turn
+        self._known = [memory for memory in records.held(home, persona.id) if memory.status != "contradicted"]
 
     def heard(self, said: str, feeling: Feeling) -> None:
         for part in heard_in(said):
@@ -95,7 +95,7 @@ class Learner:
                 or keys_in(memory.content) & keys_in(self._turn.said)
             ):
                 memory.importance = round(memory.importance * _AFTER_REPAIR, 2)
-                records.save(self._keep.db, memory)
+                records.save(self._home.db, memory)
         self._keep_it(self._turn.said, "emotional", "repair", 0.8, 0.4)
 
     def _on_record(self, text: str) -> bool:
@@ -122,7 +122,7 @@ class Learner:
         now, text = self._turn.instant, one_line(text, _LONGEST)
         memory = self._same(text, layer, kind)
         if memory is None:
-            private = records.is_private(self._keep, text)
+            private = records.is_private(self._home, text)
             item = (f"k{os.urandom(5).hex()}", self._persona.id, layer, kind, entity, text)
             memory = Memory(*item, [], confidence, importance, private, False, "active", now, now, now)
             for older in self._known:
@@ -138,7 +138,7 @@ class Learner:
             memory.layer, memory.kind = "long_term", "fact"
             if layer == "long_term":
                 memory.content, memory.entity = text, entity
-        records.save(self._keep.db, memory)
+        records.save(self._home.db, memory)
 
     def _same(self, text: str, layer: Layer, kind: str) -> Memory | None:
         def fits(memory: Memory) -> bool:
@@ -153,7 +153,7 @@ class Learner:
 
     def _contradict(self, memory: Memory) -> None:
         memory.status = "contradicted"
-        records.save(self._keep.db, memory)
+        records.save(self._home.db, memory)
 
 
 def _statements(text: str) -> list[str]:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from soulkeep.archive.sensitive import guarded_topics, topics_in
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.state import DAY, instant, read
 from soulkeep.persona.talk.history import WORKING_SECONDS
@@ -36,33 +36,33 @@ class Memory:
     accessed: int
     confirmed: int
 
-    def recollection(self, keep: Keep) -> Recollection:
-        day = datetime.fromtimestamp(self.created, keep.zone).date().isoformat()
+    def recollection(self, home: Home) -> Recollection:
+        day = datetime.fromtimestamp(self.created, home.zone).date().isoformat()
         return Recollection(self.id, self.content, "told" if self.kind == "told" else "said", when=day)
 
 
-def is_private(keep: Keep, text: str) -> bool:
-    return bool(set(guarded_topics(keep)).intersection(topics_in(text)))
+def is_private(home: Home, text: str) -> bool:
+    return bool(set(guarded_topics(home)).intersection(topics_in(text)))
 
 
 def save(db: Store, memory: Memory) -> None:
     persona_memories.save(db, astuple(memory))
 
 
-def held(keep: Keep, persona: str, *, private_too: bool = False) -> list[Memory]:
+def held(home: Home, persona: str, *, private_too: bool = False) -> list[Memory]:
     """Every record as it stands now, the oldest first. An agent is not shown sensitive ones."""
-    found, now = [], instant(keep)
-    for values in persona_memories.of_persona(keep.db, persona):
+    found, now = [], instant(home)
+    for values in persona_memories.of_persona(home.db, persona):
         memory = Memory(**values)
         memory.status = _aged(memory, now)
         expired = memory.layer == "working" and now - memory.confirmed > WORKING_SECONDS
-        if not expired and not (keep.for_agent and memory.private and not private_too):
+        if not expired and not (home.for_agent and memory.private and not private_too):
             found.append(memory)
     return found
 
 
-def usable(keep: Keep, persona: str) -> list[Memory]:
-    return [memory for memory in held(keep, persona) if memory.status in ("active", "cooling")]
+def usable(home: Home, persona: str) -> list[Memory]:
+    return [memory for memory in held(home, persona) if memory.status in ("active", "cooling")]
 
 
 def _aged(memory: Memory, now: int) -> str:

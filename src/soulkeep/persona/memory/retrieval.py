@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import combinations
 
 from soulkeep import words
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.persona.check.terms import all_keys, key_of, names_in, terms_in
 from soulkeep.persona.cues import cue, has, holds_phrase, is_question, listed, plain
 from soulkeep.persona.memory import records
+from soulkeep.persona.memory.answer_check import coverage
 from soulkeep.persona.memory.chat import Chat
-from soulkeep.persona.memory.fit import coverage
 from soulkeep.persona.memory.records import LAYERS, Memory
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.state import DAY, instant
@@ -27,7 +27,7 @@ _SURE = 0.8  # a relevance that needs no word in common
 
 
 def recall(
-    keep: Keep,
+    home: Home,
     persona: Persona,
     said: str,
     thread: Sequence[Turn] = (),
@@ -42,7 +42,7 @@ def recall(
     """
     whole = " ".join([*(turn.said for turn in thread[:1]), said])
     query = subject_of(persona, whole)
-    held = [] if alone else records.usable(keep, persona.id)
+    held = [] if alone else records.usable(home, persona.id)
     written = [memory for memory in persona.memories if not (chat and chat.holds(memory))]
     own = [(written[index], fit) for index, fit in _relevant(query, [m.whole for m in written])]
     if named := next((m for m in written if not persona.is_clone and _is_named(m, said)), None):
@@ -59,21 +59,21 @@ def recall(
     if persona.is_clone and persona.search and query.strip():
         quoted = {item.quote for item, _ in own}
         own += [(item, RELEVANT) for item in persona.search(query) if item.quote not in quoted][:MOST_RECORDS]
-    heard = _heard(keep, query, said, held)
+    heard = _heard(home, query, said, held)
     # Asked about themselves, the user wants what they told; otherwise the better match leads.
     theirs_first = bool(heard) and (has("cues.asks_about_self", said) or not own or heard[0][1] > own[0][1])
     found = [item for item, _ in (heard + own if theirs_first else own + heard)]
     if chat:
         found = list(dict.fromkeys(found + _from_chat(chat, query, whole)))
     if has("cues.any_story", said) and not terms_in(_less_story(persona, said)):
-        found = _any(keep, persona, held if has("cues.about_me", said) else [], sitting)
+        found = _any(home, persona, held if has("cues.about_me", said) else [], sitting)
     elif thread:
         told = [item for turn in thread for item in turn.evidence]
-        known = [*persona.memories, *persona.facts, *(memory.recollection(keep) for memory in held)]
+        known = [*persona.memories, *persona.facts, *(memory.recollection(home) for memory in held)]
         in_hand = [item for item in known if item.id in told] + (chat.again(told) if chat else [])
         found = list(dict.fromkeys(in_hand + found))
     ids = {item.id for item in found}
-    pinned = [*(m.recollection(keep) for m in held if m.pinned), *records.pinned_own(keep.db, persona)]
+    pinned = [*(m.recollection(home) for m in held if m.pinned), *records.pinned_own(home.db, persona)]
     return found, [item for item in pinned if item.id not in ids][:MOST_HEARD]
 
 
@@ -128,11 +128,11 @@ def _in_own_words(persona: Persona, fact: Recollection, chat: Chat | None) -> Re
     return next((item for item in said if field and plain(field.value) in plain(item.quote)), fact)
 
 
-def _any(keep: Keep, persona: Persona, held: list[Memory], sitting: Sequence[Turn]) -> list[Recollection]:
+def _any(home: Home, persona: Persona, held: list[Memory], sitting: Sequence[Turn]) -> list[Recollection]:
     """For "tell me a story": a different one each time."""
     facts = sorted((memory for memory in held if memory.kind == "fact"), key=lambda m: -m.importance)
     light = [memory for memory in persona.memories if not has("check.mournful", memory.whole)]
-    pool = [memory.recollection(keep) for memory in facts] or light or persona.memories
+    pool = [memory.recollection(home) for memory in facts] or light or persona.memories
     start = (sitting[-1].number if sitting else 0) % max(len(pool), 1)
     told = {item for turn in sitting for item in turn.evidence}
     return list(map(_asked_for, sorted(pool[start:] + pool[:start], key=lambda item: item.id in told)[:2]))
@@ -171,14 +171,14 @@ def _relevant(query: str, texts: list[str]) -> list[tuple[int, float]]:
     return sorted(fits, key=lambda fit: -round(fit[1], 1))
 
 
-def _heard(keep: Keep, query: str, said: str, held: list[Memory]) -> list[tuple[Recollection, float]]:
+def _heard(home: Home, query: str, said: str, held: list[Memory]) -> list[tuple[Recollection, float]]:
     fits = dict(_relevant(query, [memory.content for memory in held]))
     asked = [
         n for n, m in enumerate(held) if m.entity in ("home", "work") and has(f"cues.asks_{m.entity}", said)
     ]
     fits |= dict.fromkeys(asked, 1)
     things = {term.key for term in terms_in(said) if term.weight > 1} | set(map(key_of, names_in(said)))
-    now = instant(keep)
+    now = instant(home)
 
     def score(index: int) -> float:
         return rank(
@@ -191,7 +191,7 @@ def _heard(keep: Keep, query: str, said: str, held: list[Memory]) -> list[tuple[
     best.sort(key=lambda index: (0, LAYERS.index(held[index].layer)) if score(index) >= near_top else (1, 0))
     unique = {held[index].content: index for index in reversed(best)}
     return [
-        (replace(held[index].recollection(keep), asked_for=index in asked), fits[index])
+        (replace(held[index].recollection(home), asked_for=index in asked), fits[index])
         for index in best
         if index in unique.values()
     ]

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from soulkeep import words
-from soulkeep.keep import Keep
-from soulkeep.language.feelings import feel
-from soulkeep.model import ModelError, configured_model
+from soulkeep.home import Home
+from soulkeep.llm import ModelError, configured_model
+from soulkeep.nlp.feelings import feel
 from soulkeep.persona.check.verdict import Checker
 from soulkeep.persona.cues import cue, has, holds_phrase, plain
 from soulkeep.persona.evolution import corrections
@@ -16,8 +16,8 @@ from soulkeep.persona.proactive.occasions import Occasion
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.talk import drafting
 from soulkeep.persona.talk.lines import Lines
-from soulkeep.persona.talk.setting import read_setting
 from soulkeep.persona.talk.turn import prompt_for
+from soulkeep.persona.talk.turn_context import read_turn_context
 from soulkeep.recall.texts import rank_texts
 from soulkeep.store import persona_corrections
 
@@ -26,11 +26,11 @@ _RESTED = 3  # of the latest, which are not told again unless the day is theirs
 
 
 def compose(
-    keep: Keep, persona: Persona, occasion: Occasion, lately: Sequence[str] = ()
+    home: Home, persona: Persona, occasion: Occasion, lately: Sequence[str] = ()
 ) -> tuple[str, list[Recollection]] | None:
     """None if nothing can be said within the persona's taboos. `lately` are memories to leave for later."""
-    persona = corrections.applied(persona, persona_corrections.in_force(keep.db, persona.id))
-    lines, checker = Lines(persona), _checker(keep, persona, occasion)
+    persona = corrections.applied(persona, persona_corrections.in_force(home.db, persona.id))
+    lines, checker = Lines(persona), _checker(home, persona, occasion)
     if occasion.festival:
         heads = [lines.greeting(occasion.festival)]
     else:
@@ -47,25 +47,25 @@ def compose(
 
 
 def in_own_words(
-    keep: Keep, persona: Persona, occasion: Occasion, text: str, used: list[Recollection]
+    home: Home, persona: Persona, occasion: Occasion, text: str, used: list[Recollection]
 ) -> str:
     """The configured model's wording of the message, if there is a model and its draft passes."""
     with suppress(ModelError):
-        if model := configured_model(keep, background=True):
-            setting = read_setting(keep, persona, "", alone=True)
+        if model := configured_model(home, background=True):
+            setting = read_turn_context(home, persona, "", alone=True)
             setting.said = words.say(persona.language, "persona_lines.prompt.first_task", text=text)
             setting.mode, setting.recalled, setting.festivals = "daily", used, []
-            setting.checker = _checker(keep, persona, occasion)
-            drafted = drafting.draft_with(model, setting, prompt_for(keep, setting))
+            setting.checker = _checker(home, persona, occasion)
+            drafted = drafting.draft_with(model, setting, prompt_for(home, setting))
             if drafted.text and _suits(drafted.text, occasion) and (drafted.used or not used):
                 return drafted.text
     return text
 
 
-def _checker(keep: Keep, persona: Persona, occasion: Occasion) -> Checker:
+def _checker(home: Home, persona: Persona, occasion: Occasion) -> Checker:
     label = Recollection(occasion.key, occasion.label, when=occasion.origin)
     return Checker(
-        persona, (), [label] if occasion.label else [], persona_corrections.in_force(keep.db, persona.id)
+        persona, (), [label] if occasion.label else [], persona_corrections.in_force(home.db, persona.id)
     )
 
 

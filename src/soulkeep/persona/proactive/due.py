@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.persona import state
 from soulkeep.persona.proactive import limits, occasions, weather
 from soulkeep.persona.proactive.limits import Past, Sent
@@ -23,7 +23,7 @@ _FORECAST_KEPT = 6 * HOUR
 
 
 @dataclass(frozen=True)
-class Message:
+class ProactiveMessage:
     type: str
     text: str
     time: datetime
@@ -31,27 +31,27 @@ class Message:
     credit: str | None = None  # must be shown with it
 
 
-def hand_out(keep: Keep, persona: Persona) -> list[Message]:
+def hand_out(home: Home, persona: Persona) -> list[ProactiveMessage]:
     """At most one. It is recorded under the store's write lock, so a second scheduler finds nothing."""
-    db, now, settings = keep.db, keep.now(), settings_of(persona)
+    db, now, settings = home.db, home.now(), settings_of(persona)
     kept = state.read(db, persona.id)
-    if not (kept.get("opted_in") and settings.enabled and catalogue.status(keep, persona) == "active"):
+    if not (kept.get("opted_in") and settings.enabled and catalogue.status(home, persona) == "active"):
         return []
     if within(now.time(), settings.quiet_hours):
-        _defer(keep, persona, settings, now)
+        _defer(home, persona, settings, now)
         return []
-    sky = _weather(keep, persona, settings, now)
+    sky = _weather(home, persona, settings, now)
     with db.transaction():
-        past = _past(keep, persona)
-        yesterday = occasions.greeted_on(persona, settings, now.date() - timedelta(1), keep.region)
+        past = _past(home, persona)
+        yesterday = occasions.greeted_on(persona, settings, now.date() - timedelta(1), home.region)
         held = [occasion for occasion in yesterday if occasion.key in kept.get("deferred", ())]
         for occasion in (
-            _allowed(persona, settings, now, past, keep.region, held + sky) if past.opted_in else ()
+            _allowed(persona, settings, now, past, home.region, held + sky) if past.opted_in else ()
         ):
             from soulkeep.persona.proactive import compose  # loaded late: most runs have nothing to say
 
             if composed := compose.compose(
-                keep, persona, occasion, persona_turns.memories_sent(db, persona.id, _LATELY)
+                home, persona, occasion, persona_turns.memories_sent(db, persona.id, _LATELY)
             ):
                 text, used = composed
                 ids = [item.id for item in used]
@@ -62,27 +62,27 @@ def hand_out(keep: Keep, persona: Persona) -> list[Message]:
         else:
             return []
     # Outside the lock, as a model may be slow.
-    text = compose.in_own_words(keep, persona, occasion, text, used)
+    text = compose.in_own_words(home, persona, occasion, text, used)
     persona_turns.reword_sent(db, persona.id, occasion.key, text)
-    credit = keep.say("persona.weather_credit") if occasion.type == "weather" else None
-    return [Message(occasion.type, text, now, ids, credit)]
+    credit = home.say("persona.weather_credit") if occasion.type == "weather" else None
+    return [ProactiveMessage(occasion.type, text, now, ids, credit)]
 
 
-def preview(keep: Keep, persona: Persona, days: int = 31) -> list[Message]:
+def preview(home: Home, persona: Persona, days: int = 31) -> list[ProactiveMessage]:
     """What would come if the user opted in and never answered. Weather is left out; nothing is recorded."""
     from soulkeep.persona.proactive.compose import compose
 
-    settings, past, start = settings_of(persona), _past(keep, persona), state.instant(keep)
+    settings, past, start = settings_of(persona), _past(home, persona), state.instant(home)
     past.opted_in = past.opted_in or start
-    coming, lately = [], persona_turns.memories_sent(keep.db, persona.id, _LATELY)
+    coming, lately = [], persona_turns.memories_sent(home.db, persona.id, _LATELY)
     for instant in range(start, start + days * DAY if settings.enabled else start, HOUR // 2):
-        now = datetime.fromtimestamp(instant, keep.zone)
+        now = datetime.fromtimestamp(instant, home.zone)
         if within(now.time(), settings.quiet_hours):
             continue
-        for occasion in _allowed(persona, settings, now, past, keep.region, []):
-            if composed := compose(keep, persona, occasion, lately):
+        for occasion in _allowed(persona, settings, now, past, home.region, []):
+            if composed := compose(home, persona, occasion, lately):
                 ids = [item.id for item in composed[1]]
-                coming.append(Message(occasion.type, composed[0], now, ids))
+                coming.append(ProactiveMessage(occasion.type, composed[0], now, ids))
                 past.sent.append(Sent(occasion.key, occasion.type, instant))
                 lately += ids
                 break
@@ -132,39 +132,39 @@ def _crowds_out(persona: Persona, settings: Settings, now: datetime, past: Past,
     return False
 
 
-def _defer(keep: Keep, persona: Persona, settings: Settings, now: datetime) -> None:
+def _defer(home: Home, persona: Persona, settings: Settings, now: datetime) -> None:
     """An occasion that is first seen late in its evening waits for the next morning."""
     start, end = settings.quiet_hours
     if start > end and now.time() >= start:
-        keys = [occasion.key for occasion in occasions.greeted_on(persona, settings, now.date(), keep.region)]
+        keys = [occasion.key for occasion in occasions.greeted_on(persona, settings, now.date(), home.region)]
         if keys:
-            state.change(keep.db, persona.id, deferred=keys)
+            state.change(home.db, persona.id, deferred=keys)
 
 
-def _weather(keep: Keep, persona: Persona, settings: Settings, now: datetime) -> list[Occasion]:
+def _weather(home: Home, persona: Persona, settings: Settings, now: datetime) -> list[Occasion]:
     """The service is asked only if the user gave a place, and a message could be sent."""
-    kept, instant, today = state.read(keep.db, persona.id), int(now.timestamp()), now.date()
+    kept, instant, today = state.read(home.db, persona.id), int(now.timestamp()), now.date()
     if not kept.get("place") or not limits.allows(
-        weather.occasion("", today), instant, _past(keep, persona), settings
+        weather.occasion("", today), instant, _past(home, persona), settings
     ):
         return []
     asked, kind = kept.get("forecast", (0, ""))
-    if abs(instant - asked) >= _FORECAST_KEPT or _day(keep, asked) != today:
+    if abs(instant - asked) >= _FORECAST_KEPT or _day(home, asked) != today:
         try:
-            kind = weather.forecast(keep, kept["place"], today)
+            kind = weather.forecast(home, kept["place"], today)
         except SoulError as error:
-            keep.warn(error.text(keep.language))
+            home.warn(error.text(home.language))
             kind = ""
-        state.change(keep.db, persona.id, forecast=(instant, kind))
+        state.change(home.db, persona.id, forecast=(instant, kind))
     return [weather.occasion(kind, today)] if kind else []
 
 
-def _day(keep: Keep, instant: int) -> date:
-    return datetime.fromtimestamp(instant, keep.zone).date()
+def _day(home: Home, instant: int) -> date:
+    return datetime.fromtimestamp(instant, home.zone).date()
 
 
-def _past(keep: Keep, persona: Persona) -> Past:
-    db, kept = keep.db, state.read(keep.db, persona.id)
+def _past(home: Home, persona: Persona) -> Past:
+    db, kept = home.db, state.read(home.db, persona.id)
     return Past(
         [Sent(*row) for row in persona_turns.sent(db, persona.id)],
         persona_turns.last_instant(db, persona.id),

@@ -8,9 +8,9 @@ from functools import cache
 from typing import Any
 
 from soulkeep import words
-from soulkeep.language.printable import one_line
 from soulkeep.persona.proactive.settings import Settings, settings_of
 from soulkeep.persona.profile import Persona
+from soulkeep.printable import one_line
 
 _DATE = re.compile(r"(?:([0-9]{4})[-/.])?([0-9]{1,2})[-/.]([0-9]{1,2})")
 

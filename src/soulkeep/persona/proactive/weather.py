@@ -4,9 +4,9 @@ from datetime import date
 from typing import Any
 
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.keep import Keep
-from soulkeep.language.printable import one_line
+from soulkeep.home import Home
 from soulkeep.persona.proactive.occasions import Occasion
+from soulkeep.printable import one_line
 
 DROP, HEAT = 8, 35  # degrees Celsius
 # WMO codes.
@@ -24,7 +24,7 @@ def coordinates(text: str) -> tuple[float, float]:
     return round(latitude, 1), round(longitude, 1)
 
 
-def forecast(keep: Keep, place: list[float], today: date) -> str:
+def forecast(home: Home, place: list[float], today: date) -> str:
     """`storm`, `snow`, `cold` or `heat`; empty for an ordinary day."""
     import httpx2
 
@@ -37,7 +37,7 @@ def forecast(keep: Keep, place: list[float], today: date) -> str:
         "forecast_days": 2,
     }
     try:
-        response = httpx2.get(keep.config["persona.weather_url"], params=query, timeout=_SECONDS)
+        response = httpx2.get(home.config["persona.weather_url"], params=query, timeout=_SECONDS)
         daily = response.raise_for_status().json()["daily"]
         return _notable(daily, daily["time"].index(today.isoformat()))
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, LookupError, TypeError, AttributeError) as error:

@@ -9,12 +9,12 @@ from pathlib import Path
 from soulkeep.archive.portrait import portrait
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.files import write_atomically
-from soulkeep.keep import Keep
-from soulkeep.language.printable import printable
+from soulkeep.home import Home
 from soulkeep.persona.profile import Recollection
 from soulkeep.persona.relics import distil, writing
 from soulkeep.persona.relics.consent import Consent
 from soulkeep.persona.relics.files import Files
+from soulkeep.printable import printable
 from soulkeep.store import keys
 from soulkeep.store.claims import Claim
 
@@ -29,16 +29,16 @@ PARTS = {
 MAGIC = b"soulkeep-relic-1\n"  # then a key file on one line, then the files under that key, in Base64
 
 
-def offered(keep: Keep) -> dict[str, list[Claim]]:
+def offered(home: Home) -> dict[str, list[Claim]]:
     """What could go in, by part. Nothing that waits for confirmation is among it."""
-    found = portrait(keep)
+    found = portrait(home)
     return {
         part: [claim for name in names for claim in found.dimension(name)] for part, names in PARTS.items()
     }
 
 
 def leave(
-    keep: Keep,
+    home: Home,
     target: Path,
     name: str,
     parts: Collection[str],
@@ -53,7 +53,7 @@ def leave(
     if target.exists():
         raise SoulError("persona.exists", path=target)
     chosen, refused = list[Claim](), list[Claim]()
-    for part, claims in offered(keep).items():
+    for part, claims in offered(home).items():
         for claim in claims if part in parts else ():
             (chosen if keeps(claim) else refused).append(claim)
     # An example line must not carry what was struck out.
@@ -63,16 +63,16 @@ def leave(
     ]
     if not chosen and not letter:
         raise SoulError("persona.nothing_to_leave")
-    outline = writing.Outline(name, keep.db.get("main_language", keep.language))
-    outline.consent = Consent("self", ", ".join(parts), "family").record(name, keep.now().date())
-    distil.add_claims(keep, outline, chosen, cite=False)
+    outline = writing.Outline(name, home.db.get("main_language", home.language))
+    outline.consent = Consent("self", ", ".join(parts), "family").record(name, home.now().date())
+    distil.add_claims(home, outline, chosen, cite=False)
     if letter:
         title, source = (writing.say(outline.language, key) for key in ("letter", "own_account"))
         memory = Recollection(
-            "", letter, title=title, when=str(keep.now().date()), level="verbatim", source=source
+            "", letter, title=title, when=str(home.now().date()), level="verbatim", source=source
         )
         outline.memories.insert(0, writing.section(outline.language, memory))
-    files = writing.files_of(outline, keep.stamp())
+    files = writing.files_of(outline, home.stamp())
     if passphrase:
         write_atomically(target, sealed(files, passphrase))
     else:

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from soulkeep.errors import SoulError
-from soulkeep.language.printable import printable
-from soulkeep.language.segment import language_of
+from soulkeep.nlp.segment import language_of
 from soulkeep.persona.check.terms import terms_in
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics import folder as folders
 from soulkeep.persona.relics import png, writing
 from soulkeep.persona.relics.files import Files, decoded, dig, json_object, read_folder
 from soulkeep.persona.relics.writing import Outline, bullet, inert, quoted, say
+from soulkeep.printable import printable
 from soulkeep.store import Store
 
 # A card's own orders to the model are outside text, and would outrank our rules.

@@ -7,7 +7,7 @@ from typing import Literal, cast
 
 from soulkeep.errors import SoulError
 from soulkeep.files import is_inside
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.persona.cues import holds_phrase, plain
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import folder as folders
@@ -18,17 +18,17 @@ Status = Literal["active", "paused", "retired"]
 Choose = Callable[[Sequence[Persona]], Persona]
 
 
-def shelf(keep: Keep) -> Path:
-    return keep.home / relic_files.SHELF
+def shelf(home: Home) -> Path:
+    return home.folder / relic_files.SHELF
 
 
-def open_folder(keep: Keep, folder: Path) -> Persona:
+def open_folder(home: Home, folder: Path) -> Persona:
     """Load the Relic in a folder. A copy of a folder has its own memories; a moved folder keeps them."""
     folder = folder.resolve()
-    files, db = read_folder(folder, keep.db), keep.db
-    take_into_store(keep, folder)
-    home = keep.home.resolve()
-    stored = folder.relative_to(home).as_posix() if folder.is_relative_to(home) else str(folder)
+    files, db = read_folder(folder, home.db), home.db
+    take_into_store(home, folder)
+    home_folder = home.folder.resolve()
+    stored = folder.relative_to(home_folder).as_posix() if folder.is_relative_to(home_folder) else str(folder)
     known = personas.listed(db, folder=stored)
     persona = folders.load(known[0].id if known else "", folder, files)
     slug = f"{persona.slug}\n{persona.name}"
@@ -40,7 +40,7 @@ def open_folder(keep: Keep, folder: Path) -> Persona:
             if old.slug and not set(old.slug.split("\n")) & set(slug.split("\n")):
                 personas.forget_folder(db, old.id)
         same = personas.listed(db, slug=slug)
-        moved = [old for old in same if not (old.folder and (keep.home / old.folder).exists())]
+        moved = [old for old in same if not (old.folder and (home.folder / old.folder).exists())]
         found = next(
             (old.id for old in personas.listed(db, folder=stored) + moved), f"p{os.urandom(4).hex()}"
         )
@@ -48,38 +48,38 @@ def open_folder(keep: Keep, folder: Path) -> Persona:
     return folders.load(found, folder, files)
 
 
-def take_into_store(keep: Keep, folder: Path) -> None:
+def take_into_store(home: Home, folder: Path) -> None:
     """In a protected home, move a Relic's files from its folder into the store."""
-    if relic_files.is_kept_in_store(keep.db, folder / "SKILL.md") and not keep.db.read_only:
+    if relic_files.is_kept_in_store(home.db, folder / "SKILL.md") and not home.db.read_only:
         for path in files_on_disk(folder):
-            relic_files.write(keep.db, path, path.read_bytes())
+            relic_files.write(home.db, path, path.read_bytes())
 
 
-def known_folders(keep: Keep) -> list[Path]:
-    opened = [keep.home / path for path in personas.folders(keep.db).values()]
-    shelved = sorted(shelf(keep).glob("[!.]*"))
+def known_folders(home: Home) -> list[Path]:
+    opened = [home.folder / path for path in personas.folders(home.db).values()]
+    shelved = sorted(shelf(home).glob("[!.]*"))
     return list(dict.fromkeys(path.resolve() for path in (*shelved, *opened) if path.is_dir()))
 
 
-def every_relic(keep: Keep) -> list[Persona]:
+def every_relic(home: Home) -> list[Persona]:
     found = []
-    for folder in known_folders(keep):
+    for folder in known_folders(home):
         try:
-            found.append(open_folder(keep, folder))
+            found.append(open_folder(home, folder))
         except SoulError as error:
-            keep.warn(error.text(keep.language))
+            home.warn(error.text(home.language))
     return found
 
 
-def find(keep: Keep, name: str, choose: Choose | None = None) -> Persona:
+def find(home: Home, name: str, choose: Choose | None = None) -> Persona:
     """By folder, id or name; failing those, by part of a name or by the relation, such as "grandpa"."""
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - Path.expanduser raises on "~someone"
     if name.strip() and os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a long name
         if path.is_file() and path.name.lower() in ("skill.md", "manifest.json"):
-            return open_folder(keep, path.parent)
+            return open_folder(home, path.parent)
         if path.is_dir() and (len(path.parts) > 1 or any(path.glob("[Ss][Kk][Ii][Ll][Ll].md"))):
-            return open_folder(keep, path)
-    relics, wanted = every_relic(keep), plain(name).strip()
+            return open_folder(home, path)
+    relics, wanted = every_relic(home), plain(name).strip()
     matches = (
         [relic for relic in relics if relic.id == name]
         or [relic for relic in relics if wanted in map(plain, relic.aliases)]
@@ -87,7 +87,7 @@ def find(keep: Keep, name: str, choose: Choose | None = None) -> Persona:
     )
     if not matches:
         raise SoulError("persona.unknown_relic", name=name)
-    matches = [relic for relic in matches if status(keep, relic) != "retired"] or matches
+    matches = [relic for relic in matches if status(home, relic) != "retired"] or matches
     if len(matches) == 1:
         return matches[0]
     if choose:
@@ -99,13 +99,13 @@ def distinguished(relic: Persona) -> str:
     return f"{relic.id} ({', '.join(filter(None, (relic.name, relic.relation, str(relic.folder))))})"
 
 
-def status(keep: Keep, persona: Persona) -> Status:
-    return cast(Status, next((row.status for row in personas.listed(keep.db, item=persona.id)), None))
+def status(home: Home, persona: Persona) -> Status:
+    return cast(Status, next((row.status for row in personas.listed(home.db, item=persona.id)), None))
 
 
-def is_ours(keep: Keep, folder: Path | None) -> bool:
-    return folder is not None and is_inside(folder.parent, shelf(keep))
+def is_ours(home: Home, folder: Path | None) -> bool:
+    return folder is not None and is_inside(folder.parent, shelf(home))
 
 
-def set_status(keep: Keep, persona: Persona, new: Status) -> None:
-    personas.set_status(keep.db, persona.id, new)
+def set_status(home: Home, persona: Persona, new: Status) -> None:
+    personas.set_status(home.db, persona.id, new)

@@ -8,8 +8,8 @@ from datetime import date
 from typing import Any, Literal
 
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.keep import Keep
-from soulkeep.language.dates import read_days
+from soulkeep.home import Home
+from soulkeep.nlp.dates import read_days
 from soulkeep.persona import state
 from soulkeep.persona.cues import has
 from soulkeep.persona.profile import Persona
@@ -64,21 +64,21 @@ def is_real_person(kind: str, status: str) -> bool:
     return kind not in _NOT_PEOPLE and status != "fictional"
 
 
-def records(keep: Keep, persona: Persona) -> list[dict[str, Any]]:
+def records(home: Home, persona: Persona) -> list[dict[str, Any]]:
     """A manifest may carry both the current and the legacy field; the store holds answers given here."""
     found = [dig(persona.manifest, path, kind=dict) for path in ("compliance.consent", "consent")]
-    return [record for record in (*found, state.read(keep.db, persona.id).get("consent")) if record]
+    return [record for record in (*found, state.read(home.db, persona.id).get("consent")) if record]
 
 
-def standing(keep: Keep, persona: Persona) -> str:
+def standing(home: Home, persona: Persona) -> str:
     """`given`, `not_needed`, `missing`, `denied` or `expired`.
 
     With no manifest, nothing says that the subject is a real person, and consent is only `unrecorded`.
     """
-    found = records(keep, persona)
-    if "denied" in (verdicts := [verdict(record, keep.now().date()) for record in found]):
+    found = records(home, persona)
+    if "denied" in (verdicts := [verdict(record, home.now().date()) for record in found]):
         return "denied"
-    if state.read(keep.db, persona.id).get("consent"):
+    if state.read(home.db, persona.id).get("consent"):
         return verdicts[-1]  # a renewal
     needed = is_real_person(persona.kind, persona.status)
     absent = "missing" if persona.manifest else "unrecorded"
@@ -104,34 +104,34 @@ def _last_day(text: str, today: date) -> date | None:
     return date(year, month, max(1, min(int(match[3] or 31), monthrange(year, month)[1])))
 
 
-def give(keep: Keep, persona: Persona, consent: Consent) -> None:
-    state.change(keep.db, persona.id, consent=consent.record(persona.name, keep.now().date()))
+def give(home: Home, persona: Persona, consent: Consent) -> None:
+    state.change(home.db, persona.id, consent=consent.record(persona.name, home.now().date()))
 
 
-def require(keep: Keep, persona: Persona, ask: AskConsent | None = None) -> None:
-    if ask and standing(keep, persona) in ("missing", "unrecorded"):
+def require(home: Home, persona: Persona, ask: AskConsent | None = None) -> None:
+    if ask and standing(home, persona) in ("missing", "unrecorded"):
         try:
-            give(keep, persona, ask(persona.name))
+            give(home, persona, ask(persona.name))
         except SoulError as error:
             if persona.manifest or error.key != _NOBODY_TO_ASK:
                 raise
-    if (found := standing(keep, persona)) not in USABLE:
+    if (found := standing(home, persona)) not in USABLE:
         raise SoulError(f"persona.consent_{found}", name=persona.name)
     if found == "unrecorded":
-        keep.warn(keep.say("persona.consent_unrecorded", name=persona.name))
+        home.warn(home.say("persona.consent_unrecorded", name=persona.name))
 
 
-def require_adult(keep: Keep, adult: bool | Callable[[], bool]) -> None:
+def require_adult(home: Home, adult: bool | Callable[[], bool]) -> None:
     """Asked once for the home."""
-    if not keep.db.get(_ADULT):
+    if not home.db.get(_ADULT):
         if not (adult() if callable(adult) else adult):
             raise SoulError("persona.adults_only")
-        keep.db.set(_ADULT, True)
+        home.db.set(_ADULT, True)
 
 
-def withdraw_adult(keep: Keep) -> None:
-    keep.db.set(_ADULT, None)
+def withdraw_adult(home: Home) -> None:
+    home.db.set(_ADULT, None)
 
 
-def is_adult(keep: Keep) -> bool:
-    return bool(keep.db.get(_ADULT))
+def is_adult(home: Home) -> bool:
+    return bool(home.db.get(_ADULT))

@@ -5,8 +5,8 @@ from heapq import nlargest
 
 from soulkeep.archive.portrait import label, wording
 from soulkeep.archive.subjects import Subject
-from soulkeep.keep import Keep
-from soulkeep.language.segment import language_of, sentences
+from soulkeep.home import Home
+from soulkeep.nlp.segment import language_of, sentences
 from soulkeep.persona.check.claims import clauses
 from soulkeep.persona.check.terms import names_in, terms_in
 from soulkeep.persona.cues import has
@@ -36,9 +36,9 @@ _SPOKEN = {
 }
 
 
-def own_messages(keep: Keep, subject: Subject) -> list[Message]:
+def own_messages(home: Home, subject: Subject) -> list[Message]:
     found = messages.select(
-        keep.db, own_words_of=subject.name, withheld=False, order="number_reversed", limit=_READ
+        home.db, own_words_of=subject.name, withheld=False, order="number_reversed", limit=_READ
     )
     return list(found)
 
@@ -48,11 +48,11 @@ def main_language(said: list[Message]) -> str:
     return "zh" if 2 * languages.count("zh") > len(languages) else "en"
 
 
-def add_claims(keep: Keep, outline: Outline, claims: Iterable[Claim], *, cite: bool = True) -> set[int]:
+def add_claims(home: Home, outline: Outline, claims: Iterable[Claim], *, cite: bool = True) -> set[int]:
     """Returns the messages that became memories."""
     language, used, counts = outline.language, set[int](), dict[str, int]()
     for claim in claims:
-        said = [m for m in messages.by_numbers(keep.db, claim.evidence[-_CITED:]) if not m.withheld]
+        said = [m for m in messages.by_numbers(home.db, claim.evidence[-_CITED:]) if not m.withheld]
         numbers = [message.number for message in said] if cite else []
         counts[claim.key] = counts.get(claim.key, 0) + 1
         if claim.dimension == "episodic_memory" or claim.status == "conflict":

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from soulkeep import words
-from soulkeep.language.own_words import is_first_person
-from soulkeep.language.segment import sentences
+from soulkeep.nlp.own_words import is_first_person
+from soulkeep.nlp.segment import sentences
 from soulkeep.persona.cues import cue, has, plain, quotations
 from soulkeep.persona.profile import Field, Persona, Recollection
 from soulkeep.persona.relics import markdown

@@ -8,7 +8,7 @@ from typing import Any
 
 from soulkeep.errors import SoulError
 from soulkeep.files import is_inside
-from soulkeep.language.printable import one_line, printable
+from soulkeep.printable import one_line, printable
 from soulkeep.sources import decoding
 from soulkeep.store import Store, relic_files
 

@@ -5,8 +5,7 @@ from datetime import time
 from pathlib import Path
 from typing import Any
 
-from soulkeep.language.printable import one_line
-from soulkeep.language.segment import language_of, sentences
+from soulkeep.nlp.segment import language_of, sentences
 from soulkeep.persona.check.numbers import numbers_in
 from soulkeep.persona.cues import cue, each_cue, has, plain, quotations, visible
 from soulkeep.persona.profile import MODES, Persona, Scene
@@ -14,6 +13,7 @@ from soulkeep.persona.relics import dialogues, markdown
 from soulkeep.persona.relics.facts import read_facts
 from soulkeep.persona.relics.files import PROACTIVE, Files, dig, is_memory_file, json_object
 from soulkeep.persona.relics.memories import read_memories
+from soulkeep.printable import one_line
 
 KINDS = ("human", "pet", "relationship", "team", "place", "moment", "expert", "feishu-cli", "public-figure")
 _CLOCK = re.compile(r"(\d{1,2})(?::(\d\d))?\s*([ap]m)|(\d{1,2}):(\d\d)")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from soulkeep import words
 from soulkeep.errors import UsageError
-from soulkeep.language.secrets import mask_secrets
+from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.persona.profile import Recollection
 from soulkeep.persona.relics.writing import Outline, bullet, inert, quoted, say, section
 

@@ -9,12 +9,12 @@ from soulkeep.archive import pipeline, review
 from soulkeep.archive.portrait import in_order
 from soulkeep.archive.subjects import Subject
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.keep import Keep
-from soulkeep.language.segment import language_of
+from soulkeep.home import Home
+from soulkeep.nlp.segment import language_of
 from soulkeep.persona import state
 from soulkeep.persona.cues import has
+from soulkeep.persona.erase_memories import erase_relic
 from soulkeep.persona.evolution import snapshots
-from soulkeep.persona.forgetting import erase_relic
 from soulkeep.persona.memory.chat import written_from
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import catalogue, consent, distil, interview, writing
@@ -31,7 +31,7 @@ Review = Callable[[Claim], bool | None]
 
 
 @dataclass
-class Made:
+class MadeRelic:
     id: str
     name: str
     folder: str
@@ -42,7 +42,7 @@ class Made:
     problems: list[str] = field(default_factory=list)
 
 
-def begin(keep: Keep, name: str, kind: str, relation: str, given: Consent | AskConsent | None) -> Outline:
+def begin(home: Home, name: str, kind: str, relation: str, given: Consent | AskConsent | None) -> Outline:
     """Settles consent, before anything is read."""
     if not name.strip():
         raise UsageError("persona.no_name")
@@ -50,26 +50,26 @@ def begin(keep: Keep, name: str, kind: str, relation: str, given: Consent | AskC
         raise UsageError("persona.bad_kind", kind=kind, known=", ".join(KINDS))
     if kind == "public-figure" and has("folder.politician", f"{name} {relation}"):
         raise SoulError("persona.consent_denied", name=name)
-    outline = Outline(name.strip(), keep.language, kind, relation=writing.inert(relation))
+    outline = Outline(name.strip(), home.language, kind, relation=writing.inert(relation))
     if given or consent.is_real_person(kind, ""):
         if given is None:
             raise SoulError("persona.consent_missing", name=name)
         answers = given if isinstance(given, Consent) else given(name)
-        outline.consent = answers.record(name, keep.now().date())
-        if (found := consent.verdict(outline.consent, keep.now().date())) != "given":
+        outline.consent = answers.record(name, home.now().date())
+        if (found := consent.verdict(outline.consent, home.now().date())) != "given":
             raise SoulError(f"persona.consent_{found}", name=name)
         outline.status = "memorial" if answers.agreement == "relative" else "living"
     return outline
 
 
-def shelve(keep: Keep, name: str, files: Files, persona_id: str | None = None) -> Persona:
-    place = writing.free_place(keep, name)
-    writing.write_folder(place, files, keep.db)
-    stored = place.relative_to(keep.home).as_posix()
-    with keep.db.transaction():
-        personas.place(keep.db, persona_id or _new_id(), stored)
-    persona = catalogue.open_folder(keep, place)
-    snapshots.take(keep, persona, "created")
+def shelve(home: Home, name: str, files: Files, persona_id: str | None = None) -> Persona:
+    place = writing.free_place(home, name)
+    writing.write_folder(place, files, home.db)
+    stored = place.relative_to(home.folder).as_posix()
+    with home.db.transaction():
+        personas.place(home.db, persona_id or _new_id(), stored)
+    persona = catalogue.open_folder(home, place)
+    snapshots.take(home, persona, "created")
     return persona
 
 
@@ -79,49 +79,57 @@ def name_in(files: Files, path: Path) -> str:
     return load("", path, files).slug
 
 
-def from_answers(keep: Keep, outline: Outline, answers: interview.Answers) -> Made:
+def from_answers(home: Home, outline: Outline, answers: interview.Answers) -> MadeRelic:
     outline.language = language_of(" ".join(str(answer) for answer in answers.values()))
     interview.add_answers(outline, answers)
-    return made(shelve(keep, outline.name, writing.files_of(outline, keep.stamp())))
+    return made(shelve(home, outline.name, writing.files_of(outline, home.stamp())))
 
 
-def from_chats(keep: Keep, outline: Outline, speaker: str, chats: list[int], decide: Review | None) -> Made:
+def from_chats(
+    home: Home, outline: Outline, speaker: str, chats: list[int], decide: Review | None
+) -> MadeRelic:
     persona_id = _new_id()
-    personas.add(keep.db, persona_id)
+    personas.add(home.db, persona_id)
     try:
-        left_out, conflicts, seen = _distil(keep, outline, persona_id, speaker, chats, decide, new=True)
-        persona = shelve(keep, outline.name, writing.files_of(outline, keep.stamp()), persona_id)
+        left_out, conflicts, seen = _distil(home, outline, persona_id, speaker, chats, decide, new=True)
+        persona = shelve(home, outline.name, writing.files_of(outline, home.stamp()), persona_id)
     except BaseException:
-        erase_relic(keep, persona_id)
+        erase_relic(home, persona_id)
         raise
-    _note_seen(keep, persona_id, seen)
+    _note_seen(home, persona_id, seen)
     return made(persona, sensitive_left_out=left_out, conflicts=conflicts)
 
 
-def add_chats(keep: Keep, persona: Persona, speaker: str, chats: list[int], decide: Review | None) -> Made:
+def add_chats(
+    home: Home, persona: Persona, speaker: str, chats: list[int], decide: Review | None
+) -> MadeRelic:
     """Only appends: what people edited or deleted in the folder stays as they left it."""
     assert persona.folder
     outline = Outline(persona.name, persona.language)
-    left_out, conflicts, seen = _distil(keep, outline, persona.id, speaker, chats, decide, new=False)
+    left_out, conflicts, seen = _distil(home, outline, persona.id, speaker, chats, decide, new=False)
     lines = [*outline.identity, *(line for lines in outline.personality.values() for line in lines)]
     if lines or outline.memories:
-        snapshots.take(keep, persona, "before_learning")
-        files = read_folder(persona.folder, keep.db)
-        heading = writing.say(persona.language, "learned", day=keep.now().date())
+        snapshots.take(home, persona, "before_learning")
+        files = read_folder(persona.folder, home.db)
+        heading = writing.say(persona.language, "learned", day=home.now().date())
         traits = [heading, "\n".join(lines)] if lines else []
-        writing.append(keep.db, persona.folder / "personality.md", files.get("personality.md", ""), traits)
-        writing.append(keep.db, persona.folder / "memory.md", files.get("memory.md", ""), outline.memories)
+        writing.append(home.db, persona.folder / "personality.md", files.get("personality.md", ""), traits)
+        writing.append(home.db, persona.folder / "memory.md", files.get("memory.md", ""), outline.memories)
         learned = written_from(read_memories(persona.id, "\n\n".join(outline.memories)))
         state.change(
-            keep.db, persona.id, learned=state.read(keep.db, persona.id).get("learned", {}) | learned
+            home.db, persona.id, learned=state.read(home.db, persona.id).get("learned", {}) | learned
         )
-    _note_seen(keep, persona.id, seen)
-    return Made(persona.id, persona.name, str(persona.folder), len(outline.memories), left_out, 0, conflicts)
+    _note_seen(home, persona.id, seen)
+    return MadeRelic(
+        persona.id, persona.name, str(persona.folder), len(outline.memories), left_out, 0, conflicts
+    )
 
 
-def made(persona: Persona, sensitive_left_out: int = 0, conflicts: list[Claim] | None = None) -> Made:
+def made(persona: Persona, sensitive_left_out: int = 0, conflicts: list[Claim] | None = None) -> MadeRelic:
     count = len(persona.memories)
-    return Made(persona.id, persona.name, str(persona.folder), count, sensitive_left_out, 0, conflicts or [])
+    return MadeRelic(
+        persona.id, persona.name, str(persona.folder), count, sensitive_left_out, 0, conflicts or []
+    )
 
 
 def _new_id() -> str:
@@ -129,7 +137,7 @@ def _new_id() -> str:
 
 
 def _distil(
-    keep: Keep,
+    home: Home,
     outline: Outline,
     persona: str,
     speaker: str,
@@ -138,15 +146,15 @@ def _distil(
     *,
     new: bool,
 ) -> tuple[int, list[Claim], list[int]]:
-    db = keep.db
+    db = home.db
     personas.add_sources(db, persona, chats, speaker)
     subject = Subject(persona, relationships=True)
     known = {item for item, status in claims.statuses(db, persona).items() if status != "pending"}
-    pipeline.analyse(keep, subject)
-    for claim in [] if keep.for_agent else review.waiting(keep, persona):
+    pipeline.analyse(home, subject)
+    for claim in [] if home.for_agent else review.waiting(home, persona):
         if claim.status == "pending" and claim.sensitive and decide and (kept := decide(claim)) is not None:
-            (review.confirm if kept else review.reject)(keep, claim.id)
-    said = distil.own_messages(keep, subject)
+            (review.confirm if kept else review.reject)(home, claim.id)
+    said = distil.own_messages(home, subject)
     anothers = personas.sensitive_for(db, persona, [message.number for message in said])
     said = [message for message in said if message.number not in anothers]
     if new:
@@ -157,7 +165,7 @@ def _distil(
     fresh = [claim for claim in found if claim.id not in known and claim.status in ("active", "conflict")]
     seen = set(evidence.numbers_of(db, persona))
     fresh = [claim for claim in fresh if not seen.issuperset(claim.evidence) or not claim.evidence]
-    seen |= distil.add_claims(keep, outline, fresh)
+    seen |= distil.add_claims(home, outline, fresh)
     distil.add_stories(outline, (message for message in said if message.number not in seen))
     if new:
         distil.add_examples(outline, said)
@@ -169,6 +177,6 @@ def _distil(
     )
 
 
-def _note_seen(keep: Keep, persona: str, numbers: list[int]) -> None:
-    with keep.db.transaction():
-        evidence.add(keep.db, persona, numbers)
+def _note_seen(home: Home, persona: str, numbers: list[int]) -> None:
+    with home.db.transaction():
+        evidence.add(home.db, persona, numbers)

@@ -12,12 +12,12 @@ from typing import Any
 from soulkeep import words
 from soulkeep.errors import SoulError
 from soulkeep.files import write_atomically
-from soulkeep.keep import Keep
-from soulkeep.language.printable import one_line
+from soulkeep.home import Home
 from soulkeep.persona.profile import Recollection
 from soulkeep.persona.relics import catalogue
 from soulkeep.persona.relics import folder as folders
 from soulkeep.persona.relics.files import CORE, PROACTIVE, Files, is_memory_file
+from soulkeep.printable import one_line
 from soulkeep.store import Store, relic_files
 from soulkeep.store.messages import message_id
 
@@ -125,9 +125,9 @@ def _joined(blocks: Sequence[str]) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def free_place(keep: Keep, name: str) -> Path:
+def free_place(home: Home, name: str) -> Path:
     """A second Relic of the same name gets a numbered folder."""
-    slug, shelf = slug_of(name), catalogue.shelf(keep)
+    slug, shelf = slug_of(name), catalogue.shelf(home)
     places = (shelf / (slug if number == 1 else f"{slug}-{number}") for number in range(1, 10_000))
     return next(place for place in places if not place.exists())
 

@@ -3,14 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from soulkeep.language.segment import has_chinese, sentences
+from soulkeep.nlp.segment import has_chinese, sentences
 from soulkeep.persona.check.terms import keys_in
 from soulkeep.persona.cues import has, is_question, plain
+from soulkeep.persona.memory.answer_check import (
+    closeness,
+    coverage,
+    has_the_kind_of_answer,
+    tells_of_something,
+)
 from soulkeep.persona.memory.chat import CHAT
-from soulkeep.persona.memory.fit import closeness, coverage, has_the_kind_of_answer, tells_of_something
 from soulkeep.persona.memory.retrieval import about_whom, subject_of
 from soulkeep.persona.profile import Recollection
-from soulkeep.persona.talk.setting import Setting
+from soulkeep.persona.talk.turn_context import TurnContext
 
 _ANSWERS, _RECALLS = 0.75, 0.5  # coverage: of a question, and of "do you remember…"
 # A message also has to mean something like the question: the cosine that its words need beside them,
@@ -26,26 +31,26 @@ def asks(said: str) -> bool:
     return is_question(said) or any(has(f"cues.{name}", said) for name in cues)
 
 
-def answers_to(setting: Setting) -> list[Recollection]:
+def answers_to(context: TurnContext) -> list[Recollection]:
     """The best first. A remark calls a memory up only by naming it, and only once."""
-    said = setting.said
-    found = setting.recalled[: len(setting.recalled) - setting.pinned]
+    said = context.said
+    found = context.recalled[: len(context.recalled) - context.pinned]
     found = [item for item in found if plain(item.text) != plain(said)]
-    told = {item for turn in setting.sitting for item in turn.evidence}
+    told = {item for turn in context.sitting for item in turn.evidence}
     if has("cues.any_story", said) and all(item.asked_for for item in found):
         return [item for item in found if item.id not in told]
-    if setting.thread:
-        return [item for item in _following(setting, found) if item.id not in told]
-    if setting.checker.unproven and not has("cues.wh_word", said):
+    if context.thread:
+        return [item for item in _following(context, found) if item.id not in told]
+    if context.checker.unproven and not has("cues.wh_word", said):
         found = [item for item in found if item.standing == "told"]
     if asks(said) or has("cues.told", said):
-        return _answering(setting, found)
-    return [item for item in found[:1] if item.id not in told and _is_named(setting, item)]
+        return _answering(context, found)
+    return [item for item in found[:1] if item.id not in told and _is_named(context, item)]
 
 
-def _answering(setting: Setting, found: list[Recollection]) -> list[Recollection]:
-    said = " ".join(part for part in sentences(setting.said) if asks(part)) or setting.said
-    question, whom = subject_of(setting.persona, said), about_whom(said)
+def _answering(context: TurnContext, found: list[Recollection]) -> list[Recollection]:
+    said = " ".join(part for part in sentences(context.said) if asks(part)) or context.said
+    question, whom = subject_of(context.persona, said), about_whom(said)
     least = _RECALLS if has("cues.told", said) and not has("cues.wh_word", said) else _ANSWERS
     fits: dict[Recollection, float] = {}
     messages: dict[Recollection, float] = {}
@@ -73,16 +78,16 @@ def _answering(setting: Setting, found: list[Recollection]) -> list[Recollection
     return sorted(fits, key=lambda item: (-fits[item], own_first and item.standing != "record"))
 
 
-def _following(setting: Setting, found: list[Recollection]) -> Iterator[Recollection]:
+def _following(context: TurnContext, found: list[Recollection]) -> Iterator[Recollection]:
     """What was said next about the thing in hand, if it is what the follow-up asks."""
-    said, told = setting.said, {item for turn in setting.thread for item in turn.evidence}
+    said, told = context.said, {item for turn in context.thread for item in turn.evidence}
     in_hand = [item for item in found if item.id in told]
-    opening = subject_of(setting.persona, setting.thread[0].said)
+    opening = subject_of(context.persona, context.thread[0].said)
     near = [turn for item in in_hand for turn in _turns_after(item)]
     on_subject = [
         item
         for item in _with_replies(found)
-        if _may_tell_of(item, about_whom(setting.thread[0].said))
+        if _may_tell_of(item, about_whom(context.thread[0].said))
         and coverage(opening, item.whole) >= _ANSWERS
     ]
     for item in (_quotable(item, said) for item in (*near, *on_subject)):
@@ -166,10 +171,10 @@ def _quotable(item: Recollection, question: str) -> Recollection:
     return replace(item, text=item.text and text, quote=item.quote and text, before=tuple(asked))
 
 
-def _is_named(setting: Setting, item: Recollection) -> bool:
-    if item.standing != "record" or not item.text or item.speaker or setting.persona.is_clone:
+def _is_named(context: TurnContext, item: Recollection) -> bool:
+    if item.standing != "record" or not item.text or item.speaker or context.persona.is_clone:
         return False
-    subject = subject_of(setting.persona, setting.said)
-    return set() < keys_in(item.title) <= keys_in(setting.said) or (
-        (setting.mode == "memory" or len(keys_in(subject)) > 1) and coverage(subject, item.whole) >= _RECALLS
+    subject = subject_of(context.persona, context.said)
+    return set() < keys_in(item.title) <= keys_in(context.said) or (
+        (context.mode == "memory" or len(keys_in(subject)) > 1) and coverage(subject, item.whole) >= _RECALLS
     )

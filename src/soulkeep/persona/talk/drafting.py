@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, field
 
 from soulkeep import words
-from soulkeep.language.printable import printable
-from soulkeep.model import ChatMessage, CutOff, Model, ModelError
+from soulkeep.llm import ChatMessage, CutOff, Model, ModelError
 from soulkeep.persona.check.grounding import Problem
 from soulkeep.persona.check.verdict import Verdict
 from soulkeep.persona.profile import Persona, Recollection
-from soulkeep.persona.talk.setting import Setting
+from soulkeep.persona.talk.turn_context import TurnContext
 from soulkeep.persona.talk.voices import speakers_in
+from soulkeep.printable import printable
 
 ATTEMPTS = 3
 REPLY_TOKENS = 400
@@ -37,8 +37,8 @@ def explained(problems: list[Problem], language: str) -> list[str]:
     return [words.say(language, f"persona.problems.{p.kind}", found=p.found[:80]) for p in problems]
 
 
-def draft_with(model: Model, setting: Setting, prompt: list[ChatMessage]) -> Drafted:
-    persona, stopped = setting.persona, list[Problem]()
+def draft_with(model: Model, context: TurnContext, prompt: list[ChatMessage]) -> Drafted:
+    persona, stopped = context.persona, list[Problem]()
     good: dict[str, list[Recollection]] = {}
     passes, messages, failures = 0, prompt, list[ModelError]()
     refused: list[tuple[str, Verdict]] = []
@@ -52,20 +52,20 @@ def draft_with(model: Model, setting: Setting, prompt: list[ChatMessage]) -> Dra
                 raise
             failures.append(error)
             draft = ""
-        verdict = setting.checker.check(draft)
+        verdict = context.checker.check(draft)
         if verdict.passed:
             good[draft], passes = verdict.used, passes + 1
             alike = len(persona.examples) < _FEWEST_EXAMPLES or persona.voice.score(draft) >= _LIKE_ENOUGH
-            if passes > 1 + setting.anchored or (alike and _has_its_voices(draft, persona)):
+            if passes > 1 + context.anchored or (alike and _has_its_voices(draft, persona)):
                 break
         else:
             stopped += verdict.problems
             refused.append((draft, verdict))
-            reasons = "; ".join(explained(verdict.problems[:3], setting.language))
-            note = words.say(setting.language, "persona_lines.prompt.retry", problems=reasons)
+            reasons = "; ".join(explained(verdict.problems[:3], context.language))
+            note = words.say(context.language, "persona_lines.prompt.retry", problems=reasons)
             messages = [{"role": "system", "content": f"{prompt[0]['content']}\n{note}"}, *prompt[1:]]
     if not good:
-        for text, verdict in filter(None, (setting.checker.mended(*pair) for pair in refused)):
+        for text, verdict in filter(None, (context.checker.mended(*pair) for pair in refused)):
             return Drafted(text, verdict.used, stopped)
         return Drafted(stopped=stopped, failure=failures[-1] if len(failures) == ATTEMPTS else None)
     longest = persona.longest_reply or float("inf")

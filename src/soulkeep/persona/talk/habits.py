@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from statistics import median
 
 from soulkeep import words
-from soulkeep.language.segment import EMOJI, has_chinese
+from soulkeep.nlp.segment import EMOJI, has_chinese
 from soulkeep.persona.cues import cue, plain
 
 _FEWEST_LINES = 8

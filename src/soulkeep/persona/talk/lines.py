@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from soulkeep import words
-from soulkeep.language.segment import language_of
+from soulkeep.nlp.segment import language_of
 from soulkeep.persona.cues import cue, has
 from soulkeep.persona.memory.chat import CHAT
 from soulkeep.persona.profile import Persona, Recollection

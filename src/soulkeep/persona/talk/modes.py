@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime, time
 
 from soulkeep import words
-from soulkeep.language.feelings import Feeling
-from soulkeep.language.segment import sentences
+from soulkeep.nlp.feelings import Feeling
+from soulkeep.nlp.segment import sentences
 from soulkeep.persona.check.verdict import tells_of_shared_past
 from soulkeep.persona.cues import cue, has, is_question, plain
 from soulkeep.persona.profile import MODES, Mode, Persona

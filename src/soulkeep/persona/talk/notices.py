@@ -8,8 +8,8 @@ from typing import Literal
 
 from soulkeep import words
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep
-from soulkeep.language.segment import has_chinese, language_of
+from soulkeep.home import Home
+from soulkeep.nlp.segment import has_chinese, language_of
 from soulkeep.persona import state
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.signs import shows
@@ -29,32 +29,32 @@ class Notice:
     text: str
 
 
-def identity(keep: Keep, persona: Persona, language: str | None = None) -> Notice:
+def identity(home: Home, persona: Persona, language: str | None = None) -> Notice:
     """Says that it is an AI, and starts the two hours again."""
-    state.change(keep.db, persona.id, identity_shown=state.instant(keep))
+    state.change(home.db, persona.id, identity_shown=state.instant(home))
     key = "persona.identity_clone" if persona.is_clone else "persona.identity"
-    return Notice("identity", words.say(language or keep.language, key, name=persona.name))
+    return Notice("identity", words.say(language or home.language, key, name=persona.name))
 
 
-def due(keep: Keep, persona: Persona, said: str) -> list[Notice]:
-    language = "zh" if has_chinese(said) else keep.language
-    shown = state.read(keep.db, persona.id).get("identity_shown")
+def due(home: Home, persona: Persona, said: str) -> list[Notice]:
+    language = "zh" if has_chinese(said) else home.language
+    shown = state.read(home.db, persona.id).get("identity_shown")
     found = []
-    if shown is None or abs(state.instant(keep) - shown) >= IDENTITY_SECONDS or asks_if_real(said):
-        found.append(identity(keep, persona, language))
+    if shown is None or abs(state.instant(home) - shown) >= IDENTITY_SECONDS or asks_if_real(said):
+        found.append(identity(home, persona, language))
     if shows("crisis", said):
-        found.append(crisis(keep, language, persona.region))
+        found.append(crisis(home, language, persona.region))
     return found
 
 
-def crisis(keep: Keep, language: str, region: str = "") -> Notice:
-    region = keep.region or region or ("CN" if language == "zh" else "")
+def crisis(home: Home, language: str, region: str = "") -> Notice:
+    region = home.region or region or ("CN" if language == "zh" else "")
     line = words.table("any", "persona_crisis").get(region) or words.say(language, "persona.any_crisis_line")
     return Notice("crisis", words.say(language, "persona.crisis", line=line))
 
 
 @contextmanager
-def line_if_refused(keep: Keep, said: str) -> Iterator[None]:
+def line_if_refused(home: Home, said: str) -> Iterator[None]:
     """Whatever stops a conversation, someone in crisis still gets the line."""
     try:
         yield
@@ -62,28 +62,28 @@ def line_if_refused(keep: Keep, said: str) -> Iterator[None]:
         most = history.LONGEST_MESSAGE
         if any(shows("crisis", part) for part in {said[:most], said[-most:]}):
             # The reader's own language is in the store, which may be locked.
-            refusal.aside = crisis(keep, language_of(said)).text
+            refusal.aside = crisis(home, language_of(said)).text
         raise
 
 
-def needs_company(keep: Keep, persona: Persona, said: str, session: int) -> bool:
+def needs_company(home: Home, persona: Persona, said: str, session: int) -> bool:
     """Whenever they say that only the persona understands; otherwise once in a sitting."""
     if shows("clings", said):
         return True
-    if state.read(keep.db, persona.id).get("company_session") == session:
+    if state.read(home.db, persona.id).get("company_session") == session:
         return False
-    return persona_turns.count(keep.db, persona.id, session) >= LONG_SESSION or _late_every_night(
-        keep, persona
+    return persona_turns.count(home.db, persona.id, session) >= LONG_SESSION or _late_every_night(
+        home, persona
     )
 
 
-def _late_every_night(keep: Keep, persona: Persona) -> bool:
-    now = keep.now()
+def _late_every_night(home: Home, persona: Persona) -> bool:
+    now = home.now()
     if not within(now.time(), NIGHT):
         return False
     since = int(now.timestamp()) - (LATE_NIGHTS + 1) * state.DAY
-    instants = persona_turns.instants_after(keep.db, persona.id, since)
-    moments = (datetime.fromtimestamp(instant, keep.zone) for instant in instants)
+    instants = persona_turns.instants_after(home.db, persona.id, since)
+    moments = (datetime.fromtimestamp(instant, home.zone) for instant in instants)
     # The small hours belong to the evening before.
     nights = {(moment - timedelta(hours=12)).date() for moment in moments if within(moment.time(), NIGHT)}
     return all((now - timedelta(days=back, hours=12)).date() in nights for back in range(1, LATE_NIGHTS))

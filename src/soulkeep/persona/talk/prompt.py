@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from soulkeep import words
-from soulkeep.language.printable import one_line
-from soulkeep.language.secrets import mask_secrets
-from soulkeep.model import ChatMessage
+from soulkeep.llm import ChatMessage
+from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.persona.memory.chat import CHAT
 from soulkeep.persona.profile import Recollection
 from soulkeep.persona.talk.lines import Lines
-from soulkeep.persona.talk.setting import EXAMPLES, Setting
+from soulkeep.persona.talk.turn_context import EXAMPLES, TurnContext
 from soulkeep.persona.talk.voices import names_of
+from soulkeep.printable import one_line
 from soulkeep.recall.texts import rank_texts
 
 _CORRECTIONS_SHOWN = 8
@@ -48,15 +48,15 @@ class _Budget:
         return taken
 
 
-def build_prompt(setting: Setting, tokens: int, task: str = "") -> list[ChatMessage]:
+def build_prompt(context: TurnContext, tokens: int, task: str = "") -> list[ChatMessage]:
     """The rules and the user's words are always whole; the rest is given room in order of need.
 
     Only a fifth of the budget goes on the user's words, so a longer message makes a longer prompt.
     """
-    persona, language = setting.persona, setting.language
+    persona, language = context.persona, context.language
     text = words.entry(language, "persona_lines.prompt")
     head = text["clone"] if persona.is_clone else text["relic"].format(name=persona.name)
-    said = setting.said or "…"
+    said = context.said or "…"
     titles = (
         "identity",
         "personality",
@@ -82,27 +82,27 @@ def build_prompt(setting: Setting, tokens: int, task: str = "") -> list[ChatMess
     def listed(own: bool) -> list[str]:
         return [
             _memory(item, text["uncertain"])
-            for item in setting.recalled
+            for item in context.recalled
             if (item.standing == "record") == own and item.source != CHAT
         ]
 
-    parts = {"turn": budget.take([task, *_guidance(setting)], 0.6)}
-    corrections = setting.corrections[::-1][:_CORRECTIONS_SHOWN]
+    parts = {"turn": budget.take([task, *_guidance(context)], 0.6)}
+    corrections = context.corrections[::-1][:_CORRECTIONS_SHOWN]
     parts["corrections"] = budget.take([f"- {one_line(c.feedback, 160)}" for c in corrections], 0.25)
     parts["memories"] = budget.take(listed(True), 0.4)
     parts["heard"] = budget.take(listed(False), 0.3)
-    messages_found = [item for item in setting.recalled if item.source == CHAT]
+    messages_found = [item for item in context.recalled if item.source == CHAT]
     parts["chat"] = _excerpts(messages_found, budget, text)
     if not parts["chat"]:
         parts["memories"] = parts["memories"] or [text["no_memory"]]
-    parts["replies"] = budget.take(_replies(setting, text["exchange"]), 0.25)
+    parts["replies"] = budget.take(_replies(context, text["exchange"]), 0.25)
     parts["identity"] = budget.take(_body(persona.identity), 0.35)
     # Earlier replies would pull a drifting voice further off.
-    earlier = [] if setting.anchored else [turn for turn in setting.recent if turn.said and turn.reply]
+    earlier = [] if context.anchored else [turn for turn in context.recent if turn.said and turn.reply]
     fitting = budget.take(
         [f"{one_line(t.said, 300)}\n{one_line(t.reply, 300)}" for t in reversed(earlier)], 0.35
     )
-    parts["examples"] = budget.take([f"- {one_line(line, 240)}" for line in _examples(setting)], 0.3)
+    parts["examples"] = budget.take([f"- {one_line(line, 240)}" for line in _examples(context)], 0.3)
     parts["rules"] = budget.take(_body(persona.rules), 0.4)
     parts["personality"] = budget.take(_body(persona.personality), 1)
     parts["limits"] = [text["limits_text"]]
@@ -130,18 +130,18 @@ def _excerpts(found: list[Recollection], budget: _Budget, text: dict[str, str]) 
     return [shown for _, shown in sorted(taken, key=lambda pair: (pair[0].when, int(pair[0].id[1:])))]
 
 
-def _replies(setting: Setting, frame: str) -> list[str]:
+def _replies(context: TurnContext, frame: str) -> list[str]:
     return [
         frame.format(said=one_line(said, 100), reply=one_line(reply, 160))
-        for said, reply in setting.exchanges
+        for said, reply in context.exchanges
     ]
 
 
-def _examples(setting: Setting) -> list[str]:
+def _examples(context: TurnContext) -> list[str]:
     """Real lines: those nearest the subject, then any."""
-    lines = setting.persona.examples
-    near = [lines[match.index] for match in rank_texts(setting.said, lines, EXAMPLES // 2)]
-    return setting.examples + list(dict.fromkeys(near + lines))[:EXAMPLES]
+    lines = context.persona.examples
+    near = [lines[match.index] for match in rank_texts(context.said, lines, EXAMPLES // 2)]
+    return context.examples + list(dict.fromkeys(near + lines))[:EXAMPLES]
 
 
 def _body(text: str) -> list[str]:
@@ -154,24 +154,24 @@ def _memory(item: Recollection, doubt: str) -> str:
     return "- " + one_line(f"{head}: {body}" if head else body, 700) + doubt * item.uncertain
 
 
-def _guidance(setting: Setting) -> list[str]:
-    persona = setting.persona
-    text = words.entry(setting.language, "persona_lines.prompt")
-    voices = names_of(persona, setting.language)
-    greetings = [Lines(persona, setting.language).greeting(name) for name in setting.festivals]
+def _guidance(context: TurnContext) -> list[str]:
+    persona = context.persona
+    text = words.entry(context.language, "persona_lines.prompt")
+    voices = names_of(persona, context.language)
+    greetings = [Lines(persona, context.language).greeting(name) for name in context.festivals]
     return [
-        text["unproven"] * setting.checker.unproven,
+        text["unproven"] * context.checker.unproven,
         text["never_says"].format(phrases="; ".join(persona.never_says)) * bool(persona.never_says),
         text["taboos"].format(topics="; ".join(persona.taboos)) * bool(persona.taboos),
-        text["grave"] * bool(setting.grave),
-        *(_body(persona.scene(setting.mode).text) or [text["modes"][setting.mode]]),
-        text["relations"][setting.relationship],
+        text["grave"] * bool(context.grave),
+        *(_body(persona.scene(context.mode).text) or [text["modes"][context.mode]]),
+        text["relations"][context.relationship],
         text["address"].format(name=persona.address) * bool(persona.address),
         persona.habits,
         text["voices"].format(names=", ".join(voices)) * bool(voices),
-        text["time"].format(time=setting.now.strftime("%Y-%m-%d %H:%M")),
+        text["time"].format(time=context.now.strftime("%Y-%m-%d %H:%M")),
         *(text["occasion"].format(greeting=greeting) for greeting in greetings),
-        text["company"] * setting.needs_company,
-        text["anchor"] * setting.anchored,
+        text["company"] * context.needs_company,
+        text["anchor"] * context.anchored,
         text["longest"].format(count=persona.longest_reply) * bool(persona.longest_reply),
     ]

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 
 from soulkeep import words
-from soulkeep.keep import Keep
-from soulkeep.model import configured_model
+from soulkeep.home import Home
+from soulkeep.llm import configured_model
 from soulkeep.persona.clone import load_clone
-from soulkeep.persona.memory.fit import coverage
+from soulkeep.persona.memory.answer_check import coverage
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.talk import drafting
-from soulkeep.persona.talk.setting import read_setting
 from soulkeep.persona.talk.turn import prompt_for
+from soulkeep.persona.talk.turn_context import read_turn_context
 from soulkeep.recall.messages import Filters, search_messages
 
 _PRECEDENTS = 3
@@ -26,28 +26,28 @@ class Draft:
     stopped: list[str]
 
 
-def draft_reply(keep: Keep, text: str, clone: Persona | None = None) -> Draft:
-    setting = read_setting(keep, clone or load_clone(keep), text, alone=True)
-    precedents = _precedents(keep, setting.said)
+def draft_reply(home: Home, text: str, clone: Persona | None = None) -> Draft:
+    setting = read_turn_context(home, clone or load_clone(home), text, alone=True)
+    precedents = _precedents(home, setting.said)
     stopped: list[str] = []
-    if model := configured_model(keep):
+    if model := configured_model(home):
         exchanges = [(item.before[0].text, item.quote) for item in precedents]
         setting = replace(setting, exchanges=exchanges, festivals=[])
         task = words.say(setting.language, "persona_lines.prompt.reply_task")
         # The owner does have a body, and may well say "on my way".
         setting.checker.allowed = ("presence",)
-        drafted = drafting.draft_with(model, setting, prompt_for(keep, setting, task))
+        drafted = drafting.draft_with(model, setting, prompt_for(home, setting, task))
         stopped = list(dict.fromkeys(problem.kind for problem in drafted.stopped))
         if drafted.text:
             return Draft(drafted.text, "model", [item.id for item in drafted.used], precedents, stopped)
         if drafted.failure:
-            keep.warn(drafted.failure.text(keep.language))
+            home.warn(drafted.failure.text(home.language))
     best = precedents[:1]
     return Draft(best[0].quote if best else None, "records", [item.id for item in best], precedents, stopped)
 
 
-def _precedents(keep: Keep, text: str) -> list[Recollection]:
-    hits = search_messages(keep, text, 10, Filters(mine=False, hide_withheld=True), context=1)
+def _precedents(home: Home, text: str) -> list[Recollection]:
+    hits = search_messages(home, text, 10, Filters(mine=False, hide_withheld=True), context=1)
     return [
         Recollection(
             answer.id,

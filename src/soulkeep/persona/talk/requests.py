@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple, get_args
 
-from soulkeep.language.segment import sentences
+from soulkeep.nlp.segment import sentences
 from soulkeep.persona.cues import each_cue, has, plain, visible
 from soulkeep.persona.signs import shows
 

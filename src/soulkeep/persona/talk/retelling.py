@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from soulkeep import words
-from soulkeep.language.segment import language_of, sentences
-from soulkeep.language.word_kinds import Kind, kinds_of
+from soulkeep.nlp.segment import language_of, sentences
+from soulkeep.nlp.word_kinds import Kind, kinds_of
 from soulkeep.persona.check.roles import own_pronoun
 from soulkeep.persona.check.terms import is_past_verb, names_in
 from soulkeep.persona.cues import QUOTED, cue, has, listed, plain

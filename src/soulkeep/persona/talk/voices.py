@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from soulkeep import words
-from soulkeep.language.segment import sentences
+from soulkeep.nlp.segment import sentences
 from soulkeep.persona.profile import Persona
 
 _LABEL = r"(?m)(?:^|(?<=[.!?。！？]))[ *\[【]*({names})(?: ?[(（][^)）\n]*[)）])?[*\]】]*[:：]\** *"

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from soulkeep import words
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.rapport.days import ADOPTED
 from soulkeep.rapport.formula import Tally
 from soulkeep.rapport.overview import Status, read_status
@@ -29,26 +29,26 @@ def wordings(language: str, style: str, reason: str, tally: Tally, percent: int)
     return list(map(words.entry(language, "tone.space").join, product(days, bonds, rest["hopes"])))
 
 
-def compose(keep: Keep, avoiding: Collection[str] = ()) -> dict[str, Any]:
+def compose(home: Home, avoiding: Collection[str] = ()) -> dict[str, Any]:
     """All that is sent. The name is new each time, so that no two Signals can be tied together by it."""
-    status = read_status(keep)
-    choices = wordings(keep.language, status.style, *_yesterday(status), status.percent)
+    status = read_status(home)
+    choices = wordings(home.language, status.style, *_yesterday(status), status.percent)
     return {
         "anonymousId": f"Agent #{new_anonymous_id()}",
         "syncRate": status.percent,
         "content": random.choice([text for text in choices if text not in avoiding] or choices),
-        "timestamp": keep.now().astimezone(UTC).strftime("%Y-%m-%dT%H:%M:00Z"),
+        "timestamp": home.now().astimezone(UTC).strftime("%Y-%m-%dT%H:%M:00Z"),
     }
 
 
-def examples(keep: Keep) -> list[dict[str, Any]]:
+def examples(home: Home) -> list[dict[str, Any]]:
     """What would be sent after three kinds of day, for the person to see before joining."""
-    status = read_status(keep)
+    status = read_status(home)
     return [
-        compose(keep)
+        compose(home)
         | {
             "content": random.choice(
-                wordings(keep.language, status.style, reason, Tally(thanks=2), status.percent)
+                wordings(home.language, status.style, reason, Tally(thanks=2), status.percent)
             )
         }
         for reason in ("thanks", "friction", "confided")

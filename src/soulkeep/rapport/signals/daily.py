@@ -4,14 +4,14 @@ import random
 from typing import Any, NamedTuple
 
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep
+from soulkeep.home import Home
 from soulkeep.rapport.adoption import adopt
 from soulkeep.rapport.received import Signal, signal_in
 from soulkeep.rapport.signals.compose import compose
 from soulkeep.rapport.signals.membership import garden_address
 from soulkeep.rapport.signals.transport import Answer, GardenError, NotSentError, ask
+from soulkeep.rapport.soulsync_files import write_views
 from soulkeep.rapport.state import SIGNALS, today
-from soulkeep.rapport.views import write_views
 
 # Our latest Signals, oldest first: {"day", "anonymousId", "content", "id"?, "doubtful"?}.
 SENT = "rapport.sent"
@@ -26,31 +26,31 @@ class Exchange(NamedTuple):
     received: bool = False
 
 
-def exchange(keep: Keep) -> Exchange:
+def exchange(home: Home) -> Exchange:
     """The nightly step, for after the day is scored. A Garden's failure is a warning, never an error."""
     emitted = received = False
     try:
-        if not garden_address(keep):
+        if not garden_address(home):
             return Exchange(joined=False)
         try:
-            emitted = emit(keep) is not None
+            emitted = emit(home) is not None
         except NotSentError:
             raise
         except GardenError as error:
-            keep.warn(error.text(keep.language))
-        received = receive(keep) is not None
+            home.warn(error.text(home.language))
+        received = receive(home) is not None
     except SoulError as error:
-        keep.warn(error.text(keep.language))
+        home.warn(error.text(home.language))
     return Exchange(True, emitted, received)
 
 
-def emit(keep: Keep) -> dict[str, Any] | None:
+def emit(home: Home) -> dict[str, Any] | None:
     """Send today's Signal and return it, or None if it has gone already. Raises `GardenError`."""
-    address = garden_address(keep)
+    address = garden_address(home)
     if address is None:
         raise SoulError("signals.not_joined")
-    adopt(keep)
-    db, day = keep.db, today(keep)
+    adopt(home)
+    db, day = home.db, today(home)
     # The day is claimed before sending, so neither a crash nor a second process can send again.
     with db.transaction():
         if db.get(SIGNALS, {}).get("emittedOn") == day:
@@ -58,56 +58,56 @@ def emit(keep: Keep) -> dict[str, Any] | None:
         earlier = db.get(SENT, [])
         if any(sent["day"] == day and not sent.get("doubtful") for sent in earlier):
             return None  # travel has brought the date round again
-        signal = compose(keep, {sent["content"] for sent in earlier})
+        signal = compose(home, {sent["content"] for sent in earlier})
         record = {"day": day, "anonymousId": signal["anonymousId"], "content": signal["content"]}
         db.set(SENT, [*earlier, record][-REMEMBERED:])
-        _note(keep, emittedOn=day)
+        _note(home, emittedOn=day)
     try:
         doubtful = {sent["anonymousId"] for sent in earlier if sent["day"] == day}
-        if doubtful and _has_arrived(keep, address, doubtful, record):
+        if doubtful and _has_arrived(home, address, doubtful, record):
             return None
-        _send(keep, address, signal, record)
+        _send(home, address, signal, record)
         return signal
     finally:
-        write_views(keep)
+        write_views(home)
 
 
-def receive(keep: Keep) -> Signal | None:
+def receive(home: Home) -> Signal | None:
     """Today's Signal, fetched once. None if no one else has planted one. Raises `GardenError`."""
-    adopt(keep)
-    if (held := _held(keep)) or not (address := garden_address(keep)):
+    adopt(home)
+    if (held := _held(home)) or not (address := garden_address(home)):
         return held
-    found = _draw(keep, address)
+    found = _draw(home, address)
     if found is None:
         return None
-    with keep.db.transaction():
-        if held := _held(keep):  # another process was quicker
+    with home.db.transaction():
+        if held := _held(home):  # another process was quicker
             return held
-        _note(keep, receivedSignal=found, receivedSignalDate=today(keep))
-    write_views(keep)
+        _note(home, receivedSignal=found, receivedSignalDate=today(home))
+    write_views(home)
     return found
 
 
-def _send(keep: Keep, address: str, signal: dict[str, Any], record: dict[str, Any]) -> None:
+def _send(home: Home, address: str, signal: dict[str, Any], record: dict[str, Any]) -> None:
     try:
         answer = ask(address, "signals", signal)
     except NotSentError:
-        _free_the_day(keep, record)
+        _free_the_day(home, record)
         raise
     except GardenError as error:
-        raise GardenError("signals.maybe_sent", reason=error.text(keep.language)) from None
+        raise GardenError("signals.maybe_sent", reason=error.text(home.language)) from None
     if answer.status >= 300:
         # A server can fail after storing, so the next try looks for this Signal first.
-        _free_the_day(keep, record, doubtful=answer.status >= 500)
+        _free_the_day(home, record, doubtful=answer.status >= 500)
         raise _refusal(address, answer)
     if answer.fields.get("success") is not True:
-        raise GardenError("signals.maybe_sent", reason=_refusal(address, answer).text(keep.language))
+        raise GardenError("signals.maybe_sent", reason=_refusal(address, answer).text(home.language))
     _revise(
-        keep, record, record | {"id": str(answer.fields.get("id"))[:40].encode(errors="replace").decode()}
+        home, record, record | {"id": str(answer.fields.get("id"))[:40].encode(errors="replace").decode()}
     )
 
 
-def _has_arrived(keep: Keep, address: str, names: set[str], record: dict[str, Any]) -> bool:
+def _has_arrived(home: Home, address: str, names: set[str], record: dict[str, Any]) -> bool:
     try:
         for page in range(1, PAGES_SEARCHED + 1):
             listed = _listing(address, page)
@@ -116,29 +116,29 @@ def _has_arrived(keep: Keep, address: str, names: set[str], record: dict[str, An
             if len(listed) < 100:
                 return False
     except GardenError:
-        _free_the_day(keep, record)
+        _free_the_day(home, record)
         raise
     return True  # too many to search, and a lost Signal is better than two
 
 
-def _free_the_day(keep: Keep, record: dict[str, Any], *, doubtful: bool = False) -> None:
-    with keep.db.transaction():
-        _revise(keep, record, record | {"doubtful": True} if doubtful else None)
-        _note(keep, emittedOn=None)
+def _free_the_day(home: Home, record: dict[str, Any], *, doubtful: bool = False) -> None:
+    with home.db.transaction():
+        _revise(home, record, record | {"doubtful": True} if doubtful else None)
+        _note(home, emittedOn=None)
 
 
-def _revise(keep: Keep, record: dict[str, Any], revised: dict[str, Any] | None) -> None:
-    with keep.db.transaction():
-        records = (revised if sent == record else sent for sent in keep.db.get(SENT, []))
-        keep.db.set(SENT, [sent for sent in records if sent])
+def _revise(home: Home, record: dict[str, Any], revised: dict[str, Any] | None) -> None:
+    with home.db.transaction():
+        records = (revised if sent == record else sent for sent in home.db.get(SENT, []))
+        home.db.set(SENT, [sent for sent in records if sent])
 
 
-def _draw(keep: Keep, address: str) -> Signal | None:
+def _draw(home: Home, address: str) -> Signal | None:
     def is_ours(signal: Signal) -> bool:
         return any(
             signal["anonymousId"] == sent["anonymousId"]
             or (signal["id"], signal["content"]) == (sent.get("id"), sent["content"])
-            for sent in keep.db.get(SENT, [])
+            for sent in home.db.get(SENT, [])
         )
 
     for _ in range(DRAWS):
@@ -169,10 +169,10 @@ def _refusal(address: str, answer: Answer) -> GardenError:
     return GardenError(f"signals.{key}", address=address, status=answer.status)
 
 
-def _held(keep: Keep) -> Signal | None:
-    kept = keep.db.get(SIGNALS, {})
-    return signal_in(kept.get("receivedSignal")) if kept.get("receivedSignalDate") == today(keep) else None
+def _held(home: Home) -> Signal | None:
+    kept = home.db.get(SIGNALS, {})
+    return signal_in(kept.get("receivedSignal")) if kept.get("receivedSignalDate") == today(home) else None
 
 
-def _note(keep: Keep, **fields: object) -> None:
-    keep.db.set(SIGNALS, keep.db.get(SIGNALS, {}) | fields)
+def _note(home: Home, **fields: object) -> None:
+    home.db.set(SIGNALS, home.db.get(SIGNALS, {}) | fields)

@@ -4,15 +4,15 @@ import os
 from urllib.parse import urlsplit
 
 from soulkeep.errors import SoulError
-from soulkeep.keep import Keep
-from soulkeep.language.printable import one_line
+from soulkeep.home import Home
+from soulkeep.printable import one_line
 
 VARIABLE = "SOUL_GARDEN_URL"
 SETTING = "garden.url"  # not soulsync's `signalGardenUrl`, which people have without having chosen it
 
 
-def garden_address(keep: Keep) -> str | None:
-    named = os.environ.get(VARIABLE, "").strip() or keep.config[SETTING]
+def garden_address(home: Home) -> str | None:
+    named = os.environ.get(VARIABLE, "").strip() or home.config[SETTING]
     return checked_address(named) if named else None
 
 
@@ -29,13 +29,13 @@ def checked_address(text: str) -> str:
     raise SoulError("signals.bad_address", address=one_line(text.rpartition("@")[2]))
 
 
-def join(keep: Keep, address: str) -> None:
-    keep.config.set(SETTING, checked_address(address))
+def join(home: Home, address: str) -> None:
+    home.config.set(SETTING, checked_address(address))
     if os.environ.get(VARIABLE, "").strip():
-        keep.warn(keep.say("signals.variable_wins"))
+        home.warn(home.say("signals.variable_wins"))
 
 
-def leave(keep: Keep) -> None:
-    keep.config.set(SETTING, None)
+def leave(home: Home) -> None:
+    home.config.set(SETTING, None)
     if os.environ.get(VARIABLE, "").strip():
         raise SoulError("signals.variable_set")

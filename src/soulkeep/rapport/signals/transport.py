@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from soulkeep.errors import SoulError
-from soulkeep.language.printable import one_line
-from soulkeep.model.setup import is_loopback
+from soulkeep.llm.setup import is_loopback
+from soulkeep.printable import one_line
 
 CONNECT_SECONDS = 4
 DEADLINE_SECONDS = 8

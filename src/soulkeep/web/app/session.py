@@ -11,7 +11,7 @@ from soulkeep import words
 from soulkeep.api import Soul
 from soulkeep.api.sources import Pasted
 from soulkeep.errors import SoulError
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 from soulkeep.web.app.upkeep import Upkeep
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from starlette.routing import Route
 from soulkeep import words
 from soulkeep.api.sources import Pasted
 from soulkeep.errors import SoulError
-from soulkeep.language.printable import one_line, printable
+from soulkeep.printable import one_line, printable
 from soulkeep.web.app.context import RequestContext, get, post, read_body
 from soulkeep.web.app.jobs import Job
 from soulkeep.web.app.session import Session

@@ -14,7 +14,7 @@ from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.app.jobs import Job, JobPage
 
 if TYPE_CHECKING:
-    from soulkeep.api.relics import Made
+    from soulkeep.api.relics import MadeRelic
 
 _SPEAKERS = 24
 
@@ -80,7 +80,7 @@ def teach(context: RequestContext) -> Response:
     return _from_exports(context, partial(relics.teach, relics.find(context.relic_id())), "persona.taught")
 
 
-def _from_exports(context: RequestContext, make: Callable[..., "Made"], done: str) -> Response:
+def _from_exports(context: RequestContext, make: Callable[..., "MadeRelic"], done: str) -> Response:
     exports, session = list(context.uploads().values()), context.session
     earlier = session.jobs.get(context["earlier"])
 

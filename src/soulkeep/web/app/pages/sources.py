@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from soulkeep.api import Soul
 from soulkeep.api.sources import Source
-from soulkeep.language.printable import one_line
+from soulkeep.printable import one_line
 from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.app.jobs import Job
 from soulkeep.web.app.session import Undo

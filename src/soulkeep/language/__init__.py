@@ -1,1 +1,0 @@
-"""Pure text work, in English and Chinese. Nothing here touches the store."""
