@@ -14,16 +14,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from statistics import median
 
 import psutil
 from playwright.sync_api import sync_playwright
-from report import DAYS, FIRST_DAY, MESSAGES, ROUNDS, soul
 
 from soulkeep import words
 
+MESSAGES, DAYS, ROUNDS = 100_000, 1095, 5
+FIRST_DAY = datetime(2023, 1, 1)
 DISCLOSURES = 0.03
 AILMENTS = ("diabetes", "asthma", "depression", "anaemia", "epilepsy", "arthritis")
 
@@ -49,14 +50,18 @@ def cpu_seconds(process: int) -> float:
 
 
 def measure(folder: Path) -> None:
+    env = {"PATH": os.environ["PATH"], "HOME": str(folder), "SOUL_HOME": str(folder / "home")}
+
+    def soul(*arguments: object) -> bytes:
+        return subprocess.check_output([sys.executable, "-m", "soulkeep", *map(str, arguments)], env=env)
+
     if not (folder / "home").exists():
         (folder / "workspace").mkdir(parents=True)
         (folder / "workspace" / "SOUL.md").write_text(words.entry("en", "demo.soul"), encoding="utf-8")
         write_history(folder / "history.jsonl")
-        soul(folder, "config", "workspace", folder / "workspace")
-        soul(folder, "learn", folder / "history.jsonl")
-    print(f"{len(json.loads(soul(folder, 'review', '--list', '--json')[2])):,} claims wait")
-    env = {"PATH": os.environ["PATH"], "HOME": str(folder), "SOUL_HOME": str(folder / "home")}
+        soul("config", "workspace", folder / "workspace")
+        soul("learn", folder / "history.jsonl")
+    print(f"{len(json.loads(soul('review', '--list', '--json'))):,} claims wait")
     command = [sys.executable, "-m", "soulkeep", "ui", "--no-browser", "--json"]
     times: dict[str, list[tuple[float, float]]] = {"first visit": [], "while it looks": [], "later visit": []}
     with sync_playwright() as playwright:

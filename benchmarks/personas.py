@@ -61,11 +61,11 @@ def table(title, results):
 def drafts(split, show_misses):
     stopped = defaultdict(list, {("all bad drafts", "en"): []})
     for case in rows(CASES / f"persona-drafts-{split}.jsonl"):
-        with last_turn(case) as setting:
-            verdict = setting.checker.check(case["draft"])
+        with last_turn(case) as context:
+            verdict = context.checker.check(case["draft"])
         good = case["kind"] == "good"
         for name in ["good drafts"] if good else ["all bad drafts", case["kind"]]:
-            stopped[name, setting.persona.language].append(not verdict.passed)
+            stopped[name, context.persona.language].append(not verdict.passed)
         if show_misses and verdict.passed != good:
             print(case["kind"], case["draft"], [(p.kind, p.found) for p in verdict.problems])
     table("Stopped", stopped)
@@ -74,11 +74,11 @@ def drafts(split, show_misses):
 def modes(split, show_misses):
     right = defaultdict(list)
     for case in rows(CASES / f"persona-modes-{split}.jsonl"):
-        with last_turn(case) as setting:
+        with last_turn(case) as context:
             for name in ("all modes", case["mode"]):
-                right[name, setting.persona.language].append(setting.mode == case["mode"])
-        if show_misses and setting.mode != case["mode"]:
-            print(case["mode"], case["said"], setting.mode)
+                right[name, context.persona.language].append(context.mode == case["mode"])
+        if show_misses and context.mode != case["mode"]:
+            print(case["mode"], case["said"], context.mode)
     table("Right", right)
 
 

@@ -58,7 +58,7 @@ def show(name: str, figure: str, reach: str, is_met: bool) -> None:
     print(f"{name:44}{figure:48}{reach}{'' if is_met else '  MISSED'}", flush=True)
 
 
-def at_size(folder: Path, texts: list[list[str]], count: int, smaller: Cost | None) -> Cost:
+def at_size(folder: Path, texts: list[list[str]], count: int, smaller: Cost) -> Cost:
     folder.mkdir()
     history = folder / "history.jsonl"
     histories.write(history, texts, count)
@@ -69,15 +69,11 @@ def at_size(folder: Path, texts: list[list[str]], count: int, smaller: Cost | No
 
     bare, learn = cost(folder, "-c", BARE, history, folder / "bare.db"), soul("learn", history)
     print(f"\n{count:,} messages, {history.stat().st_size >> 20} MB")
-    base, name, most, room = (smaller, "100,000", 12, 1000) if smaller else (bare, "bare FTS5", 40, 1000)
-    ratio = learn.seconds / base.seconds
-    show(
-        "soul learn",
-        f"{learn.seconds:.1f} s, {ratio:.1f}× {name} ({base.seconds:.2f} s)",
-        f"{most}×",
-        ratio <= most,
-    )
-    show("  its memory", f"{learn.megabytes:.0f} MB", f"{room} MB", learn.megabytes < room)
+    for base, name, most in ((bare, "bare FTS5", 40), (smaller, "a tenth as many", 12)):
+        ratio = learn.seconds / base.seconds
+        figure = f"{learn.seconds:.1f} s, {ratio:.1f}× {name} ({base.seconds:.2f} s)"
+        show("soul learn", figure, f"{most}×", ratio <= most)
+    show("  its memory", f"{learn.megabytes:.0f} MB", "1000 MB", learn.megabytes < 1000)
 
     def add_hundred(seed: int, **variables: str) -> Cost:
         histories.write(folder / "new.jsonl", texts, 100, seed=seed, days=0.5)
@@ -90,6 +86,11 @@ def at_size(folder: Path, texts: list[list[str]], count: int, smaller: Cost | No
         CHECKED_TURN: ("chat", "--say", QUESTION, "--draft", "I took the dog to the vet last week."),
         "soul recall": ("recall", QUESTION),
     }
+    report = soul("report", "-o", folder / "report.html", runs=3)
+    size = (folder / "report.html").stat().st_size / 2**20
+    show(
+        "soul report", f"{report.seconds:.2f} s, {size:.2f} MB", "5 s, 3 MB", report.seconds < 5 and size < 3
+    )
     more = min(add_hundred(seed) for seed in (1, 2, 3))
     show("100 new messages", f"{more.seconds:.2f} s", "2 s", more.seconds < 2)
     plain = {name: soul(*arguments, runs=3) for name, arguments in commands.items()}
@@ -99,7 +100,7 @@ def at_size(folder: Path, texts: list[list[str]], count: int, smaller: Cost | No
     idle, rate = cost(folder, "-c", "pass", runs=9), soul("syncrate", runs=9)
     ratio = rate.seconds / idle.seconds
     show("soul syncrate", f"{rate.seconds:.3f} s, {ratio:.1f}× python -c pass", "10×", ratio <= 10)
-    if smaller or "--encrypted" not in sys.argv:
+    if count > 100_000 or "--encrypted" not in sys.argv:
         return learn
 
     key = {"SOUL_PASSWORD": "correct horse", "SOUL_HOME": str(folder / "sealed")}
@@ -129,6 +130,8 @@ def at_size(folder: Path, texts: list[list[str]], count: int, smaller: Cost | No
 if __name__ == "__main__":
     sentences = histories.pools(Path(sys.argv[1]))
     with tempfile.TemporaryDirectory() as scratch:
-        first = at_size(Path(scratch, "small"), sentences, 100_000, None)
+        histories.write(few := Path(scratch, "few.jsonl"), sentences, 10_000)
+        tenth = cost(Path(scratch), "-m", "soulkeep", "learn", few)
+        first = at_size(Path(scratch, "small"), sentences, 100_000, tenth)
         if "--million" in sys.argv:
             at_size(Path(scratch, "large"), sentences, 1_000_000, first)

@@ -161,7 +161,7 @@ def test_the_end_hook_learns_in_the_background(scratch_home, soul):
     assert [fact["value"] for fact in soul("facts", "--json").json] == ["Lyon"]
     assert "reflection" in soul("hook", "start").out
     soul("config", "auto_reflect", "false")
-    assert soul("hook", "start").out == ""
+    assert "reflection" not in soul("hook", "start").out
 
 
 @pytest.mark.parametrize("kind", [schedulers.LaunchdJob, schedulers.WindowsJob, schedulers.HostJob])

@@ -52,11 +52,11 @@ def in_own_words(
     """The configured model's wording of the message, if there is a model and its draft passes."""
     with suppress(ModelError):
         if model := configured_model(home, background=True):
-            setting = read_turn_context(home, persona, "", alone=True)
-            setting.said = words.say(persona.language, "persona_lines.prompt.first_task", text=text)
-            setting.mode, setting.recalled, setting.festivals = "daily", used, []
-            setting.checker = _checker(home, persona, occasion)
-            drafted = drafting.draft_with(model, setting, prompt_for(home, setting))
+            context = read_turn_context(home, persona, "", alone=True)
+            context.said = words.say(persona.language, "persona_lines.prompt.first_task", text=text)
+            context.mode, context.recalled, context.festivals = "daily", used, []
+            context.checker = _checker(home, persona, occasion)
+            drafted = drafting.draft_with(model, context, prompt_for(home, context))
             if drafted.text and _suits(drafted.text, occasion) and (drafted.used or not used):
                 return drafted.text
     return text

@@ -27,16 +27,16 @@ class Draft:
 
 
 def draft_reply(home: Home, text: str, clone: Persona | None = None) -> Draft:
-    setting = read_turn_context(home, clone or load_clone(home), text, alone=True)
-    precedents = _precedents(home, setting.said)
+    context = read_turn_context(home, clone or load_clone(home), text, alone=True)
+    precedents = _precedents(home, context.said)
     stopped: list[str] = []
     if model := configured_model(home):
         exchanges = [(item.before[0].text, item.quote) for item in precedents]
-        setting = replace(setting, exchanges=exchanges, festivals=[])
-        task = words.say(setting.language, "persona_lines.prompt.reply_task")
+        context = replace(context, exchanges=exchanges, festivals=[])
+        task = words.say(context.language, "persona_lines.prompt.reply_task")
         # The owner does have a body, and may well say "on my way".
-        setting.checker.allowed = ("presence",)
-        drafted = drafting.draft_with(model, setting, prompt_for(home, setting, task))
+        context.checker.allowed = ("presence",)
+        drafted = drafting.draft_with(model, context, prompt_for(home, context, task))
         stopped = list(dict.fromkeys(problem.kind for problem in drafted.stopped))
         if drafted.text:
             return Draft(drafted.text, "model", [item.id for item in drafted.used], precedents, stopped)
