@@ -156,7 +156,7 @@ def test_the_end_hook_learns_in_the_background(scratch_home, soul):
     hooks = json.loads((scratch_home / ".claude" / "settings.json").read_text())["hooks"]
     subprocess.run(shlex.split(hooks["SessionEnd"][-1]["hooks"][0]["command"]), input=b"{}", check=True)
     deadline = time.monotonic() + 120
-    while not (scratch_home / "soul" / "daily.last").exists() and time.monotonic() < deadline:
+    while not soul("facts", "--json").json and time.monotonic() < deadline:
         time.sleep(0.1)
     assert [fact["value"] for fact in soul("facts", "--json").json] == ["Lyon"]
     assert "reflection" in soul("hook", "start").out

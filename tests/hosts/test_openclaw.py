@@ -102,7 +102,7 @@ def test_one_install_and_it_just_happens(scratch_home, soul, plain_file, tmp_pat
             skills = {skill["name"]: skill for skill in openclaw("skills", "list", "--json")["skills"]}
             assert all(skills[name]["eligible"] for name in SKILLS)
             assert "soulkeep__brief" in json.dumps(openclaw("mcp", "probe", "soulkeep", "--json"))
-            wait_for(last_run.exists, "starting the MCP server did not catch up")
+            wait_for(lambda: soul("facts", "--json").json, "starting the MCP server did not catch up")
             assert [fact["value"] for fact in soul("facts", "--json").json] == ["Tampere"]
 
             last_run.unlink()

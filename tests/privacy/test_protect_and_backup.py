@@ -99,8 +99,8 @@ def test_a_protected_backup_restores_into_a_new_home_with_its_relics(filled_home
     assert "protected" in soul("restore", tmp_path / "b.soulbackup", env=elsewhere, expect=1).err
     soul("restore", tmp_path / "b.soulbackup", "--yes", env=KEY | elsewhere)
     assert soul("facts", "--json", env=KEY | elsewhere).json == soul("facts", "--json", env=KEY).json
-    relic = Path("relics", "cat-zhima", "memory.md")
-    assert (tmp_path / "new" / relic).read_text() == (filled_home / relic).read_text()
+    restored = soul("relic", "show", "cat-zhima", "--file", "memory.md", env=KEY | elsewhere).out
+    assert restored.strip() == (FIXTURES / "relics" / "cat-zhima" / "memory.md").read_text().strip()
 
 
 def test_a_bad_backup_changes_nothing(filled_home, soul, tmp_path):
