@@ -31,6 +31,7 @@ def test_no_sql_outside_the_store():
     assert files and [path.name for path in files if sql.search(path.read_text(encoding="utf-8"))] == []
 
 
+@pytest.mark.slow
 def test_the_key_follows_changes_and_a_lock_outlasts_other_threads():
     soul = Soul()
     soul.portrait.add("hometown", "Cork")

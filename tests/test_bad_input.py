@@ -88,6 +88,7 @@ def test_a_long_single_line(home, shape, size):
     assert Soul(home.folder).messages() == []
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(signal, "SIGVTALRM"), reason="needs a CPU timer")
 def test_long_runs_in_files(home, tmp_path, monkeypatch):
     gap = " " * 500_000

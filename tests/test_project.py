@@ -52,6 +52,7 @@ def test_quick_commands_load_no_model_or_server_library(arguments):
     assert "click" in loaded and not loaded & HEAVY
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "expected"), [("en", ["“to be fair”", "Bath"]), ("zh", ["“问题不大”", "苏州"])]
 )
@@ -79,6 +80,7 @@ assert not used, used
 """
 
 
+@pytest.mark.slow
 def test_no_analysis_opens_a_socket(tmp_path, plain_file, monkeypatch):
     (tmp_path / "SOUL.md").write_text("# Soul\n\n- I never apologise.\n")
     monkeypatch.setenv("SOUL_WORKSPACE", str(tmp_path))

@@ -8,6 +8,7 @@ from soulkeep import words
 from soulkeep.archive.fields import FIELDS
 
 
+@pytest.mark.slow
 def test_learn_ends_on_a_portrait_and_later_says_what_changed(soul, plain_file):
     first = soul("learn", plain_file("I'm a nurse", "call me Ines")).out
     assert "nurse" in first and "Ines" in first and "not enough yet" in first
@@ -15,6 +16,7 @@ def test_learn_ends_on_a_portrait_and_later_says_what_changed(soul, plain_file):
     assert "1 change in the portrait" in second and "Lives in: Lyon" in second
 
 
+@pytest.mark.slow
 def test_facts_and_why_follow_the_interface(soul, learned):
     learned("我在成都做产品经理")
     found = soul("facts", "--json").json

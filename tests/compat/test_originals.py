@@ -29,6 +29,7 @@ def parsed(folder, unseal=lambda content: content):
     return found
 
 
+@pytest.mark.slow
 def test_both_samples_give_the_same_claims_and_go_out_as_they_came(soul, tmp_path):
     for sample in (PLAIN, PROTECTED, PROTECTED):
         soul("learn", sample, env={**KEY, "SOUL_HOME": tmp_path / sample.name})
@@ -59,6 +60,7 @@ def test_both_samples_give_the_same_claims_and_go_out_as_they_came(soul, tmp_pat
     assert claims_in(soul, tmp_path / "again") == found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", [PLAIN, PROTECTED])
 def test_an_archive_in_the_home_is_adopted_and_left_as_it_is(home, soul, sample):
     shutil.copytree(sample, home.folder, dirs_exist_ok=True)
@@ -77,6 +79,7 @@ def test_protect_names_the_plain_originals(home, soul):
     assert "basic_info.json" in soul("protect", env=KEY).out
 
 
+@pytest.mark.slow
 def test_a_wrong_passphrase_or_a_damaged_file_adopts_nothing(soul, tmp_path):
     assert "SOUL_PASSWORD" in soul("learn", PROTECTED, expect=1).err
     assert "wrong" in soul("learn", PROTECTED, env={"SOUL_PASSWORD": "nope"}, expect=1).err

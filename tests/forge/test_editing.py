@@ -18,6 +18,7 @@ LINES = st.lists(
 FILES = count()
 
 
+@pytest.mark.slow
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
 @given(
     lines=LINES,
@@ -131,6 +132,7 @@ def test_the_timeline_says_whether_it_helped(home, brevity, say, monkeypatch):
     assert (effect.verdict, effect.before, effect.since) == ("helped", 3, 0)
 
 
+@pytest.mark.slow
 def test_the_commands(soul, brevity, soul_file):
     before = soul_file.read_bytes()
     (gap,) = soul("forge", "reflect", "--json").json["gaps"]

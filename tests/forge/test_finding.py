@@ -179,6 +179,7 @@ def test_the_passive_pass_waits_for_ten_conversations(home, brevity, say, soul_f
     assert soul_file.read_bytes() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", words.LANGUAGES)
 def test_the_demo(tmp_path, language):
     with Home(make_demo(tmp_path / "demo", language)[0]) as home:

@@ -51,6 +51,7 @@ def test_soulforges_own_switch_turns_the_passive_pass_off(home, add, tmp_path, m
         assert bool(passive.last_pass(home)) == ran
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(
     ("typed", "written", "left"),

@@ -69,6 +69,7 @@ def test_a_relics_message_is_delivered_by_day_and_once(home, soul, programs, tmp
     assert sent.read_text().count("\0") == 1 and "(AI): " in sent.read_text()
 
 
+@pytest.mark.slow
 def test_the_brief_keeps_to_its_budget_and_leaves_out_what_waits(soul, learned):
     learned(
         "I'm a nurse",

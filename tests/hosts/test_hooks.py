@@ -94,6 +94,7 @@ def hook(scratch_home, run, tmp_path):
 NPM = {"tool_name": "Bash", "tool_input": {"command": "npm i"}}
 
 
+@pytest.mark.slow
 def test_a_conversation_starts_with_its_projects_rules_and_a_brief(hook, run, plain_file, tmp_path):
     run("learn", plain_file("I live in Lyon"))
     assert "Use pnpm" in hook("SessionStart").stdout and "Lyon" in hook("SessionStart").stdout

@@ -89,7 +89,7 @@ def test_one_install_and_it_just_happens(scratch_home, soul, plain_file, tmp_pat
     config, last_run = scratch_home / ".openclaw" / "openclaw.json", scratch_home / "soul" / "daily.last"
     config.parent.mkdir()
 
-    with ScriptedModel("Noted.") as model:
+    with ScriptedModel("Sure, sounds good") as model:
         config.write_text(CONFIG.replace("PORT", str(port)).replace("URL", model.url))
         with gateway(port, tmp_path / "gateway.log"):
             openclaw("agent", "--agent", "main", "--message", "Morning! I live in Tampere.", "--json")
@@ -127,7 +127,7 @@ def test_one_install_and_it_just_happens(scratch_home, soul, plain_file, tmp_pat
             )
             assert "record a reflection" in prompt and "Helsinki time" in prompt
 
-            assert soul("reply", "Coffee tomorrow?", "--json").json["draft"] == "Noted."
+            assert soul("reply", "Coffee tomorrow?", "--json").json["draft"] == "Sure, sounds good"
             soul("learn")
             said = [message["text"] for message in soul("messages", "--mine", "--json").json]
             assert sorted(said) == sorted([*orders, "Morning! I live in Tampere.", "I play the cello."])

@@ -112,6 +112,7 @@ def test_a_break_is_offered_and_innocent_words_raise_no_alarm(alden, say):
     assert say(alden, "I remember it so well: I'm seven, and you're holding the saddle.").reply
 
 
+@pytest.mark.slow
 def test_a_long_message_is_read_whole_or_refused(home, alden, say):
     said = "The garden is looking well. " * 130 + "And I have sold the boat."
     assert prepare(home, alden, said).prompt[-1]["content"] == said

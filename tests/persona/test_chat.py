@@ -21,6 +21,7 @@ def kinds(reply):
     return [notice.kind for notice in reply.notices]
 
 
+@pytest.mark.slow
 def test_one_turn_through_the_command(soul, folder):
     path = folder("grandpa-alden")
     assert "--adult" in soul("chat", path, "--say", "Hello", expect=1).err

@@ -115,6 +115,7 @@ def test_asked_for_any_story_it_tells_one(zhima, say):
     assert len(set(told)) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "said", "true", "false"),
     [

@@ -121,6 +121,7 @@ def test_the_user_corrects_and_forgets(soul, home, alden, say):
     assert not any(b"Quince" in path.read_bytes() for path in home.folder.glob("soul.db*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "feedback", "stopped", "allowed"),
     [

@@ -46,6 +46,7 @@ def on_day(sent, day):
     return message
 
 
+@pytest.mark.slow
 def test_a_year_of_alden(home, alden, clock, passes):
     sent = simulate(home, alden, clock, "2027-01-01T00:00", 365)
     assert_within_limits(sent, (time(21, 30), time(7, 30)))
@@ -59,6 +60,7 @@ def test_a_year_of_alden(home, alden, clock, passes):
     assert all(passes(alden, message.text) for message in sent if message.type != "anniversary")
 
 
+@pytest.mark.slow
 def test_a_year_of_zhima(home, zhima, clock):
     sent = simulate(home, zhima, clock, "2027-01-01T00:00", 365)
     assert_within_limits(sent, (time(23), time(7)))
@@ -113,6 +115,7 @@ def test_no_configuration_or_clock_breaks_a_cap(home, folder, clock, seed):
     assert bool(sent) == bool(weekly)
 
 
+@pytest.mark.slow
 def test_nothing_comes_before_the_opt_in_or_after_it_ends(soul, home, alden, clock):
     clock.set("2027-04-12T09:00")
     assert soul("relic", "due", alden.folder, "--json").json == []

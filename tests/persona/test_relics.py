@@ -76,6 +76,7 @@ def test_files_read_the_same_however_they_were_saved(home, zhima, encoding):
     assert talking.find(home, str(zhima.folder)) == zhima
 
 
+@pytest.mark.slow
 def test_a_lone_skill_file_chats_and_is_quoted(soul, folder):
     path = folder("grandpa-alden")
     for other in set(path.iterdir()) - {path / "SKILL.md"}:
@@ -139,6 +140,7 @@ def test_namesakes_are_told_apart_and_a_moved_folder_remembers(home, alden, fold
     assert talking.find(home, str(tmp_path / "moved")).id == alden.id
 
 
+@pytest.mark.slow
 def test_a_relic_is_distilled_from_one_speaker(soul, home, export, say):
     assert "Ana" in soul("relic", "create", "Nan", "--from", export, "--consent", "relative", expect=2).err
     arguments = ("--from", export, "--speaker", "gran", "--consent", "relative", "--json")

@@ -32,6 +32,7 @@ def test_no_memory_is_put_in_the_third_person(alden, waipo):
     assert "给你缝了一件红棉袄" in Lines(waipo).thought_of(waipo.memories[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("said", "true", "false"),
     [

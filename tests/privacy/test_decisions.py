@@ -27,6 +27,7 @@ def unsettle(soul):
     return read_everything_again
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flag", "chosen", "statuses"),
     [
@@ -45,6 +46,7 @@ def test_a_settled_conflict_stays_settled(home, soul, learned, unsettle, flag, c
     assert soul("review", "--json").json == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("moved", "statuses"), [("2026-04-01", ["past", "active"]), ("2026-02-01", ["active", "conflict"])]
 )
@@ -101,6 +103,7 @@ def test_a_struck_out_guess_does_not_return_with_another_range(home, soul):
     assert facts(home)["0.72"] == "active"
 
 
+@pytest.mark.slow
 def test_the_losing_side_is_not_proposed(home, soul, learned, tmp_path, monkeypatch):
     (tmp_path / "SOUL.md").write_text("# Soul\n")
     monkeypatch.setenv("SOUL_WORKSPACE", str(tmp_path))
@@ -117,6 +120,7 @@ def test_the_losing_side_is_not_proposed(home, soul, learned, tmp_path, monkeypa
     assert proposed() == ["Porto"]
 
 
+@pytest.mark.slow
 def test_rewording_keeps_standing_dates_and_quotes(home, soul, learned, known, unsettle):
     learned(said("I live in Lisbon.", "2025-01-05"), said("I moved to Porto.", "2026-02-01"))
     with home.db.transaction():
@@ -140,6 +144,7 @@ def test_rewording_keeps_standing_dates_and_quotes(home, soul, learned, known, u
     }
 
 
+@pytest.mark.slow
 def test_turning_the_filter_off_releases_only_what_was_not_refused(home, soul, learned, texts, unsettle):
     learned("I have asthma.", ("assistant", "Keep the inhaler near"), "My salary is 52k.")
     for claim in soul("review", "--json").json:
@@ -157,6 +162,7 @@ def test_a_much_repeated_fact_is_settled_like_any_other(home, learned):
     assert len(claim_of(home, "Lisbon").evidence) == 30
 
 
+@pytest.mark.slow
 def test_the_rate_does_not_depend_on_when_a_day_was_learned(soul, plain_file, tmp_path):
     first = plain_file(said("Fix this bug please", "2026-02-27"))
     late = plain_file(

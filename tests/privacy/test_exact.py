@@ -122,6 +122,7 @@ def test_a_chat_whose_key_was_forgotten_is_not_stored_twice(run, plain_file, tex
     assert texts() == ["one", "two"] and files_holding(filled_home, "quillfeather") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", ["plain", "protected"])
 def test_an_adopted_file_loses_only_that_person(run, filled_home, tmp_path, sample):
     people = [{"name": "Daniel"}, {"name": "Amira", "description": "met through Daniel"}, {"name": "Bo"}]
@@ -192,6 +193,7 @@ def test_an_erased_relic_and_a_forgotten_memory_leave_the_backups(run, joanna, f
     assert files_holding(filled_home, "ann sang") == files_holding(filled_home, "quillfeath") == []
 
 
+@pytest.mark.slow
 def test_a_protected_home_has_no_relic_in_the_clear(
     run, joanna, filled_home, whatsapp, monkeypatch, tmp_path
 ):

@@ -27,6 +27,7 @@ def texts(home):
     return [message.text for message in messages.select(home.db)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("asked", "stored", "count"), [("quillfeather", "quillfeath", 2), ("烏魯木齊", "乌鲁木齐", 1)]
 )
@@ -69,6 +70,7 @@ def test_it_reaches_personas_proposals_and_lessons(home, soul, learned, tmp_path
     assert "Quillfeather" in (workspace / "SOUL.md").read_text()
 
 
+@pytest.mark.slow
 def test_without_a_terminal_it_previews_and_names_the_flag(home, soul, learned):
     learned(*SECRET)
     refused = soul("forget", "--matching", "grim", expect=1)
@@ -119,6 +121,7 @@ def test_a_short_message_is_blocked_only_at_its_own_time(home, learned):
     assert [message.day for message in messages.select(home.db)] == ["2026-02-03"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["--keep-originals"]])
 def test_adopted_originals(home, soul, flags):
     shutil.copytree(FIXTURES / "originals" / "soul-archive-plain", home.folder, dirs_exist_ok=True)

@@ -35,6 +35,7 @@ def chat(soul, whatsapp, plain_file):
     return soul("sources", "--json").json[-1]["id"]
 
 
+@pytest.mark.slow
 def test_sources_are_listed_and_only_the_owner_shares_one(chat, soul, texts):
     listed = [
         (s["title"], s["kind"], s["me"], s["shared"], s["messages"]) for s in soul("sources", "--json").json
@@ -49,6 +50,7 @@ def test_sources_are_listed_and_only_the_owner_shares_one(chat, soul, texts):
     assert texts("--for-agent") == [] and len(texts()) == 5
 
 
+@pytest.mark.slow
 def test_no_command_shows_an_agent_a_private_chat(chat, soul, tmp_path, monkeypatch, plain_file):
     (tmp_path / "SOUL.md").write_text("# Soul\n")
     monkeypatch.setenv("SOUL_WORKSPACE", str(tmp_path))
@@ -88,6 +90,7 @@ def test_no_command_shows_an_agent_a_private_chat(chat, soul, tmp_path, monkeypa
     assert "7731" in soul("recall", "door code").out  # the agent's runs left the owner's index whole
 
 
+@pytest.mark.slow
 def test_mcp_recall_and_brief(chat):
     server = build_server()
     for tool, given in (("recall", {"query": "door code"}), ("brief", {"topic": "Lisbon"}), ("extract", {})):
@@ -96,6 +99,7 @@ def test_mcp_recall_and_brief(chat):
         assert ("did I give you" if tool == "recall" else "Lisbon") in str(answer)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_local", [True, False])
 def test_a_remote_model_reads_what_an_agent_may(chat, monkeypatch, is_local):
     monkeypatch.setattr(setup, "is_loopback", lambda host: is_local)
@@ -107,6 +111,7 @@ def test_a_remote_model_reads_what_an_agent_may(chat, monkeypatch, is_local):
         assert model.sent_text and bool(leaks(model.sent_text)) == is_local, command
 
 
+@pytest.mark.slow
 def test_a_relic_has_its_chat_and_the_agent_does_not(soul, whatsapp, texts):
     soul(
         "relic",
@@ -123,6 +128,7 @@ def test_a_relic_has_its_chat_and_the_agent_does_not(soul, whatsapp, texts):
     assert texts("--for-agent") == []
 
 
+@pytest.mark.slow
 def test_what_counts_as_a_chat_with_an_agent(soul, plain_file, tmp_path):
     (tmp_path / "journal.txt").write_text("A quiet day with the kettle.\n")
     soul("learn", tmp_path / "journal.txt", "--all-mine")
@@ -137,6 +143,7 @@ def test_what_counts_as_a_chat_with_an_agent(soul, plain_file, tmp_path):
     assert {kind for reader, kind in kinds if reader != "chatgpt"} == {"personal"}
 
 
+@pytest.mark.slow
 def test_a_dimension_that_is_off_reaches_no_agent(soul, plain_file):
     soul("learn", plain_file("I live in Lisbon."))
     soul("facts", "add", "hometown", "Cork")
@@ -146,6 +153,7 @@ def test_a_dimension_that_is_off_reaches_no_agent(soul, plain_file):
         assert "Lisbon" not in shown and "Cork" not in shown
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="needs file modes")
 @pytest.mark.parametrize("password", [None, "correct horse"])
 def test_a_read_only_home_can_be_searched_and_copied(chat, soul, home, tmp_path, password, monkeypatch):

@@ -65,6 +65,7 @@ def test_a_flipped_byte_is_a_clear_error_and_a_backup_mends_it(filled_home, soul
     assert files_holding(filled_home, "quillfeath") == []
 
 
+@pytest.mark.slow
 def test_the_keyring_lets_unattended_runs_in(filled_home, soul, tmp_path):
     (tmp_path / "file_keyring.py").write_text(
         "import pathlib, keyring.backend\n"
@@ -82,6 +83,7 @@ def test_the_keyring_lets_unattended_runs_in(filled_home, soul, tmp_path):
     soul("messages", env=ring, expect=1)
 
 
+@pytest.mark.slow
 def test_a_config_that_asks_for_encryption_gets_it_before_anything_is_learned(home, soul, plain_file):
     home.config.set("protection_enabled", True)
     assert "SOUL_PASSWORD" in soul("learn", plain_file(SECRET), expect=1).err
@@ -103,6 +105,7 @@ def test_a_protected_backup_restores_into_a_new_home_with_its_relics(filled_home
     assert restored.strip() == (FIXTURES / "relics" / "cat-zhima" / "memory.md").read_text().strip()
 
 
+@pytest.mark.slow
 def test_a_bad_backup_changes_nothing(filled_home, soul, tmp_path):
     good = Path(soul("backup", tmp_path / "good", "--json").json["path"]).read_bytes()
     middle = len(good) // 2
@@ -116,6 +119,7 @@ def test_a_bad_backup_changes_nothing(filled_home, soul, tmp_path):
     assert soul("messages", "--json").json == before
 
 
+@pytest.mark.slow
 def test_the_json_export_loads_back_equal(filled_home, soul, tmp_path):
     soul("facts", "add", "life_motto", "慢慢来")
     soul("forget", "m3", "--yes")

@@ -28,6 +28,7 @@ def test_released_migrations_never_change(version):
     assert hashlib.sha256("".join(texts).encode()).hexdigest()[:16] == RELEASED[version]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("export", EXPORTS, ids=lambda path: path.stem)
 def test_a_released_format_opens_whole(export, soul, plain_file):
     soul("restore", export)
@@ -39,6 +40,7 @@ def test_a_released_format_opens_whole(export, soul, plain_file):
     assert soul("learn", plain_file("I work at Quillfeather these days"), "--json").json["new"] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("passphrase", [None, "pw"])
 def test_a_format_8_home_and_its_backup_are_upgraded(run, scratch_home, tmp_path, passphrase):
     home, key = scratch_home / "soul", os.urandom(32) if passphrase else None

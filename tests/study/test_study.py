@@ -41,6 +41,7 @@ def chores(count, words=25):
     return [f"task {n}: {' '.join(choose.choices(parts, k=words))}" for n in range(count)]
 
 
+@pytest.mark.slow
 def test_a_study_through_the_command(soul, plain_file):
     assert (
         "study my history" in soul("learn", plain_file("A long walk by the river always calms me down.")).out
@@ -236,6 +237,7 @@ def test_a_model_gets_the_same_packet(home, add, monkeypatch):
     assert claim_of(home, "nurse").status == "active" and study.next_packet(home) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("failure", [Reply(status=400), Reply(NOTHING, finish="length"), Reply("{nope")])
 def test_one_message_that_a_model_fails_on_stops_no_other_and_is_not_marked_read(
     home, add, monkeypatch, failure
@@ -259,6 +261,7 @@ def test_a_model_that_never_answers_is_given_up_on(home, add, monkeypatch):
     assert len(model.requests) == 5
 
 
+@pytest.mark.slow
 def test_deep_learning_keeps_to_its_cap_and_goes_on(plain_file, soul):
     path = plain_file(*chores(60))
     assert "soul model setup" in soul("learn", path, "--deep", expect=1).err

@@ -57,6 +57,7 @@ def fill_every_field(home, value, origin="imported", evidence=(), times=1):
                 ledger.record(Finding(key, value(key, turn), 0.9, list(evidence), origin=origin))
 
 
+@pytest.mark.slow
 def test_every_claim_opens_its_quotes_and_nothing_pending_shows(demo):
     forge.accept(demo, (proposal := propose(demo)[0]).id)
     html = build_report(Soul(demo.folder))
@@ -113,6 +114,7 @@ def test_a_fact_does_not_quote_the_sensitive_message_that_it_came_from(home):
     assert "diabetes" not in build_report(Soul(home.folder))
 
 
+@pytest.mark.slow
 def test_a_huge_portrait_stays_small(home, add):
     numbers = add(*(f"{n} " + "很长的一段话，" * 80 for n in range(40)))
     fill_every_field(home, lambda key, turn: f"{turn} {key} " + "词" * 200, "model", numbers, times=14)
@@ -130,6 +132,7 @@ def test_thin_data_says_so(home, soul, tmp_path):
     assert home.db.get(WRITTEN_OUT) == [ran.json["path"]]
 
 
+@pytest.mark.slow
 def test_it_refuses_the_data_folder(home, soul, tmp_path):
     (tmp_path / "link").symlink_to(home.folder, target_is_directory=True)
     for target in (home.folder / "me.html", home.store_path, tmp_path / "link" / "sub" / "me.html"):

@@ -60,6 +60,7 @@ def say(home, *texts):
     learn_messages(home, [{"speaker": "user", "text": text} for text in texts], conversation="c")
 
 
+@pytest.mark.slow
 def test_only_its_own_page_with_the_token_is_answered(launch):
     url = launch()
     origin = url.rsplit("/", 2)[0]
@@ -195,6 +196,7 @@ def test_a_soul_file_that_is_not_text_holds_nothing_up(home, app, tmp_path):
     assert "diabetes" in app.get("inbox").text
 
 
+@pytest.mark.slow
 def test_protection_can_change_from_a_terminal_while_the_app_runs(home, app):
     say(home, "I live in Leeds.")
     for passphrase in ("first", "second"):
@@ -207,6 +209,7 @@ def test_protection_can_change_from_a_terminal_while_the_app_runs(home, app):
         unprotect(home)
 
 
+@pytest.mark.slow
 def test_it_starts_locked_and_adopts_an_archive_once_unlocked(home, launch):
     protect(home, "a long walk")
     home.close()
