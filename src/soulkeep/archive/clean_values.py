@@ -49,7 +49,7 @@ def sure_values(sentence: Sentence) -> list[tuple[Value, str]]:
 def _fits_its_field(value: Value, said: str, sentence: Sentence) -> bool:
     """The encoder can file a painter under music. Where the verifier disagrees, the sentence is safer."""
     field = FIELDS.get(KEY_OF_VALUE.get(value.label, ""))
-    if not (field and field.frames) or Is.HEADLINE in field.traits:  # `doubt` asks about a headline
+    if not (field and field.frames) or Is.HEADLINE in field.traits:  # `verification` asks about those
         return True
     is_certain = value.odds * value.label_odds >= _CERTAIN
     if value.tense == "past" or (is_certain and (sentence.worth >= TELLING or not sentence.in_code_talk)):
@@ -95,7 +95,7 @@ def _is_a_stray_word(value: Value, sentence: Sentence) -> bool:
 
 
 def _is_an_answer(sentence: Sentence) -> bool:
-    return any(turn.text.endswith(("?", "？")) and not turn.is_own for turn in sentence.passage.context)
+    return any(turn.is_others_question for turn in sentence.passage.context)
 
 
 def _is_whole_words(value: Value, text: str) -> bool:

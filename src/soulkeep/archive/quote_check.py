@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from soulkeep import words
 from soulkeep.archive.values import same_form
-from soulkeep.nlp.segment import has_chinese, language_of, sentences
+from soulkeep.nlp.segment import ends_in_question_mark, has_chinese, language_of, sentences
 from soulkeep.store import Store, study
 from soulkeep.store.findings import Tense
 from soulkeep.store.messages import Message
@@ -47,7 +47,7 @@ def quotes_in(evidence: object, among: Sequence[Message]) -> list[Quote]:
 
 def question_in(text: str) -> str:
     """The last one, or nothing."""
-    return next((part for part in reversed(sentences(text)) if part.endswith(("?", "？"))), "")
+    return next((part for part in reversed(sentences(text)) if ends_in_question_mark(part)), "")
 
 
 def as_sentence(

@@ -13,6 +13,7 @@ from soulkeep.nlp.code_talk import is_code_talk
 from soulkeep.nlp.labels import PRIVATE
 from soulkeep.nlp.own_words import is_first_person
 from soulkeep.nlp.passages import Passage, Turn, units
+from soulkeep.nlp.segment import ends_in_question_mark
 from soulkeep.store import Store, annotations
 from soulkeep.store.messages import ASSISTANT, Message
 
@@ -116,13 +117,9 @@ def _split(texts: Sequence[tuple[int, str, str, _Context]]) -> dict[int, list[Se
 
 def _bearing_on(unit: str, number: int, context: _Context) -> _Context:
     """A sentence with its own "I" needs no earlier message, and can be misread for one, unless it answers."""
-    if is_first_person(unit) and not any(_asks(turn) for turn, _ in context):
+    if is_first_person(unit) and not any(turn.is_others_question for turn, _ in context):
         return tuple(pair for pair in context if pair[1] == number)
     return context
-
-
-def _asks(turn: Turn) -> bool:
-    return not turn.is_own and turn.text.endswith(("?", "？"))
 
 
 def _context(message: Message, earlier: list[Message]) -> _Context:
@@ -131,7 +128,7 @@ def _context(message: Message, earlier: list[Message]) -> _Context:
     for turn in reversed(earlier):
         is_own, said = turn.speaker == message.speaker, _last_units(turn.own_text[-_TAIL:])
         if not is_own:
-            asked = [unit for unit in said if unit.endswith(("?", "？"))]
+            asked = [unit for unit in said if ends_in_question_mark(unit)]
             said = asked[-1:] or ([] if turn.speaker == ASSISTANT else said[-1:])
         turns[:0] = [(Turn(is_own, unit), turn.number) for unit in said[-_CONTEXT:]]
         if len(turns) >= _CONTEXT or not said:

@@ -10,7 +10,7 @@ from soulkeep.archive.sentences import Sentence, annotate, sentences_in
 from soulkeep.nlp.annotation import Value
 from soulkeep.nlp.own_words import is_first_person
 from soulkeep.nlp.patterns import macro
-from soulkeep.nlp.segment import estimated_tokens, folded, language_of
+from soulkeep.nlp.segment import ends_in_question_mark, estimated_tokens, folded, language_of
 from soulkeep.store.findings import Tense
 
 _NAMES = {"person": ("people", ("family", "relation")), "pet_name": ("pets", ("pet",))}
@@ -20,6 +20,8 @@ _PROMISING, _LASTING, _LASTING_IF_SHORT = -2.2, -1.0, 0.5  # the cheap pass's lo
 _SHORT = 11  # estimated tokens
 _SURE, _SURE_WITH_A_VALUE, _SURE_IN_CODE_TALK, _SURE_OF_KIND = 0.68, 0.45, 0.85, 0.6
 _PASTED_LENGTH = 500
+
+_Sure = list[tuple[Value, str]]  # what `sure_values` gives
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,9 @@ def statements_in(sentences: list[Sentence]) -> list[Statement]:
     """What one message states. Those of its sentences that `may_state` must be annotated."""
     found = []
     for sentence in filter(may_state, typed(sentences)):
-        values = list(_values(sentence))
-        whole = list(_whole(sentence, values))
+        sure = sure_values(sentence)
+        values = list(_values(sentence, sure))
+        whole = list(_whole(sentence, sure, values))
         found += [*(value for value in values if not (whole and whole[0].key == value.key)), *whole]
     return found
 
@@ -58,9 +61,8 @@ def typed(sentences: list[Sentence]) -> list[Sentence]:
     return [sentence for sentence, foreign in zip(own, is_foreign, strict=False) if not foreign]
 
 
-def _values(sentence: Sentence) -> Iterator[Statement]:
-    sure = sure_values(sentence)
-    names = {value: _named(value, said, sentence) for value, said in sure if value.label in _NAMES}
+def _values(sentence: Sentence, sure: _Sure) -> Iterator[Statement]:
+    names = {value: _named(value, said, sentence, sure) for value, said in sure if value.label in _NAMES}
     for value, said in sure:
         is_named = any(name.key == "pets" and name.value.endswith(f"({said})") for name in names.values())
         if value in names:
@@ -70,18 +72,19 @@ def _values(sentence: Sentence) -> Iterator[Statement]:
             yield Statement(key, said, value.odds, sentence, cast(Tense, value.tense))
 
 
-def _named(name: Value, said: str, sentence: Sentence) -> Statement:
+def _named(name: Value, said: str, sentence: Sentence, sure: _Sure) -> Statement:
     """A person or a pet, with the word for what they are to the speaker."""
     key, labels = _NAMES[name.label]
-    tie, also_in = _tie(name, labels, sentence)
+    tie, also_in = _tie(name, labels, sentence, sure)
     detail = {"name": said, **({"relationship": tie} if tie and key == "people" else {})}
     value = f"{said} ({tie})" if tie else said
     return Statement(key, value, name.odds, sentence, cast(Tense, name.tense), False, also_in, detail)
 
 
-def _tie(name: Value, labels: tuple[str, ...], sentence: Sentence) -> tuple[str | None, tuple[int, ...]]:
+def _tie(
+    name: Value, labels: tuple[str, ...], sentence: Sentence, sure: _Sure
+) -> tuple[str | None, tuple[int, ...]]:
     """The nearest such word in the name's sentence, or else the only one that was said just before."""
-    sure = sure_values(sentence)
     names = [value for value, _ in sure if value.label == name.label]
     if near := [(value, said) for value, said in sure if value.label in labels]:
         tie, said = min(near, key=lambda pair: _distance(pair[0], name))
@@ -102,19 +105,19 @@ def _distance(one: Value, other: Value) -> int:
     return max(one.start, other.start) - min(one.end, other.end)
 
 
-def _whole(sentence: Sentence, values: list[Statement]) -> Iterator[Statement]:
+def _whole(sentence: Sentence, sure: _Sure, values: list[Statement]) -> Iterator[Statement]:
     """The sentence itself, if it is worth keeping and says more than its values do."""
     found, text = sentence.found, " ".join(sentence.text.split())
     # Where they speak of something of their own, and no clean value can be had, the sentence stands for it.
     stands_in = not values and any(value.odds > 0.6 for value in found.values) and is_first_person(text)
     least = _SURE_IN_CODE_TALK if sentence.in_code_talk else _SURE_WITH_A_VALUE if stands_in else _SURE
-    if sentence.worth < least or text.endswith(("?", "？")) or _is_chatter(sentence):
+    if sentence.worth < least or ends_in_question_mark(text) or _is_chatter(sentence):
         return
     # A field's name is a claim too, so an unsure one gives way to "In your own words".
     kind = found.kind if found.kind_odds >= _SURE_OF_KIND * found.worth or found.kind in _ABOUT else "fact"
     is_episode = KEY_OF_KIND[kind] == "episodes"
     is_an_aside = sentence.in_code_talk and kind == "fact"  # the rest of it is the task
-    lost_a_value = sum(value.odds > 0.8 for value in found.values) > len(sure_values(sentence))
+    lost_a_value = sum(value.odds > 0.8 for value in found.values) > len(sure)
     if values and not is_episode and (is_an_aside or not (lost_a_value or _says_more(text, values))):
         return
     also_in: tuple[int, ...] = ()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from soulkeep.nlp.segment import estimated_tokens, sentences, simplified
+from soulkeep.nlp.segment import ends_in_question_mark, estimated_tokens, sentences, simplified
 
 if TYPE_CHECKING:
     from sentencepiece import SentencePieceProcessor
@@ -19,6 +19,10 @@ _BREAKS = (re.compile(r"(?<=[,;:，、：])|(?<= - )"), re.compile(r"(?<=\s)"), 
 class Turn(NamedTuple):
     is_own: bool  # said by whoever says the sentence
     text: str
+
+    @property
+    def is_others_question(self) -> bool:
+        return not self.is_own and ends_in_question_mark(self.text)
 
 
 class Passage(NamedTuple):

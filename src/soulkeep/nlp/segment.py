@@ -93,6 +93,10 @@ def folded(text: str) -> str:
     return lowered if lowered.isascii() else simplified(lowered).replace("’", "'")
 
 
+def ends_in_question_mark(text: str) -> bool:
+    return text.endswith(("?", "？"))
+
+
 def estimated_tokens(text: str) -> int:
     """Roughly what a model would count: a token for four Latin characters, or for one of any other script."""
     wide = (len(text.encode(errors="replace")) - len(text)) // 2

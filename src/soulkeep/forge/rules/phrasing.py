@@ -6,7 +6,7 @@ from soulkeep import words
 from soulkeep.forge.classifier import terms
 from soulkeep.forge.rules.remarks import forms_of, pattern
 from soulkeep.forge.wording import as_sentence
-from soulkeep.nlp.segment import EMOJI, folded
+from soulkeep.nlp.segment import EMOJI, ends_in_question_mark, folded
 from soulkeep.printable import one_line
 
 _LONGEST = 200
@@ -19,7 +19,7 @@ def instruction(remark: str) -> str | None:
         turned, count = re.subn(opening, instead, text, count=1, flags=re.IGNORECASE)
         if count:
             return as_sentence(re.split("[?？]", turned)[0], language)
-    is_plain = not remark.rstrip().endswith(("?", "？")) or text != remark.rstrip("?？ ")
+    is_plain = not ends_in_question_mark(remark.rstrip()) or text != remark.rstrip("?？ ")
     if is_plain and pattern("wording.instruction", language).search(folded(text)):
         return as_sentence(text, language)
     return None
@@ -27,7 +27,7 @@ def instruction(remark: str) -> str | None:
 
 def worded(remark: str) -> str:
     """An instruction, or else the person's own words in quotation marks."""
-    key = "complained" if "complaint" in forms_of(remark) or remark.endswith(("?", "？")) else "quoted"
+    key = "complained" if "complaint" in forms_of(remark) or ends_in_question_mark(remark) else "quoted"
     return instruction(remark) or words.say(
         terms.language_of_cues(remark), f"rule_words.wording.{key}", text=_bare(remark)
     )
