@@ -6,12 +6,13 @@ import json
 import struct
 import zipfile
 import zlib
+from pathlib import Path
 
 import pytest
 
 from soulkeep.errors import SoulError
-from soulkeep.sources import Source
-from soulkeep.sources.exports.cards import PNG, read_card
+from soulkeep.persona.relics.cards import read_card
+from soulkeep.sources.exports.cards import PNG
 
 
 def zipped(files):
@@ -139,22 +140,23 @@ def chunk(kind, data):
 
 
 @pytest.mark.parametrize("kind", [b"tEXt", b"zTXt", b"iTXt"])
-def test_a_card_in_any_text_chunk(kind):
-    card = base64.b64encode(json.dumps({"name": "Old", "first_mes": None, "x": {"y": 1}}).encode())
+def test_a_card_in_any_text_chunk_and_without_padding(read, kind):
+    fields = {"name": "Old", "description": "A sailor", "first_mes": None, "x": {"y": 10}}
+    padded = base64.b64encode(json.dumps(fields).encode())
+    card = padded.rstrip(b"=")
+    assert card != padded
     body = {
         b"tEXt": card,
         b"zTXt": b"\0" + zlib.compress(card),
         b"iTXt": b"\1\0en\0\0" + zlib.compress(card),
     }[kind]
-    found = read_card(Source.of_bytes("c", PNG + chunk(b"IDAT", b"123") + chunk(kind, b"chara\0" + body)))
-    assert (found["spec"], found["name"], found["first_mes"], found["x"]) == (
-        "chara_card_v1",
-        "Old",
-        "",
-        {"y": 1},
-    )
-    with pytest.raises(SoulError, match="no character card"):
-        read_card(Source.of_bytes("c", PNG + chunk(b"IDAT", b"123")))
+    start, end = PNG + chunk(b"IDAT", b"123"), chunk(b"IEND", b"")
+    picture = start + chunk(kind, b"chara\0" + body) + end
+    assert "soul relic import" in read(picture).problems[0].reason
+    assert read_card(picture, Path("c")) == fields
+    with pytest.raises(SoulError) as refusal:
+        read_card(start + end, Path("c"))
+    assert refusal.value.key == "persona.not_a_card"
 
 
 GOOD = {"conversations-000.json": [{"mapping": {"a": node(None, "real")}}]}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from soulkeep.intake.staging import digest
 from soulkeep.sources.bundles import ImportBundle
+from soulkeep.sources.cleaning import readable_name
 from soulkeep.store import Store, read_files
 
 # Raise this when a reader learns to find more, so that every file is read once again.
@@ -41,8 +42,3 @@ class Entry:
 
     def record(self, db: Store, checkpoints: dict[str, str]) -> None:
         read_files.record(db, self.path, self.rules, self.stamp, checkpoints)
-
-
-def readable_name(path: object) -> str:
-    """The name as valid Unicode, which the store needs and a file name need not be."""
-    return str(path).encode(errors="backslashreplace").decode()

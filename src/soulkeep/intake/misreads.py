@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 
 from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.sources import Dropped, Message, Record, Source
-from soulkeep.sources.cleaning import clean
+from soulkeep.sources.cleaning import clean, readable_name
 from soulkeep.sources.times import instant_of
 from soulkeep.store import Store, corrections
 from soulkeep.store.corrections import Stored
@@ -60,7 +60,9 @@ class Misreads:
         self, reader: str, source: Source, opening: list[str], span: list[int]
     ) -> None:
         """Find what another reader made of this file, or what this one stored without its times."""
-        for origin, chats in self._lenient_chats.get(PureWindowsPath(_stored_name(source)).name, {}).items():
+        for origin, chats in self._lenient_chats.get(
+            PureWindowsPath(readable_name(source.name)).name, {}
+        ).items():
             suspects = [
                 stored
                 for chat_id, earlier_reader in chats
@@ -68,7 +70,7 @@ class Misreads:
                 for stored in corrections.messages_of(self._db, chat_id, untimed=earlier_reader == reader)
                 if not span or stored.instant is None or span[0] - _DAY <= stored.instant <= span[1] + _DAY
             ]
-            is_same_file = bool(source.path or source.members) and origin == _stored_name(source)
+            is_same_file = bool(source.path or source.members) and origin == readable_name(source.name)
             if suspects and (_open_alike(opening, suspects) if opening else is_same_file):
                 self.message_ids.update(_found_in(source, suspects))
 
@@ -81,10 +83,6 @@ class Misreads:
                 (chat_id, reader)
             )
         return found
-
-
-def _stored_name(source: Source) -> str:
-    return source.name.encode(errors="backslashreplace").decode()
 
 
 def _open_alike(opening: list[str], suspects: list[Stored]) -> bool:

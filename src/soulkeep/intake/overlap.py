@@ -70,14 +70,12 @@ def find_chat(db: Store, stage: Stage, staged: StagedChat) -> Match | None:
 def _lined_up(db: Store, stage: Stage, staged: StagedChat, chat_id: int) -> Match | None:
     """Compare the two from where their overlap begins, under each way to read their dates."""
     start = stage.span(staged)[0] - REACH_SECONDS
-    everything = (chat_id, -(2**62), 2**62, _COMPARED)
+
     for swaps_stored, swaps_new in ((False, False), (True, False), (False, True)):
         if (swaps_stored and not chats.date_order(db, chat_id)) or (swaps_new and not staged.date_order):
             continue
-        if swaps_stored or swaps_new:
-            stored = [Line(*row) for row in chats.lines(db, *everything)]
-        else:
-            stored = [Line(*row) for row in chats.lines(db, chat_id, start, 2**62, _COMPARED)]
+        since = -(2**62) if swaps_stored or swaps_new else start
+        stored = [Line(*row) for row in chats.lines(db, chat_id, since, 2**62, _COMPARED)]
         stored = _swapped(stored) if swaps_stored else stored
         if not stored:
             continue

@@ -8,20 +8,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from soulkeep.errors import SoulError
-from soulkeep.intake.file_log import readable_name
 from soulkeep.intake.forgotten import drop_by_speaker
 from soulkeep.intake.outcome import Refused
 from soulkeep.intake.staging import Stage
 from soulkeep.sources import Hints, Record, Source
 from soulkeep.sources.bundles import Contents, ImportBundle, open_bundle, open_source
+from soulkeep.sources.cleaning import readable_name
 from soulkeep.sources.refusals import why_unrecognised
 from soulkeep.sources.registry import installed
 from soulkeep.sources.spool import Spool
 
 # A file whose messages were all left out for one of these reasons was still understood.
 _UNDERSTOOD = ("forgotten", "expired", "persona", "own_output", "scripted", "copy")
-
-Opener = Callable[[Hints, ExitStack], Contents]
 
 
 @dataclass(frozen=True)
@@ -32,25 +30,20 @@ class Pasted:
     name: str = "stdin"
 
 
-def bundle_opener(bundle: ImportBundle) -> Opener:
-    def opener(hints: Hints, stack: ExitStack) -> Contents:
-        contents = open_bundle(bundle, hints, stack)
-        if not contents.chats:
-            raise why_unrecognised(Source.of_file(bundle.files[0], hints))
-        return contents
-
-    return opener
+def name_of(given: ImportBundle | Pasted) -> str:
+    return given.name if isinstance(given, Pasted) else readable_name(given.path)
 
 
-def pasted_opener(pasted: Pasted) -> Opener:
-    def opener(hints: Hints, stack: ExitStack) -> Contents:
-        source = Source.of_bytes(pasted.name, pasted.data, hints)
+def contents_of(given: ImportBundle | Pasted, hints: Hints, stack: ExitStack) -> Contents:
+    """Raises the reason, if no reader takes any of it."""
+    if isinstance(given, Pasted):
+        source = Source.of_bytes(given.name, given.data, hints)
         contents = open_source(source, stack)
-        if not contents.chats:
-            raise why_unrecognised(source)
-        return contents
-
-    return opener
+    else:
+        source, contents = Source.of_file(given.files[0], hints), open_bundle(given, hints, stack)
+    if not contents.chats:
+        raise why_unrecognised(source)
+    return contents
 
 
 @contextmanager

@@ -11,23 +11,16 @@ from soulkeep.errors import SoulError
 from soulkeep.home import Home
 from soulkeep.intake import owner
 from soulkeep.intake.expiry import EXPIRED_BEFORE, oldest_day_learned
-from soulkeep.intake.file_log import Entry, readable_name
+from soulkeep.intake.file_log import Entry
 from soulkeep.intake.options import Asker, Options, nobody_to_ask
 from soulkeep.intake.outcome import FileProblem, FoundHost, Outcome, Refused, Speaker, Written
 from soulkeep.intake.overlap import find_chat
-from soulkeep.intake.parsing import (
-    Opener,
-    Pasted,
-    bundle_opener,
-    file_errors,
-    fill,
-    is_empty,
-    pasted_opener,
-)
+from soulkeep.intake.parsing import Pasted, contents_of, file_errors, fill, is_empty, name_of
 from soulkeep.intake.staging import Stage, StagedChat
 from soulkeep.intake.writing import write
 from soulkeep.sources import Hints, Question, Unanswered
 from soulkeep.sources.bundles import ImportBundle, bundles, host_bundles
+from soulkeep.sources.cleaning import readable_name
 from soulkeep.sources.refusals import NEVER_A_CHAT
 from soulkeep.sources.registry import installed
 from soulkeep.sources.spool import Spool
@@ -118,9 +111,12 @@ class Intake:
     def speakers(self, given: Path | Pasted) -> list[Speaker]:
         """Who speaks in the input, most talkative first. Nothing is stored; a refusal is raised."""
         counts: Counter[tuple[str, str | None, bool]] = Counter()
-        for name, opener in self._openers(given):
-            with self._problems_noted(name), self._staged(name, opener, self._hints, {}) as stage:
-                owner.settle(stage, name, self._hunch(alone=True), partial(self._stored_owner, stage), None)
+        found = [given] if isinstance(given, Pasted) else bundles(given, self._hints, self._note_walk_error)
+        for item in found:
+            with self._problems_noted(name := name_of(item)), self._staged(item, self._hints, {}) as stage:
+                owner.settle(
+                    stage, name, self._owner_hints(alone=True), partial(self._stored_owner, stage), None
+                )
                 owners = {number for chat in stage.chats.values() for number in chat.owners}
                 for person in stage.people:
                     counts[person.name, person.id, person.number in owners] += person.messages
@@ -128,18 +124,11 @@ class Intake:
             raise self.errors[0] if self.errors else SoulError("sources.nothing_found", path=given)
         return [Speaker(name, sender, count, mine) for (name, sender, mine), count in counts.most_common()]
 
-    def _openers(self, given: Path | Pasted) -> Iterator[tuple[str, Opener]]:
-        if isinstance(given, Pasted):
-            yield given.name, pasted_opener(given)
-        else:
-            for bundle in bundles(given, self._hints, self._note_walk_error):
-                yield readable_name(bundle.path), bundle_opener(bundle)
-
     def _take(self, given: Path | Pasted, hints: Hints) -> bool:
         options = self._options
         if isinstance(given, Pasted):
             with self._problems_noted(given.name):
-                return self._import(given.name, pasted_opener(given), hints, None, alone=True)
+                return self._import(given, hints, None, alone=True)
             return False
         with self._problems_noted(given):
             with file_errors(given):
@@ -169,28 +158,29 @@ class Intake:
                 if not alone:
                     self._report("files", number, len(found))
                 try:
-                    name = readable_name(bundle.path)
-                    readable |= self._import(name, bundle_opener(bundle), hints, entry, alone=alone)
+                    readable |= self._import(bundle, hints, entry, alone=alone)
                 except SoulError as error:
                     if alone or error.key not in NEVER_A_CHAT:
                         raise
                     self.outcome.other_files += 1
         return readable
 
-    def _import(self, name: str, opener: Opener, hints: Hints, entry: Entry | None, *, alone: bool) -> bool:
+    def _import(
+        self, given: ImportBundle | Pasted, hints: Hints, entry: Entry | None, *, alone: bool
+    ) -> bool:
         """False for a host's file that holds nothing, which is no fault unless it was named alone."""
-        db, options = self._home.db, self._options
+        db, options, name = self._home.db, self._options, name_of(given)
         if not options.owner_needed:
             entry = None  # a later, ordinary import must still ask whose chat it is
         self._answers = {}
         checkpoints = entry.checkpoints(db) if entry else {}
-        with self._dated(name, opener, hints, checkpoints, alone=alone) as stage:
+        with self._dated(given, hints, checkpoints, alone=alone) as stage:
             gave_nothing = is_empty(stage) and not checkpoints
             if gave_nothing and alone and not stage.misreads.message_ids:
                 raise Refused(name, stage.problems)
             ask = self._answer if options.owner_needed else None
-            hunch = self._hunch(alone=alone)
-            owner.settle(stage, name, hunch, partial(self._stored_owner, stage), ask)
+            owner_hints = self._owner_hints(alone=alone)
+            owner.settle(stage, name, owner_hints, partial(self._stored_owner, stage), ask)
             host_owners = self._host_owners(stage)
             total, done = stage.read.total(), 0
 
@@ -202,23 +192,23 @@ class Intake:
             with db.transaction():
                 newest = progress.newest_message(db)
                 written = write(db, stage, advance)
-                owner.remember(db, [*hunch.answers, *host_owners])
+                owner.remember(db, [*owner_hints.answers, *host_owners])
                 written.relabelled += owner.claim_in_hosts(db, host_owners, installed().hosts)
                 if written.new and (expired := db.get(EXPIRED_BEFORE)):
                     rates.drop_erased_counts(db, expired, newest)
                 if entry:
                     entry.record(db, stage.checkpoints)
             self._count(name, stage, written)
-            for taken in dict.fromkeys(hunch.taken):
+            for taken in dict.fromkeys(owner_hints.taken):
                 self.outcome.notes.append(self._home.say("learn.took_you_for", name=taken, path=name))
             return not gave_nothing or bool(written.corrected)
 
     @contextmanager
     def _dated(
-        self, name: str, opener: Opener, hints: Hints, checkpoints: dict[str, str], *, alone: bool
+        self, given: ImportBundle | Pasted, hints: Hints, checkpoints: dict[str, str], *, alone: bool
     ) -> Iterator[Stage]:
         """Staged under the right date orders. A stored chat keeps its own, unless this corrects it."""
-        with self._staged(name, opener, hints, checkpoints) as stage:
+        with self._staged(given, hints, checkpoints) as stage:
             orders = {}
             for chat in stage.chats.values():
                 if chat.date_order and (order := self._right_order(stage, chat, alone)) != chat.date_order:
@@ -227,7 +217,7 @@ class Intake:
                 yield stage
                 return
         settled = {chat.file: chat.date_order for chat in stage.chats.values() if chat.date_order} | orders
-        with self._staged(name, opener, hints, checkpoints, settled) as stage:
+        with self._staged(given, hints, checkpoints, settled) as stage:
             yield stage
 
     def _right_order(self, stage: Stage, chat: StagedChat, alone: bool) -> str:
@@ -240,7 +230,7 @@ class Intake:
             return order if not match.swapped or is_corrected else "mdy" if order == "dmy" else "dmy"
         return self._ask(self._guessed[chat.file]) if chat.file in self._guessed else order
 
-    def _hunch(self, *, alone: bool) -> owner.OwnerHints:
+    def _owner_hints(self, *, alone: bool) -> owner.OwnerHints:
         return owner.OwnerHints(
             self._options.me, self._known_names(), self._known_names(owner.HOSTS_SETTING), alone
         )
@@ -252,16 +242,15 @@ class Intake:
     @contextmanager
     def _staged(
         self,
-        name: str,
-        opener: Opener,
+        given: ImportBundle | Pasted,
         hints: Hints,
         checkpoints: dict[str, str],
         orders: dict[str, str] | None = None,
     ) -> Iterator[Stage]:
-        self._guessed = {}
+        self._guessed, name = {}, name_of(given)
         with ExitStack() as stack:
             with file_errors(name):
-                contents = opener(hints, stack)
+                contents = contents_of(given, hints, stack)
             for _, source in contents.chats if orders else ():
                 source.hints = replace(source.hints, date_order=(orders or {}).get(source.name))
             size = sum(source.size for _, source in contents.chats)

@@ -6,7 +6,7 @@ So a refused file changes nothing, memory stays flat, and other processes wait o
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from hashlib import blake2b
 from itertools import islice
 from typing import Any, NamedTuple
@@ -31,6 +31,7 @@ from soulkeep.sources import (
     limits,
 )
 from soulkeep.sources.cleaning import clean
+from soulkeep.sources.times import instant_of
 from soulkeep.store.markers import Markers, minute_of
 from soulkeep.store.staging import StagedRows
 
@@ -39,8 +40,6 @@ CONTENT_BYTES = 10
 _BATCH_ROWS = 2000
 _BATCH_CHARACTERS = 4 * limits.MEGABYTE
 _IN_MEMORY_BYTES = 24 * limits.MEGABYTE
-_EPOCH = datetime(1970, 1, 1)
-_SECOND = timedelta(seconds=1)
 
 
 class Row(NamedTuple):
@@ -154,9 +153,9 @@ class Stage:
             self.read[chat.reader] -= not row.retracted
             self.people[row.person].messages -= not row.retracted
 
-    def rows(self, chat: StagedChat, start: int = -(2**62), end: int = 2**62) -> Iterator[Row]:
+    def rows(self, chat: StagedChat, start: int = -(2**62)) -> Iterator[Row]:
         """In time order; ties, and messages with no time, keep the file's order."""
-        return map(Row._make, self._rows.between(chat.number, start, end))
+        return map(Row._make, self._rows.between(chat.number, start, 2**62))
 
     def count_between(self, chat: StagedChat, start: int, end: int) -> int:
         return self._rows.count_between(chat.number, start, end)
@@ -232,19 +231,14 @@ class Stage:
     def _times(self, moment: datetime | None) -> tuple[str | None, int | None, str | None, int | None]:
         if moment is None:
             return None, None, None, None
-        local = wall = moment
+        local = moment
         if moment.tzinfo:
             try:
                 local, moment = moment.astimezone(self._home.zone), moment.astimezone(UTC)
             except OverflowError:  # year 1 or 9999: an app's way to say that it has no time
                 return None, None, None, None
-            wall = moment.replace(tzinfo=None)
-        return (
-            moment.isoformat("T", "seconds"),
-            (wall - _EPOCH) // _SECOND,
-            local.date().isoformat(),
-            local.hour,
-        )
+
+        return moment.isoformat("T", "seconds"), instant_of(moment), local.date().isoformat(), local.hour
 
     def _person(self, message: Message, in_host: bool, instant: int) -> Person:
         key = (message.sender_id, None if message.sender_id else message.speaker, message.mine)

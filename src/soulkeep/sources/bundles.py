@@ -158,9 +158,9 @@ def open_bundle(bundle: ImportBundle, hints: Hints, stack: ExitStack) -> Content
     return contents
 
 
-def open_source(source: Source, stack: ExitStack, depth: int = 0) -> Contents:
+def open_source(source: Source, stack: ExitStack) -> Contents:
     if is_zip(source):
-        return _open_zip(source, stack, depth + 1)
+        return _open_zip(source, stack, 1)
     reader = installed().recognise(source)
     return Contents([(reader, source)]) if reader else Contents(other_files=1)
 

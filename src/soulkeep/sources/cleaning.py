@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from soulkeep.sources.records import Dropped
 from soulkeep.words import table
 
 _MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\x00\x1a]")
@@ -14,6 +15,11 @@ def clean(text: str) -> str:
         text = _MARKS.sub("", text.replace("\r\n", "\n"))
         text = _HALF_CHARACTER.sub("\ufffd", text)
     return text.strip()
+
+
+def readable_name(path: object) -> str:
+    """The name as valid Unicode, which the store needs and a file name need not be."""
+    return str(path).encode(errors="backslashreplace").decode()
 
 
 @cache
@@ -36,3 +42,7 @@ def notice(app: str, text: str) -> str | None:
     """The reason to drop a body that the app wrote. Notices match whole."""
     found = _notices(app).fullmatch(text)
     return found.lastgroup if found else None
+
+
+def dropped(app: str, text: str) -> Dropped | None:
+    return Dropped(reason) if (reason := notice(app, text)) else None

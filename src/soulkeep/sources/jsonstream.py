@@ -218,6 +218,14 @@ def json_lines(source: Source, encoding: str | None = None) -> Iterator[tuple[in
         yield Problem(source.error("more_bad_lines", count=bad - _REPORTED_LINES))
 
 
+def parsed(text: str) -> object:
+    """None if the text is not JSON."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
 def mapping(value: object) -> Json:
     return value if isinstance(value, dict) else {}
 
@@ -249,3 +257,8 @@ def text_blocks(content: object, separator: str = "\n") -> str:
         for block in content
     )
     return separator.join(text for text in texts if text)
+
+
+def joined_pieces(pieces: list[Any]) -> str:
+    """The styled pieces of one text, each a string or an object with `text`."""
+    return "".join(string(piece.get("text") if isinstance(piece, dict) else piece) for piece in pieces)

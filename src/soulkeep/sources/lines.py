@@ -51,15 +51,15 @@ class Lookahead:
         return [next(self) for _ in range(count)]
 
 
-def blocks(lines: Iterable[str], opening: Callable[[str], T | None]) -> Iterator[tuple[T, list[str]]]:
-    """What `opening` makes of each line that opens a block, with the lines that continue it."""
-    block: tuple[T, list[str]] | None = None
-    for line in lines:
+def blocks(lines: Iterable[str], opening: Callable[[str], T | None]) -> Iterator[tuple[int, T, list[str]]]:
+    """For each line that opens a block: its number, what `opening` made of it, and the lines that follow."""
+    block: tuple[int, T, list[str]] | None = None
+    for number, line in enumerate(lines, 1):
         if found := opening(line):
             if block:
                 yield block
-            block = (found, [])
+            block = (number, found, [])
         elif block:
-            block[1].append(line)
+            block[2].append(line)
     if block:
         yield block

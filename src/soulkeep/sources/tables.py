@@ -9,7 +9,7 @@ from itertools import chain, islice, repeat
 
 from soulkeep.sources import limits
 from soulkeep.sources.source import Source
-from soulkeep.sources.times import Calendar, read_date, split_stamp
+from soulkeep.sources.times import Calendar, date_in
 
 DELIMITERS = ",;\t|"
 
@@ -55,9 +55,7 @@ class Table:
 
     def calendar(self, source: Source, name: str) -> Calendar:
         """For the times in this column."""
-        return Calendar(
-            source, lambda: (read_date(split_stamp(row[name])[0]) for row in self.named_rows(source))
-        )
+        return Calendar(source, lambda: (date_in(row[name]) for row in self.named_rows(source)))
 
     def rows(self, source: Source) -> Iterator[tuple[int, list[str]]]:
         """Each row that holds something, with the line that it starts on."""

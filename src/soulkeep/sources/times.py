@@ -22,7 +22,7 @@ _WORD = re.compile(r"[^\W\d]+")
 _DIGITS = re.compile(r"\d+")
 
 
-def from_epoch(number: float) -> datetime:
+def _from_epoch(number: float) -> datetime:
     while number > 1e11:  # milliseconds, or finer
         number /= 1000
     return _EPOCH + timedelta(seconds=int(number))
@@ -43,7 +43,7 @@ def machine_time(value: object) -> datetime | None:
                 return moment.replace(microsecond=0) if moment.microsecond else moment
             value = float(value.replace(",", "."))
         if isinstance(value, int | float) and not isinstance(value, bool) and value > 0:
-            return from_epoch(min(value, 1e20))
+            return _from_epoch(min(value, 1e20))
     except (ValueError, OverflowError):
         pass
     return None
@@ -146,6 +146,10 @@ def read_long_date(text: str) -> date:
     return printed.dmy
 
 
+def date_in(stamp: str) -> PrintedDate | None:
+    return read_date(split_stamp(stamp)[0])
+
+
 class Calendar:
     """Reads the dates of one file. At the first that could go either way, it surveys them all."""
 
@@ -171,7 +175,7 @@ class Calendar:
         if value is None:
             return None
         if isinstance(value, int | float) and _FIRST_EPOCH <= value < _LAST_EPOCH:
-            return from_epoch(value)
+            return _from_epoch(value)
         text = str(value).strip().lstrip("'")
         if _NUMBER.fullmatch(text):
             return _from_number(text)
@@ -217,7 +221,7 @@ class Calendar:
 def stamped(source: Source, record: Record, stamp: object, calendar: Calendar | None = None) -> Record:
     """A message with this time, or the problem with the time. Other records pass through."""
     if isinstance(record, Message):
-        alone = Calendar(source, lambda: [read_date(split_stamp(str(stamp))[0])])
+        alone = Calendar(source, lambda: [date_in(str(stamp))])
         try:
             record.time = (calendar or alone).moment(stamp)
         except (ValueError, OverflowError):
@@ -258,4 +262,4 @@ def _from_number(text: str) -> datetime:
     rounded = re.fullmatch(r"\d[.,]?\d{0,7}[eE].*", text)  # a spreadsheet has cut it to a few digits
     if rounded or not _FIRST_EPOCH <= number < 1e20:
         raise ValueError(text)
-    return from_epoch(number)
+    return _from_epoch(number)

@@ -76,19 +76,19 @@ def as_png(persona: Persona, version: int, picture: bytes | None, db: Store | No
 
 def read_card(content: bytes, path: Path) -> dict[str, Any]:
     """A card's fields."""
-    if content.startswith(png.SIGNATURE):
-        try:
-            texts = png.texts(content)
-            content = base64.b64decode(texts.get(b"ccv3") or texts[b"chara"])
-        except (ValueError, KeyError, zlib.error):
-            raise SoulError("persona.not_a_card", path=path) from None
     try:
+        if content.startswith(png.SIGNATURE):
+            texts = png.texts(content)
+            # Some editors leave the padding off.
+            content = base64.b64decode((texts.get(b"ccv3") or texts[b"chara"]) + b"==")
         card = json_object(decoded(content), path)
-    except SoulError:
-        raise SoulError("persona.not_a_card", path=path) from None
+    except (ValueError, KeyError, zlib.error, SoulError):
+        card = {}
     data: dict[str, Any] = dig(card, "data", kind=dict) or card
     if not dig(data, "name").strip() or not any(dig(data, name) for name in _EDITABLE[1:]):
         raise SoulError("persona.not_a_card", path=path)
+    if greeting := dig(data, "alternate_greetings"):  # a lone one may be saved without its list
+        data["alternate_greetings"] = [greeting]
     return data
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _TEXT = (b"tEXt", b"zTXt", b"iTXt")
 _LARGEST_TEXT = 20_000_000
+_WIDTH, _HEIGHT = 400, 600
 
 
 def chunks(content: bytes) -> Iterator[tuple[bytes, bytes]]:
@@ -38,12 +39,12 @@ def with_texts(picture: bytes, added: dict[bytes, bytes]) -> bytes:
     return _written([*kept[:-1], *((b"tEXt", key + b"\0" + text) for key, text in added.items()), kept[-1]])
 
 
-def plain_picture(seed: str, width: int = 400, height: int = 600) -> bytes:
+def plain_picture(seed: str) -> bytes:
     """One muted colour, chosen by the seed."""
     colour = bytes(96 + byte % 96 for byte in zlib.crc32(seed.encode()).to_bytes(4)[:3])
-    header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
+    header = struct.pack(">IIBBBBB", _WIDTH, _HEIGHT, 8, 2, 0, 0, 0)
     return _written(
-        [(b"IHDR", header), (b"IDAT", zlib.compress((b"\0" + colour * width) * height)), (b"IEND", b"")]
+        [(b"IHDR", header), (b"IDAT", zlib.compress((b"\0" + colour * _WIDTH) * _HEIGHT)), (b"IEND", b"")]
     )
 
 

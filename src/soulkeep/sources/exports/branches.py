@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Mapping
 
+from soulkeep.sources.jsonstream import Json, mapping, string
+from soulkeep.sources.times import sortable
+
 
 def branch(parents: Mapping[str, str], leaf: str) -> list[str]:
     """From the root down to this leaf. A cycle ends the walk."""
@@ -20,3 +23,15 @@ def newest_leaf(parents: Mapping[str, str], written: Callable[[str], float]) -> 
 
     inner = set(parents.values())
     return max((name for name in reversed(list(parents)) if name not in inner), key=latest, default="")
+
+
+def current_messages(conversation: Json, time_field: str) -> tuple[dict[str, Json], int]:
+    """Of a `mapping` of nodes: the current branch's messages by node, and how many were abandoned."""
+    nodes = {name: mapping(node) for name, node in mapping(conversation.get("mapping")).items()}
+    parents = {name: string(node.get("parent")) for name, node in nodes.items()}
+    messages = {name: mapping(node.get("message")) for name, node in nodes.items()}
+    leaf = string(conversation.get("current_node"))
+    if leaf not in nodes:
+        leaf = newest_leaf(parents, lambda name: sortable(messages[name].get(time_field)))
+    current = {name: messages[name] for name in branch(parents, leaf) if messages[name]}
+    return current, sum(map(bool, messages.values())) - len(current)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from soulkeep.sources import ASSISTANT, USER, Chat, Dropped, Message, Record, Source
 from soulkeep.sources.cleaning import clean
-from soulkeep.sources.exports.branches import branch, newest_leaf
+from soulkeep.sources.exports.branches import current_messages
 from soulkeep.sources.jsonstream import Json, mapping, open_json, sequence, string
-from soulkeep.sources.times import machine_time, sortable
+from soulkeep.sources.times import machine_time
 
 TITLE = "ChatGPT"
 PRIORITY = 20
@@ -30,22 +30,10 @@ def read(source: Source) -> Iterator[Record]:
 def _conversation(conversation: Json) -> Iterator[Record]:
     key = string(conversation.get("conversation_id") or conversation.get("id")) or None
     chat = Chat(key, string(conversation.get("title")) or TITLE)
-    nodes = {name: mapping(node) for name, node in mapping(conversation.get("mapping")).items()}
-    parents = {name: string(node.get("parent")) for name, node in nodes.items()}
-    leaf = string(conversation.get("current_node"))
-    if leaf not in nodes:
-        leaf = newest_leaf(
-            parents, lambda name: sortable(mapping(nodes[name].get("message")).get("create_time"))
-        )
-    current = branch(parents, leaf)
-    for name in nodes.keys() - set(current):
-        if nodes[name].get("message"):
-            yield Dropped("abandoned")
+    current, abandoned = current_messages(conversation, "create_time")
+    yield from [Dropped("abandoned")] * abandoned
     time = machine_time(conversation.get("create_time"))
-    for name in current:
-        message = mapping(nodes[name].get("message"))
-        if not message:
-            continue
+    for name, message in current.items():
         role, content = mapping(message.get("author")).get("role"), mapping(message.get("content"))
         if (
             role not in (USER, ASSISTANT)

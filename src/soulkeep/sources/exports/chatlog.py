@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from soulkeep.sources import Chat, Dropped, Message, Problem, Record, Source
-from soulkeep.sources.cleaning import clean, notice, pattern
+from soulkeep.sources.cleaning import clean, dropped, pattern
 from soulkeep.sources.exports.wechat_table import REASONS
 from soulkeep.sources.jsonstream import Json, documents, is_true, string
 from soulkeep.sources.lines import blocks, opening_lines
@@ -81,7 +81,7 @@ def _is_text(source: Source) -> bool:
 
 def _read_text(source: Source, chats: dict[str, Chat]) -> Iterator[Record]:
     lacks_years = False
-    for found, body in blocks(source.lines(), _HEADER.fullmatch):
+    for _, found, body in blocks(source.lines(), _HEADER.fullmatch):
         chat = _chat(chats, found["room"] or "", found["room_name"] or found["room"] or source.stem)
         sender = found["id"] or found["bare"]
         mine = bool(pattern("chatlog", "me").fullmatch(sender))
@@ -98,5 +98,4 @@ def _typed(message: Message) -> Record:
     if pattern("chatlog", "system").fullmatch(message.sender_id or ""):
         return Dropped("system")
     message.text = clean(pattern("chatlog", "quote").sub("", message.text))
-    reason = notice("chatlog", message.text) or notice("weflow", message.text)
-    return Dropped(reason) if reason else message
+    return dropped("chatlog", message.text) or dropped("weflow", message.text) or message

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from soulkeep.sources import ASSISTANT, USER, Chat, Dropped, Message, Record, Source
 from soulkeep.sources.cleaning import pattern
-from soulkeep.sources.exports.branches import branch, newest_leaf
+from soulkeep.sources.exports.branches import current_messages
 from soulkeep.sources.jsonstream import Json, documents, mapping, sequence, string
 from soulkeep.sources.times import machine_time, sortable
 
@@ -26,23 +26,20 @@ def read(source: Source) -> Iterator[Record]:
 
 def _conversation(conversation: Json) -> Iterator[Record]:
     chat = Chat(string(conversation.get("id")) or None, string(conversation.get("title")) or TITLE)
-    nodes = {name: mapping(node) for name, node in mapping(conversation.get("mapping")).items()}
-    messages = {name: mapping(node.get("message")) for name, node in nodes.items()}
-    parents = {name: string(node.get("parent")) for name, node in nodes.items()}
-    current = branch(parents, newest_leaf(parents, lambda name: sortable(messages[name].get("inserted_at"))))
-    yield from (Dropped("abandoned") for name in nodes.keys() - set(current) if messages[name])
+    current, abandoned = current_messages(conversation, "inserted_at")
+    yield from [Dropped("abandoned")] * abandoned
     time = machine_time(conversation.get("inserted_at"))
-    for name in current:
-        fragments = [mapping(fragment) for fragment in sequence(messages[name].get("fragments"))]
+    for name, message in current.items():
+        fragments = [mapping(fragment) for fragment in sequence(message.get("fragments"))]
         spoken = [fragment for fragment in fragments if string(fragment.get("type")).upper() in _SPEAKERS]
         if not spoken:
-            yield from [Dropped("hidden")] if messages[name] else []
+            yield Dropped("hidden")
             continue
         speaker = _SPEAKERS[spoken[0]["type"].upper()]
         text = "\n\n".join(string(fragment.get("content")) for fragment in spoken)
         if speaker == ASSISTANT:
             text = pattern("deepseek", "citation").sub("", text)
         # A reply may be stamped a moment before its prompt.
-        own_time = machine_time(messages[name].get("inserted_at")) or time
+        own_time = machine_time(message.get("inserted_at")) or time
         time = max(own_time, time, key=sortable) if speaker == ASSISTANT else own_time
         yield Message(chat, speaker, text, time, name, mine=speaker == USER)

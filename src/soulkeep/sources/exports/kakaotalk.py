@@ -53,7 +53,7 @@ def read(source: Source) -> Iterator[Record]:
     opening = _on_a_phone if first.day else _on_the_desktop
     days = (read_date(found.day) for found in map(opening, source.lines()) if found)
     calendar, day = Calendar(source, lambda: days), ""
-    for found, more in blocks(source.lines(), opening):
+    for _, found, more in blocks(source.lines(), opening):
         day = found.day or day
         if found.name:
             text = "\n".join([found.text, *more]).rstrip()

@@ -70,13 +70,8 @@ def _record(source: Source, chat: Chat, row: Json, users: dict[str, Json]) -> Re
         text = string(mapping(mapping(row.get("file")).get("initial_comment")).get("comment"))
     text = _typed(text, users)
     if not text.strip():
-        return Dropped(
-            "media"
-            if row.get("files") or row.get("file")
-            else "forwarded"
-            if row.get("attachments")
-            else "empty"
-        )
+        has_files = row.get("files") or row.get("file")
+        return Dropped("media" if has_files else "forwarded" if row.get("attachments") else "empty")
     speaker = _name(user) or _name(mapping(row.get("user_profile"))) or sender
     stamp = string(row.get("ts"))
     return stamped(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from soulkeep.sources import Chat, Dropped, Message, Owner, Record, Source
-from soulkeep.sources.jsonstream import Json, JsonStream, mapping, open_json, sequence, string
+from soulkeep.sources.jsonstream import Json, JsonStream, joined_pieces, mapping, open_json, sequence, string
 from soulkeep.sources.times import machine_time
 
 TITLE = "Telegram"
@@ -62,8 +62,7 @@ def _record(chat: Chat, message: Json, is_with_bot: bool) -> Record:
         return Dropped("forwarded")
     if message.get("via_bot") or (is_with_bot and sender.removeprefix("user") == chat.key):
         return Dropped("bot")
-    pieces = sequence(message.get("text")) or [message.get("text")]
-    text = "".join(string(piece.get("text") if isinstance(piece, dict) else piece) for piece in pieces)
+    text = joined_pieces(sequence(message.get("text")) or [message.get("text")])
     if not text.strip():
         kind = next((reason for key, reason in _MEDIA.items() if key in message), "empty")
         return Dropped("voice" if message.get("media_type") == "voice_message" else kind)

@@ -7,7 +7,7 @@ from datetime import datetime
 from soulkeep.sources import Chat, Dropped, Message, Problem, Question, Record, Source
 from soulkeep.sources.cleaning import pattern
 from soulkeep.sources.tables import Table, find_table, whole_number
-from soulkeep.sources.times import Calendar, read_date, split_stamp
+from soulkeep.sources.times import Calendar, date_in
 from soulkeep.words import table as word_table
 
 TITLE = "WeChat"
@@ -32,9 +32,7 @@ def read(source: Source) -> Iterator[Record]:
     def rows() -> Iterator[tuple[int, Row]]:
         return ((line, dict(zip(names, cells, strict=False))) for line, cells in table.rows(source))
 
-    calendar = Calendar(
-        source, lambda: (read_date(split_stamp(row.get(local_time, ""))[0]) for _, row in rows())
-    )
+    calendar = Calendar(source, lambda: (date_in(row.get(local_time, "")) for _, row in rows()))
     unnamed = _ask_names(source) if is_older and not {"remark", "nickname"} & set(names) else ("", "")
     chats: dict[str, Chat] = {}
     for line, row in rows():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from soulkeep.sources import Chat, Dropped, Message, Record, Source
-from soulkeep.sources.cleaning import clean, notice, pattern
+from soulkeep.sources.cleaning import clean, dropped, pattern
 from soulkeep.sources.exports.headed import entries, header, is_spaced
 from soulkeep.sources.lines import opening_lines
 
@@ -30,5 +30,4 @@ def read(source: Source) -> Iterator[Record]:
             yield Dropped("media")
         else:
             text = clean(pattern("wechat", "quote").split(body, 1)[0])
-            reason = notice("wechat", text)
-            yield Dropped(reason) if reason else Message(chat, entry.name, text, entry.time)
+            yield dropped("wechat", text) or Message(chat, entry.name, text, entry.time)

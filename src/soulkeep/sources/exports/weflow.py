@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from soulkeep.sources import Chat, Dropped, Message, Record, Source
-from soulkeep.sources.cleaning import clean, notice, pattern
+from soulkeep.sources.cleaning import clean, dropped, pattern
 from soulkeep.sources.exports.headed import entries, header, is_spaced
 from soulkeep.sources.jsonstream import Json, fields_of, is_true, mapping, rows_under, sequence, string
 from soulkeep.sources.lines import opening_lines
@@ -37,10 +37,9 @@ def without_quotation(message: Message) -> Message:
     return message
 
 
-def typed(message: Message) -> Record:
+def _typed(message: Message) -> Record:
     """For layouts in which only the text shows what kind of message it is."""
-    reason = notice("weflow", clean(without_quotation(message).text))
-    return Dropped(reason) if reason else message
+    return dropped("weflow", clean(without_quotation(message).text)) or message
 
 
 def _is_json(source: Source) -> bool:
@@ -70,7 +69,7 @@ def _json_record(source: Source, chat: Chat, row: Json, sender: Json) -> Record:
     speaker = string(row.get("senderDisplayName") or sender.get("displayName")) or (ME if mine else sender_id)
     name = string(row.get("platformMessageId")) or None
     message = Message(chat, speaker or chat.title, text, None, name, sender_id or None, mine)
-    record = without_quotation(message) if kind == words["typed"][0] else typed(message)
+    record = without_quotation(message) if kind == words["typed"][0] else _typed(message)
     return stamped(source, record, row.get("createTime"))
 
 
@@ -88,7 +87,7 @@ def _read_table(source: Source, table: Table) -> Iterator[Record]:
         mine = is_true(row["issender"])
         speaker = row["talker"].strip() or (ME if mine else chat.title)
         message = Message(chat, speaker, row["msg"], id=whole_number(row.get("msgsvrid")) or None, mine=mine)
-        yield stamped(source, typed(message), row["createtime"], calendar)
+        yield stamped(source, _typed(message), row["createtime"], calendar)
 
 
 def _is_text(source: Source) -> bool:
@@ -101,4 +100,4 @@ def _read_text(source: Source) -> Iterator[Record]:
     for entry in entries(source.lines(), is_spaced(source)):
         name = found[1] if (found := pattern("weflow", "name").fullmatch(entry.name)) else entry.name
         mine = name == word_table("any", "notices")["weflow"]["me"] or None
-        yield typed(Message(chat, name, "\n".join(entry.body), entry.time, mine=mine))
+        yield _typed(Message(chat, name, "\n".join(entry.body), entry.time, mine=mine))

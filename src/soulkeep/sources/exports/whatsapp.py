@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import PurePath
 from typing import NamedTuple
 
 from soulkeep.sources import Chat, Dropped, Message, Problem, Record, Source
-from soulkeep.sources.cleaning import clean, notice, pattern
-from soulkeep.sources.lines import opening_lines
+from soulkeep.sources.cleaning import clean, dropped, pattern
+from soulkeep.sources.lines import blocks, opening_lines
 from soulkeep.sources.times import Calendar, clock_pattern, read_clock, read_date
 
 TITLE = "WhatsApp"
@@ -63,7 +63,7 @@ def read(source: Source) -> Iterator[Record]:
     peer = next((found[1] for found in named if found), None)
     chat = Chat(title=peer or (TITLE if source.stem == "_chat" else source.stem), peer=peer)
     is_marked = style.is_ios and _APP_MARK in source.head  # an editor may have stripped the marks
-    for number, stamp, more in _entries(source, style):
+    for number, stamp, more in blocks(source.lines(), partial(_stamp_in, style)):
         name, first = _name_and_text(stamp.rest) or ("", "")
         # A colon inside an open quotation is part of a group's new name.
         if not name or (not is_marked and len(_QUOTES.findall(name)) % 2):
@@ -110,7 +110,7 @@ def _marked_text(body: str) -> str | Dropped:
         return Dropped("voice")
     if clean(text) or pattern("whatsapp", "ios_media").search(written_by_app):
         return Dropped("media")
-    return Dropped(notice("whatsapp", clean(written_by_app)) or "system")
+    return dropped("whatsapp", clean(written_by_app)) or Dropped("system")
 
 
 def _names_a_document(text: str, written_by_app: str) -> bool:
@@ -127,27 +127,11 @@ def _unmarked_text(body: str) -> str | Dropped:
     first, _, caption = text.partition("\n")
     if pattern("whatsapp", "attachment").fullmatch(first.strip()):
         return caption.strip() or Dropped("voice" if pattern("whatsapp", "voice").search(first) else "media")
-    reason = notice("whatsapp", text)
-    return Dropped(reason) if reason else text
+    return dropped("whatsapp", text) or text
 
 
 def _name(printed: str) -> str:
     return clean(printed).translate(_NAME_SPACES).removeprefix("~").strip() or clean(printed)
-
-
-def _entries(source: Source, style: _Style) -> Iterator[tuple[int, _Stamp, list[str]]]:
-    """Each stamped line, with its number and the lines that continue it."""
-    entry: tuple[int, _Stamp, list[str]] | None = None
-    for number, line in enumerate(source.lines(), 1):
-        stamp = _stamp(line)
-        if stamp and stamp.style == style:
-            if entry:
-                yield entry
-            entry = (number, stamp, [])
-        elif entry:
-            entry[2].append(line)
-    if entry:
-        yield entry
 
 
 def _style(source: Source) -> _Style | None:
@@ -155,7 +139,13 @@ def _style(source: Source) -> _Style | None:
 
 
 def _stamps(lines: Iterable[str], style: _Style) -> Iterator[_Stamp]:
-    return (stamp for stamp in map(_stamp, lines) if stamp and stamp.style == style)
+    return filter(None, (_stamp_in(style, line) for line in lines))
+
+
+def _stamp_in(style: _Style, line: str) -> _Stamp | None:
+    """A line that is stamped in another style was pasted into a message."""
+    stamp = _stamp(line)
+    return stamp if stamp and stamp.style == style else None
 
 
 @cache

@@ -7,12 +7,12 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from soulkeep.sources.jsonstream import mapping, sequence, string, text_blocks
+from soulkeep.sources.jsonstream import joined_pieces, mapping, sequence, string, text_blocks
 from soulkeep.sources.questions import Choice, Question, Topic
 from soulkeep.sources.records import ASSISTANT, USER, Chat, Dropped, Message, Problem, Record
 from soulkeep.sources.source import Source
 from soulkeep.sources.tables import field_name
-from soulkeep.sources.times import Calendar, PrintedDate, machine_time, read_date, split_stamp
+from soulkeep.sources.times import Calendar, PrintedDate, date_in, machine_time, split_stamp
 from soulkeep.words import table
 
 Row = tuple[int, Mapping[str, Any]]
@@ -152,7 +152,7 @@ class FieldReader:
         for row in self._rows():
             if not isinstance(row, Problem):
                 stamp = self._stamp(row[1], self._layout(list(row[1])))
-                yield read_date(split_stamp(string(stamp).strip())[0])
+                yield date_in(string(stamp).strip())
 
     def _layout(self, labels: Sequence[str]) -> _Layout:
         if known := self._layouts.get(tuple(labels)):
@@ -187,7 +187,7 @@ def _is_time(value: str, is_named_so: bool) -> bool:
     """A bare number could as well be an id."""
     if re.fullmatch(r"[\d.]+", value):
         return is_named_so and len(value.partition(".")[0]) in (9, 10, 12, 13, 16, 19)
-    return bool(machine_time(value) or read_date(split_stamp(value)[0]))
+    return bool(machine_time(value) or date_in(value))
 
 
 def _text(content: object) -> str:
@@ -196,7 +196,7 @@ def _text(content: object) -> str:
     kinds = [string(piece.get("type", "text")) for piece in pieces if "text" in mapping(piece)]
     if all(kind.lower().endswith("text") or kind in ("thinking", "reasoning") for kind in kinds):
         return text_blocks(content)
-    return "".join(string(piece.get("text") if isinstance(piece, dict) else piece) for piece in pieces)
+    return joined_pieces(pieces)
 
 
 def _first(row: Mapping[str, Any], labels: list[str]) -> Any:

@@ -1,13 +1,12 @@
 """JSON Lines of messages, the plain input among them, and the same objects in an array."""
 
-import json
 import re
 from collections.abc import Iterator
 from itertools import islice
 
 from soulkeep.sources import Problem, Record, Source
 from soulkeep.sources.generic.fields import FieldReader, Row, has_field
-from soulkeep.sources.jsonstream import json_lines, open_json
+from soulkeep.sources.jsonstream import json_lines, open_json, parsed
 from soulkeep.sources.tables import field_name
 
 TITLE = "JSON Lines"
@@ -43,16 +42,9 @@ def _is_lines(source: Source) -> bool:
         return False
     if len(lines) == 1:
         return lines[0].lstrip().startswith("{") and not source.has_keys("messages")
-    return any(line.startswith("{") and _is_object(line) for line in map(str.strip, lines[:3])) or (
-        lines[0].startswith("{") and lines[1].startswith("{")
-    )
-
-
-def _is_object(line: str) -> bool:
-    try:
-        return isinstance(json.loads(line), dict)
-    except (ValueError, RecursionError):
-        return False
+    return any(
+        line.startswith("{") and isinstance(parsed(line), dict) for line in map(str.strip, lines[:3])
+    ) or (lines[0].startswith("{") and lines[1].startswith("{"))
 
 
 def _document(source: Source) -> Iterator[Row]:

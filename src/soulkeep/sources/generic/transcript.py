@@ -8,7 +8,8 @@ from soulkeep.sources import ASSISTANT, USER, Chat, Dropped, Message, Problem, R
 from soulkeep.sources.cleaning import clean
 from soulkeep.sources.generic.fields import MACHINE_ROLES, role_of
 from soulkeep.sources.generic.unlabelled import is_prose
-from soulkeep.sources.times import Calendar, read_date, split_stamp
+from soulkeep.sources.lines import blocks
+from soulkeep.sources.times import Calendar, date_in, read_date, split_stamp
 
 TITLE = "Transcript"
 PRIORITY = 80
@@ -34,36 +35,23 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Iterator[Record]:
     speakers, strays = _speakers(source, source.lines())
     stamps = (found[0] for found in map(_opening, source.lines()) if found)
-    calendar = Calendar(source, lambda: (read_date(split_stamp(stamp)[0]) for stamp in stamps))
+    calendar = Calendar(source, lambda: map(date_in, stamps))
     chat = Chat(title=source.stem)
-    current: Record | None = None
-    body: list[str] = []
-    for number, line in enumerate(source.lines(), 1):
+
+    def opening(line: str) -> tuple[str, str, str] | None:
         found = _opening(line)
-        if not found or not (found[0] or found[1] in speakers):
-            body.append(line)
-            continue
-        if current:
-            yield _with_body(current, body)
-        stamp, speaker, text = found
-        body = [text]
+        return found if found and (found[0] or found[1] in speakers) else None
+
+    for number, (stamp, speaker, text), more in blocks(source.lines(), opening):
         try:
             time = calendar.moment(stamp)
         except ValueError:
-            current = Problem(source.error("bad_time", line=number, value=stamp))
+            yield Problem(source.error("bad_time", line=number, value=stamp))
             continue
-        message = Message(chat, speaker, "", time, mine=True if speaker == USER else None)
-        current = Dropped("system") if speaker.lower() in MACHINE_ROLES else message
-    if current:
-        yield _with_body(current, body)
+        message = Message(chat, speaker, "\n".join([text, *more]), time, mine=speaker == USER or None)
+        yield Dropped("system") if speaker.lower() in MACHINE_ROLES else message
     if strays:
         yield Problem(source.error("stray_labels", labels=", ".join(strays[:_LABELS_REPORTED])))
-
-
-def _with_body(record: Record, body: list[str]) -> Record:
-    if isinstance(record, Message):
-        record.text = "\n".join(body)
-    return record
 
 
 def _opening(line: str) -> tuple[str, str, str] | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from soulkeep.sources import USER, Chat, Message, Record, Source
-from soulkeep.sources.times import Calendar, read_date, split_stamp
+from soulkeep.sources.times import Calendar, date_in
 
 TITLE = "Text"
 PRIORITY = 90
@@ -32,9 +32,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Record]:
     chat = Chat(title=source.stem)
-    calendar = Calendar(
-        source, lambda: (read_date(split_stamp(_heading(line))[0]) for line in source.lines())
-    )
+    calendar = Calendar(source, lambda: (date_in(_heading(line)) for line in source.lines()))
     time: datetime | None = None
     for entry in _entries(source):
         if heading := _heading(entry):
@@ -46,7 +44,7 @@ def read(source: Source) -> Iterator[Record]:
 def _heading(line: str) -> str:
     """A line that is only a date, which dates what follows."""
     text = line.strip("#*[]: \t") if len(line) < 50 else ""
-    printed = read_date(split_stamp(text)[0])
+    printed = date_in(text)
     return text if printed and (printed.dmy or printed.mdy) and re.search(r"\d{4}|/.*/", text) else ""
 
 

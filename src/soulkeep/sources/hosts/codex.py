@@ -1,13 +1,12 @@
 """Codex: one `rollout` file per thread. Its events are read if it has any; other rows repeat them."""
 
-import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from soulkeep.sources import ASSISTANT, USER, Chat, Dropped, Message, Problem, Record, Source
 from soulkeep.sources.cleaning import pattern
 from soulkeep.sources.hosts import logs
-from soulkeep.sources.jsonstream import Json, mapping, sequence, string, text_blocks
+from soulkeep.sources.jsonstream import Json, mapping, parsed, sequence, string, text_blocks
 from soulkeep.sources.times import machine_time
 
 TITLE = "Codex"
@@ -102,8 +101,6 @@ def _prompt(message: Message) -> Record:
 
 def _answers(reply: str) -> str:
     """What the person answered, without the agent's questions."""
-    try:
-        found = json.loads(reply)
-    except ValueError:
+    if (found := parsed(reply)) is None:
         return reply
     return "\n".join(string(mapping(entry).get("answer")) for entry in sequence(found) or [found])

@@ -10,6 +10,7 @@ from soulkeep.sources.jsonstream import (
     Json,
     fields_of,
     is_one_document,
+    joined_pieces,
     mapping,
     rows_under,
     sequence,
@@ -99,8 +100,4 @@ def _turn(chat: Chat, speaker: str, row: Json, is_subagent: bool) -> Iterator[Re
 
 def _text(content: object) -> str:
     parts = content if isinstance(content, list) else [content]
-    return "".join(
-        string(part.get("text") if isinstance(part, dict) else part)
-        for part in parts
-        if not mapping(part).get("thought")
-    )
+    return joined_pieces([part for part in parts if not mapping(part).get("thought")])

@@ -14,7 +14,7 @@ import apsw
 from soulkeep.sources import ASSISTANT, USER, Chat, Checkpoint, Dropped, Message, Record, Source
 from soulkeep.sources.cleaning import notice, pattern
 from soulkeep.sources.hosts import logs
-from soulkeep.sources.jsonstream import mapping, string, text_blocks
+from soulkeep.sources.jsonstream import mapping, parsed, string, text_blocks
 from soulkeep.sources.times import machine_time
 
 TITLE = "Hermes"
@@ -136,10 +136,7 @@ def _refusal(result: str) -> re.Match[str] | None:
 def _text(content: object) -> str:
     text = content.decode(errors="replace") if isinstance(content, bytes) else string(content)
     if text.startswith(_STRUCTURED):
-        try:
-            blocks = json.loads(text.removeprefix(_STRUCTURED))
-        except ValueError:
-            return ""
+        blocks = parsed(text.removeprefix(_STRUCTURED))
         text = text_blocks([blocks] if isinstance(blocks, dict) else blocks)
     return text.strip()
 

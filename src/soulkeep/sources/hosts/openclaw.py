@@ -11,7 +11,7 @@ import apsw
 from soulkeep.hosts.known.openclaw import openclaw_config_path, openclaw_state
 from soulkeep.sources import Chat, Checkpoint, Dropped, Owner, Problem, Record, Source, limits
 from soulkeep.sources.hosts import logs
-from soulkeep.sources.hosts.openclaw_events import read_session
+from soulkeep.sources.hosts.openclaw_events import records_of
 from soulkeep.sources.jsonstream import Json, mapping, sequence, string
 
 TITLE = "OpenClaw"
@@ -74,7 +74,7 @@ def read(source: Source) -> Iterator[Record]:
 
 def _session(session_id: str, key: str, events: Iterator[Json | Problem]) -> Iterator[Record]:
     chat = Chat(session_id, TITLE, "agent")
-    return read_session(chat, events, unattended=bool(_UNATTENDED.match(key)))
+    return logs.session(records_of(chat, events, unattended=bool(_UNATTENDED.match(key))))
 
 
 def _log_events(source: Source) -> Iterator[Json | Problem]:

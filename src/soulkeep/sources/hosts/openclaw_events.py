@@ -1,24 +1,19 @@
 """One OpenClaw session's events. Every version's rules apply, since an upgrade keeps the old rows."""
 
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from soulkeep.sources import ASSISTANT, USER, Chat, Dropped, Message, Owner, Problem, Record
 from soulkeep.sources.cleaning import pattern
 from soulkeep.sources.hosts import logs
-from soulkeep.sources.jsonstream import Json, mapping, string, text_blocks
+from soulkeep.sources.jsonstream import Json, mapping, parsed, string, text_blocks
 from soulkeep.sources.times import machine_time
 
 UNNAMED_SENDER = "someone"
 
 
-def read_session(chat: Chat, events: Iterable[Json | Problem], *, unattended: bool) -> Iterator[Record]:
+def records_of(chat: Chat, events: Iterable[Json | Problem], *, unattended: bool) -> Iterator[Record]:
     """`unattended` is a session that a schedule or another agent opened."""
-    return logs.session(_records(chat, events, unattended))
-
-
-def _records(chat: Chat, events: Iterable[Json | Problem], unattended: bool) -> Iterator[Record]:
     part = ""
     for event in events:
         if isinstance(event, Problem):
@@ -89,19 +84,11 @@ def _unwrap(text: str) -> tuple[str, dict[str, Json]]:
     while found := pattern("openclaw", "system_line").match(text) or pattern("openclaw", "block").match(text):
         for kind in ("conversation_block", "sender_block", "forward_block"):
             if found.lastgroup and pattern("openclaw", kind).search(found["header"]):
-                blocks.setdefault(
-                    kind, _object(found["body"])
-                )  # the first is the host's; a later one was typed
+                # The first is the host's; a later one was typed.
+                blocks.setdefault(kind, mapping(parsed(found["body"])))
         text = text[found.end() :].lstrip()
     text = pattern("openclaw", "loose_context").sub("", text).strip()
     for prefix in ("stamp", "transcript"):
         if found := pattern("openclaw", prefix).match(text):
             text = text[found.end() :]
     return text.strip(), blocks
-
-
-def _object(text: str) -> Json:
-    try:
-        return mapping(json.loads(text))
-    except ValueError:
-        return {}
