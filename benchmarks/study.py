@@ -182,7 +182,7 @@ def score(person: str, people: dict[str, dict], verbose: bool) -> Counter:
             counts[item["kind"], fate, item["true"]] += 1
             if verbose and (fate == "kept") != item["true"]:
                 print(" ", fate, item["true"], item.get("key", "rule"), item.get("value") or item["text"])
-        found = [claim for claim in claims.of_owner(home.db, everything=True) if claim.origin == "model"]
+        found = claims.select(home.db, subject=claims.OWNER, origin="model")
         texts = {
             "facts": [f"{claim.key} {claim.value}" for claim in found if claim.status != "pending"],
             "facts with the inbox": [f"{claim.key} {claim.value}" for claim in found],

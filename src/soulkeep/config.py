@@ -1,6 +1,7 @@
 """`config.json`: validated settings. Fields that we do not know are kept."""
 
 import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 from soulkeep.clock import is_zone
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.files import write_atomically
+from soulkeep.jsonable import value_at
 
 Check = Callable[[Any], bool]
 
@@ -135,7 +137,7 @@ class Config:
         return self._values[name]
 
     def is_set(self, name: str) -> bool:
-        return _look_up(self.raw, name) is not _ABSENT
+        return value_at(self.raw, name.split("."), _ABSENT) is not _ABSENT
 
     def values(self) -> dict[str, Any]:
         return dict(self._values)
@@ -164,8 +166,8 @@ class Config:
         self.resets: list[Reset] = []
         self._values: dict[str, Any] = {}
         for name, setting in SETTINGS.items():
-            value = _look_up(self.raw, name)
-            if value is _ABSENT or value is None:
+            value = value_at(self.raw, name.split("."))
+            if value is None:
                 value = setting.default
             elif not setting.accepts(value):
                 self.resets.append(Reset(name, value, setting.default))
@@ -196,23 +198,12 @@ def _parse(content: bytes) -> Any:
     try:
         return json.loads(content)
     except json.JSONDecodeError:
-        import re
-
         # soul-archive's own example has a // comment, and hand-edited files gain trailing commas.
         string = r'("(?:\\.|[^"\\])*"?)'
         source = content.decode(json.detect_encoding(content))
         for unwanted in (r"//[^\n]*", r",(?=\s*[}\]])"):
             source = re.sub(f"{string}|{unwanted}", lambda match: match[1] or "", source)
         return json.loads(source)
-
-
-def _look_up(raw: dict[str, Any], name: str) -> Any:
-    found: Any = raw
-    for part in name.split("."):
-        if not isinstance(found, dict) or part not in found:
-            return _ABSENT
-        found = found[part]
-    return found
 
 
 def _place(raw: dict[str, Any], name: str, value: Any) -> None:

@@ -1,6 +1,7 @@
 """Results as JSON values, the same through every door."""
 
 import json
+from collections.abc import Iterable
 from datetime import date
 from enum import Enum
 from pathlib import PurePath
@@ -24,6 +25,20 @@ def jsonable(value: Any) -> Any:
     if fields := getattr(value, "__dataclass_fields__", None) or getattr(value, "_fields", None):
         return {name: jsonable(getattr(value, name)) for name in fields}
     return [jsonable(item) for item in value]
+
+
+def fields_of(result: object, *names: str) -> dict[str, Any]:
+    """These attributes, for a `to_json` that shows only some."""
+    return {name: getattr(result, name) for name in names}
+
+
+def value_at(document: Any, path: Iterable[str], default: Any = None) -> Any:
+    """The value under a path of keys in nested dicts."""
+    for name in path:
+        if not isinstance(document, dict) or name not in document:
+            return default
+        document = document[name]
+    return document
 
 
 def to_json_text(value: Any) -> str:

@@ -85,7 +85,7 @@ def _store(home: Home) -> Iterator[Check]:
     if not integrity.is_intact(db):
         yield _check(home, "store", False, "damaged", path=home.store_path)
         return
-    total, mine = messages.count(db), messages.count(db, only_mine=True)
+    total, mine = messages.count(db), messages.count(db, mine=True)
     yield _check(home, "store", True, "store", total=total, mine=mine, format=integrity.format_version(db))
     if total and not mine and not integrity.has_relic_chats(db):  # a Relic's chat needs no owner
         yield _check(home, "owner", False, "no_owner")

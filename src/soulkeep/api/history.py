@@ -23,7 +23,9 @@ class Explanation:
 
 def listed(home: Home, *, mine: bool = False, last: int | None = None) -> Iterator[Message]:
     """In time order. With `last`, only the newest."""
-    return messages.listed(home.db, only_mine=mine, last=last)
+    if last is None:
+        return messages.select(home.db, mine=mine or None)
+    return reversed(list(messages.select(home.db, mine=mine or None, order="time_reversed", limit=last)))
 
 
 def count(home: Home) -> int:

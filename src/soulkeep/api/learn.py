@@ -14,7 +14,7 @@ from soulkeep.intake.outcome import FileProblem
 from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.sources.bundles import find_hosts
 from soulkeep.store.masking import UNMASKED
-from soulkeep.store.messages import latest_texts
+from soulkeep.store.messages import select
 from soulkeep.store.progress import Report, no_report
 
 
@@ -65,7 +65,7 @@ def learn_messages(
 @as_owner
 def learn_conversation_in_progress(home: Home, turns: Sequence[Mapping[str, object]]) -> int:
     """Learn turns from a host whose log cannot be read. Returns how many were new."""
-    recent = latest_texts(home.db, 2000)
+    recent = {message.text for message in select(home.db, order="number_reversed", limit=2000)}
     new = [
         {**turn, "time": home.stamp()}
         for turn in turns

@@ -24,7 +24,7 @@ from soulkeep.files import real_folder
 from soulkeep.home import Home
 from soulkeep.printable import one_line
 from soulkeep.store import claims, decisions, messages, statistics, voice_samples
-from soulkeep.store.claims import Claim
+from soulkeep.store.claims import OWNER, Claim
 
 if TYPE_CHECKING:
     from soulkeep.api.report import Report
@@ -70,13 +70,13 @@ class PortraitStatus:
 
 def facts(home: Home, *, everything: bool = False, dimension: str | None = None) -> list[Claim]:
     """The active ones. With `everything`, also those that are pending, conflicting, past or rejected."""
-    held = claims.of_owner(home.db, everything=everything)
-    return in_order([claim for claim in held if dimension in (None, claim.dimension)])
+    held = claims.select(home.db, subject=OWNER, status=None if everything else "active", dimension=dimension)
+    return in_order(held)
 
 
 def struck_out(home: Home) -> list[Claim]:
     """The rejected and reworded claims. Confirming one brings it back."""
-    return in_order(claims.struck_out(home.db))
+    return in_order(claims.select(home.db, subject=OWNER, status="rejected"))
 
 
 def first_waiting(home: Home, limit: int) -> list[Claim]:
@@ -100,7 +100,7 @@ def open_keys() -> Sequence[str]:
 
 
 def status(home: Home) -> PortraitStatus:
-    found, mine = completeness(home), messages.count(home.db, only_mine=True)
+    found, mine = completeness(home), messages.count(home.db, mine=True)
     waiting = waiting_count(home)
     return PortraitStatus(
         mine, found.extractions, found.score, found.dimensions, found.coverage, gaps(home), waiting

@@ -15,25 +15,23 @@ from soulkeep.archive.sensitive import topic_of_claim
 from soulkeep.compat import layout
 from soulkeep.compat.layout import Slot
 from soulkeep.compat.sealing import Reader
-from soulkeep.config import SETTINGS
 from soulkeep.forge.adoption import adopt_agent_records
 from soulkeep.home import Home
+from soulkeep.jsonable import value_at
 from soulkeep.store import adopted_extras, claims, portrait_changes
 from soulkeep.store.markers import Markers
 from soulkeep.store.pruning import holds_within, pruned
 
 _USUAL_CONFIDENCE = 0.7
 _NAMED_BY = {"topics": "name", "people": "name", "episodes": "event"}
-# Only these are taken: a folder from elsewhere must not be able to name a program or an address.
-ARCHIVE_SETTINGS = (
-    *("privacy_level", "auto_extract", "auto_reflect", "sensitive_topics_filter", "require_confirmation_for"),
-    *("data_retention_days", "extract_dimensions.", "agent_self_improvement."),
+_KEPT_DETAILS = (
+    *("name", "relationship", "description", "sentiment"),
+    *("stance", "significance", "emotion", "last_mentioned"),
 )
 
 
 @dataclass
 class Adopted:
-    path: Path
     claims: int = 0  # new ones
     dimensions_off: set[str] = field(default_factory=set)  # held something, and were not taken
 
@@ -62,7 +60,7 @@ def adopt(
         home.warn(home.say("safety.protected_by_config" if is_home else "safety.adopted_into_plain"))
     if not is_home:
         _adopt_settings(home, reader)
-    db, adopted = home.db, Adopted(folder)
+    db, adopted = home.db, Adopted()
     with db.transaction():
         markers, ledger, before = Markers(db), Ledger(home), claims.count(db)
         for name, finding in _findings(documents, logs):
@@ -103,7 +101,7 @@ def adopt(
 
 def _adopt_settings(home: Home, reader: Reader) -> None:
     """The archive's switches, where the person has not set their own."""
-    names = [name for name in SETTINGS if name.startswith(ARCHIVE_SETTINGS) and reader.config.is_set(name)]
+    names = filter(reader.config.is_set, layout.SETTINGS)
     changes = {name: reader.config[name] for name in names if not home.config.is_set(name)}
     if changes := {name: value for name, value in changes.items() if value != home.config[name]}:
         home.config.update(changes)
@@ -115,7 +113,7 @@ def _findings(
     for name, slots in layout.SLOTS.items():
         for slot in slots:
             meta = _meta(documents[name], slot)
-            held = _at(documents[name], slot.path)
+            held = value_at(documents[name], slot.path)
             items = [{key: value} for key, value in held.items()] if isinstance(held, dict) else held
             for rank, item in enumerate(items if isinstance(items, list) else [items], 1):
                 if finding := _finding(slot.key, item, _confidence(meta)):
@@ -140,17 +138,7 @@ def _finding(key: str, item: Any, confidence: float) -> Finding | None:
     value = item if isinstance(item, str) else json.dumps(item, ensure_ascii=False)
     if isinstance(item, dict) and isinstance(item.get(_NAMED_BY.get(key, "")), str):
         value = item[_NAMED_BY[key]]
-        shared = (
-            "name",
-            "relationship",
-            "description",
-            "sentiment",
-            "stance",
-            "significance",
-            "emotion",
-            "last_mentioned",
-        )
-        detail |= {name: item[name] for name in shared if isinstance(item.get(name), str)}
+        detail |= {name: item[name] for name in _KEPT_DETAILS if isinstance(item.get(name), str)}
         if key == "people" and "relationship" in detail:
             value = f"{value} ({detail['relationship']})"
         if type(item.get("frequency")) is int:
@@ -166,14 +154,8 @@ def _finding(key: str, item: Any, confidence: float) -> Finding | None:
     return finding
 
 
-def _at(document: Any, path: tuple[str, ...]) -> Any:
-    for name in path:
-        document = document.get(name) if isinstance(document, dict) else None
-    return document
-
-
 def _meta(document: dict[str, Any], slot: Slot) -> dict[str, Any]:
-    found = _at(document, ("_meta", *slot.path))
+    found = value_at(document, ("_meta", *slot.path))
     return found if isinstance(found, dict) else {}
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from soulkeep import config
 from soulkeep.archive.fields import BIG_FIVE, EMOTIONS
 
 PROFILE = "profile.json"
@@ -19,6 +20,11 @@ AGENT_PATTERNS = "agent/patterns.json"
 AGENT_REFLECTIONS = "agent/reflections.jsonl"
 AGENT_CORRECTIONS = "agent/corrections.jsonl"
 AGENT_EPISODES = "agent/episodes"
+
+_SETTING_PREFIXES = (
+    *("privacy_level", "auto_extract", "auto_reflect", "sensitive_topics_filter", "require_confirmation_for"),
+    *("data_retention_days", "extract_dimensions.", "agent_self_improvement."),
+)
 
 
 class Slot(NamedTuple):
@@ -78,6 +84,9 @@ PATTERNS = (
     *(PROFILE, CHANGELOG, AGENT_PATTERNS, AGENT_REFLECTIONS, AGENT_CORRECTIONS),
     *(f"{EPISODES}/*.jsonl", f"{AGENT_EPISODES}/*.jsonl", f"{RECORDINGS}/*", "reports/*.html"),
 )
+
+# Only these are adopted, so that a folder from elsewhere cannot name a program or an address.
+SETTINGS = [name for name in config.SETTINGS if name.startswith(_SETTING_PREFIXES)]
 
 
 def is_archive(folder: Path) -> bool:

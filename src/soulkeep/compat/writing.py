@@ -19,16 +19,6 @@ from soulkeep.home import Home
 from soulkeep.store import adopted_extras, voice_samples
 from soulkeep.store.claims import Claim
 
-_SETTINGS = (
-    "privacy_level",
-    "auto_extract",
-    "auto_reflect",
-    "sensitive_topics_filter",
-    "require_confirmation_for",
-    "data_retention_days",
-)
-_GROUPS = ("extract_dimensions", "agent_self_improvement")
-
 
 def write_folder(home: Home, folder: Path, passphrase: str | None) -> None:
     """Only active claims go: the layout has no place for a status or for evidence."""
@@ -48,14 +38,11 @@ def write_folder(home: Home, folder: Path, passphrase: str | None) -> None:
 
 
 def _config(home: Home) -> dict[str, Any]:
-    values = home.config.values()
-    groups = {
-        group: {
-            name.partition(".")[2]: value for name, value in values.items() if name.startswith(f"{group}.")
-        }
-        for group in _GROUPS
-    }
-    return {name: values[name] for name in _SETTINGS} | groups
+    found: dict[str, Any] = {}
+    for name in layout.SETTINGS:
+        group, _, last = name.rpartition(".")
+        (found.setdefault(group, {}) if group else found)[last] = home.config[name]
+    return found
 
 
 def _portrait_files(home: Home) -> Iterator[tuple[str, Content]]:

@@ -43,7 +43,7 @@ def load_clone(home: Home) -> Persona:
 
     def search(text: str) -> list[Recollection]:
         hits = search_messages(home, text, 8, Filters(mine=True, hide_withheld=True))
-        scripted = messages.scripted_among(db, (hit.message.number for hit in hits))
+        scripted = messages.select_numbers(db, numbers=[hit.message.number for hit in hits], scripted=True)
         return [
             Recollection(
                 message.id,

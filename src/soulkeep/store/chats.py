@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from soulkeep import clock
 from soulkeep.store import progress, rates
-from soulkeep.store.database import Store, id_list
+from soulkeep.store.database import AMONG, Store, as_json, id_list
 from soulkeep.store.evidence import stable_id
 from soulkeep.store.messages import ASSISTANT
 from soulkeep.store.views import SHARED
@@ -163,14 +163,12 @@ def owner_names(db: Store, chat: int) -> list[str] | None:
 
 
 def set_owner_names(db: Store, chat: int, names: Sequence[str] | None) -> None:
-    listed = None if names is None else json.dumps(names, ensure_ascii=False)
-    db.execute("UPDATE chats SET me = ? WHERE id = ?", (listed, chat))
+    db.execute("UPDATE chats SET me = ? WHERE id = ?", (None if names is None else as_json(names), chat))
 
 
 def set_mine(db: Store, numbers: Iterable[int], mine: bool) -> dict[int, str | None]:
     """Make these messages the owner's, or not. Returns the day of each that changed."""
-    sql = """UPDATE messages SET mine = ?1 WHERE mine != ?1 AND id IN (SELECT value FROM json_each(?2))
-             RETURNING id, day"""
+    sql = f"UPDATE messages SET mine = ?1 WHERE mine != ?1 AND id {AMONG} RETURNING id, day"
     return dict(db.all(sql, (mine, id_list(numbers))))
 
 
@@ -242,6 +240,6 @@ def mark_files_unread(db: Store) -> None:
 
 def personal_conversations(db: Store, among: Collection[int]) -> set[int]:
     """Those that are between people, and not with an agent."""
-    sql = """SELECT c.id FROM conversations c CROSS JOIN chats ON chats.id = c.chat_id
-        WHERE chats.personal AND c.id IN (SELECT value FROM json_each(?))"""
+    sql = f"""SELECT c.id FROM conversations c CROSS JOIN chats ON chats.id = c.chat_id
+        WHERE chats.personal AND c.id {AMONG}"""
     return set(db.column(sql, (id_list(among),)))

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass, replace
 from typing import Any, Literal, TypedDict, Unpack
 
+from soulkeep.jsonable import fields_of
 from soulkeep.store import evidence, messages
-from soulkeep.store.database import Parameters, Store, conditions, id_list
+from soulkeep.store.database import AMONG, Parameters, Store, as_json, conditions, id_list
 from soulkeep.store.messages import message_id
 
 OWNER = messages.OWNER
@@ -38,18 +39,9 @@ class Claim:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "id": self.id,
-            "dimension": self.dimension,
-            "key": self.key,
-            "value": self.value,
-            "confidence": self.confidence,
-            "status": self.status,
+            **fields_of(self, "id", "dimension", "key", "value", "confidence", "status"),
             "evidence": [message_id(number) for number in self.evidence],
-            "origin": self.origin,
-            "sensitive": self.sensitive,
-            "since": self.since,
-            "until": self.until,
-            "detail": self.detail,
+            **fields_of(self, "origin", "sensitive", "since", "until", "detail"),
         }
 
 
@@ -65,6 +57,7 @@ _VISIBLE = " AND EXISTS (SELECT 1 FROM messages WHERE id = message_id)"
 class Filters(TypedDict, total=False):
     id: Iterable[str]
     subject: str
+    dimension: str | None
     key: str | Iterable[str] | None
     status: Status | Iterable[Status] | None
     origin: Origin | None
@@ -78,9 +71,8 @@ def select(db: Store, **filters: Unpack[Filters]) -> list[Claim]:
 def _matching(db: Store, where: str, parameters: Parameters) -> list[Claim]:
     found = []
     columns = _SELECT.format(visible=_VISIBLE if db.for_agent else "")
-    for row in db.execute(
-        f"{columns} WHERE {where} ORDER BY dimension, key, confidence DESC, id", parameters
-    ):
+    sql = f"{columns} WHERE {where} ORDER BY dimension, key, confidence DESC, id"
+    for row in db.execute(sql, parameters):
         fields: list[Any] = list(row)
         fields[5], fields[10], fields[14] = json.loads(row[5]), bool(row[10]), json.loads(row[14])
         found.append(Claim(*fields))
@@ -93,10 +85,6 @@ def by_id(db: Store, claim_id: str) -> Claim | None:
 
 def active(db: Store, subject: str = OWNER, keys: Iterable[str] | None = None) -> list[Claim]:
     return select(db, subject=subject, status="active", key=keys)
-
-
-def of_owner(db: Store, *, everything: bool) -> list[Claim]:
-    return select(db, subject=OWNER, status=None if everything else "active")
 
 
 def statuses(db: Store, subject: str = OWNER) -> dict[str, str]:
@@ -131,10 +119,6 @@ def search_texts(
     return db.all(sql, (subject, id_list(wanted), hide_withheld))
 
 
-def struck_out(db: Store) -> list[Claim]:
-    return _matching(db, "subject = ? AND status = 'rejected'", (OWNER,))
-
-
 def first_waiting(db: Store, limit: int) -> list[Claim]:
     """Conflicts come first."""
     chosen = """id IN (SELECT id FROM claims WHERE subject = ? AND status IN ('conflict', 'pending')
@@ -156,9 +140,8 @@ def topics_claimed(db: Store, subject: str, message: int) -> set[str]:
 
 def messages_awaiting_consent(db: Store, first: int, last: int, topics: Iterable[str]) -> list[int]:
     """Those in a range that an undecided claim on one of the topics cites."""
-    sql = """SELECT DISTINCT message_id FROM evidence CROSS JOIN claims ON claims.id = item
-        WHERE message_id BETWEEN ? AND ? AND status = 'pending'
-          AND sensitive IN (SELECT value FROM json_each(?))"""
+    sql = f"""SELECT DISTINCT message_id FROM evidence CROSS JOIN claims ON claims.id = item
+        WHERE message_id BETWEEN ? AND ? AND status = 'pending' AND sensitive {AMONG}"""
     return db.column(sql, (first, last, id_list(topics)))
 
 
@@ -170,7 +153,7 @@ def replace_field(db: Store, subject: str, key: str, only: str | None, settled: 
         was = old.pop(claim.id, None)
         if was is None or replace(was, updated=claim.updated) != claim:
             row = list(astuple(claim)[:-1])
-            row[5] = json.dumps(claim.detail, ensure_ascii=False)
+            row[5] = as_json(claim.detail)
             db.execute(f"REPLACE INTO claims VALUES ({', '.join('?' * len(row))})", row)
         if was is None or was.evidence != claim.evidence:
             evidence.replace(db, claim.id, claim.evidence)
@@ -190,10 +173,3 @@ def withdraw_proposals(db: Store, key: str) -> None:
     stale = "SELECT id FROM proposals WHERE kind = 'fact' AND status = 'open' AND subject GLOB ?1 || ' *'"
     db.execute(f"DELETE FROM evidence WHERE item IN ({stale})", (key,))
     db.execute(f"DELETE FROM proposals WHERE id IN ({stale})", (key,))
-
-
-def past_identity(db: Store) -> list[Claim]:
-    """The owner's identity facts that no longer hold, less the sensitive ones."""
-    return _matching(
-        db, "subject = ? AND status = 'past' AND dimension = 'identity' AND sensitive IS NULL", (OWNER,)
-    )

@@ -6,15 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import apsw
 
 from soulkeep.files import move_into_place, temporary_beside
+from soulkeep.store.database import Store
 from soulkeep.store.keys import key_path
-
-if TYPE_CHECKING:
-    from soulkeep.store.database import Store
 
 # A backup is a zip of the store and, where there are any, its key file and the config.
 BACKUP_SUFFIX = ".soulbackup"
@@ -38,7 +35,7 @@ def scratch_file(beside: Path) -> Iterator[Path]:
             Path(f"{path}{ending}").unlink(missing_ok=True)
 
 
-def copy_store(db: "Store", empty_file: Path, page_key: bytes | None) -> None:
+def copy_store(db: Store, empty_file: Path, page_key: bytes | None) -> None:
     """Write one snapshot of `db`, encrypted with `page_key` if there is one."""
     options = f"cipher=chacha20&key=raw:{page_key.hex()}" if page_key else "key="
     vfs = apsw.vfs_names()[0]  # a store that is held in memory would be copied to memory
@@ -46,7 +43,7 @@ def copy_store(db: "Store", empty_file: Path, page_key: bytes | None) -> None:
         db.execute("VACUUM INTO ?", (f"{empty_file.absolute().as_uri()}?vfs={vfs}&{options}",))
 
 
-def write_backup(db: "Store", target: Path, page_key: bytes | None, beside_store: dict[str, bytes]) -> None:
+def write_backup(db: Store, target: Path, page_key: bytes | None, beside_store: dict[str, bytes]) -> None:
     with scratch_file(target) as snapshot, scratch_file(target) as packed:
         copy_store(db, snapshot, page_key)
         with zipfile.ZipFile(packed, "w") as backup:
@@ -56,7 +53,7 @@ def write_backup(db: "Store", target: Path, page_key: bytes | None, beside_store
         move_into_place(packed, target)
 
 
-def back_up(db: "Store", target: Path) -> Path:
+def back_up(db: Store, target: Path) -> Path:
     files = {CONFIG_ENTRY: db.path.with_name(CONFIG_ENTRY)}
     if db.page_key:
         files[KEY_ENTRY] = key_path(db.path)
@@ -65,6 +62,6 @@ def back_up(db: "Store", target: Path) -> Path:
     return target
 
 
-def automatic_backup(db: "Store", reason: str) -> Path:
+def automatic_backup(db: Store, reason: str) -> Path:
     moment = datetime.now(UTC).strftime("%Y-%m-%d_%H-%M-%S-%f")
     return back_up(db, backups_folder(db.path) / f"{moment}-{reason}{BACKUP_SUFFIX}")

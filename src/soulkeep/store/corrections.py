@@ -4,9 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from soulkeep.store import progress
-from soulkeep.store.database import Store, id_list
-
-_LISTED = "(SELECT value FROM json_each(?))"
+from soulkeep.store.database import AMONG, Store, id_list
 
 
 class Stored(NamedTuple):
@@ -21,8 +19,8 @@ def sources(db: Store) -> set[str]:
 
 def chats_read_by(db: Store, readers: Collection[str]) -> list[tuple[str, int, str]]:
     """The file, id and reader of each."""
-    sql = f"SELECT origin, id, source FROM chats WHERE source IN {_LISTED} AND origin IS NOT NULL"
-    return [(origin, chat_id, reader) for origin, chat_id, reader in db.all(sql, (id_list(readers),))]
+    sql = f"SELECT origin, id, source FROM chats WHERE source {AMONG} AND origin IS NOT NULL"
+    return db.all(sql, (id_list(readers),))
 
 
 def copies_near(
@@ -51,7 +49,7 @@ def messages_of(db: Store, chat_id: int, *, untimed: bool) -> list[Stored]:
 def messages_between(db: Store, readers: Collection[str], start: int, end: int) -> list[Stored]:
     sql = f"""
         SELECT m.id, m.instant, m.text FROM messages m CROSS JOIN conversations c ON c.id = m.conversation_id
-        CROSS JOIN chats ON chats.id = c.chat_id WHERE chats.source IN {_LISTED} AND m.instant BETWEEN ? AND ?
+        CROSS JOIN chats ON chats.id = c.chat_id WHERE chats.source {AMONG} AND m.instant BETWEEN ? AND ?
     """
     return [Stored(*row) for row in db.all(sql, (id_list(readers), start, end))]
 
@@ -60,14 +58,14 @@ def sessions_stored(db: Store, readers: Collection[str]) -> dict[str, int]:
     """Each chat's key, with the instant of its last message."""
     sql = f"""
         SELECT key, max(ended) FROM chats JOIN conversations ON chat_id = chats.id
-        WHERE source IN {_LISTED} AND ended IS NOT NULL GROUP BY key
+        WHERE source {AMONG} AND ended IS NOT NULL GROUP BY key
     """
     return dict(db.all(sql, (id_list(readers),)))
 
 
 def checkpoints(db: Store, prefix: str) -> list[tuple[str, str]]:
     sql = "SELECT key, stamp FROM read_parts WHERE substr(key, 1, length(?1)) = ?1"
-    return [(key, stamp) for key, stamp in db.all(sql, (prefix,))]
+    return db.all(sql, (prefix,))
 
 
 def fill_project(db: Store, chat_id: int, project: str) -> None:
@@ -84,16 +82,16 @@ def fill_follows(db: Store, fingerprint: bytes, follows: str) -> None:
 
 def remove(db: Store, message_ids: Iterable[int]) -> int:
     """Unlike forgetting, this blocks nothing. Whatever was derived is worked out again."""
-    sql = f"DELETE FROM messages WHERE id IN {_LISTED} RETURNING conversation_id"
+    sql = f"DELETE FROM messages WHERE id {AMONG} RETURNING conversation_id"
     sittings = db.column(sql, (id_list(message_ids),))
     if sittings:
         chats = db.column(
-            f"DELETE FROM conversations WHERE id IN {_LISTED} AND NOT EXISTS"
+            f"DELETE FROM conversations WHERE id {AMONG} AND NOT EXISTS"
             " (SELECT 1 FROM messages WHERE conversation_id = conversations.id) RETURNING chat_id",
             (id_list(set(sittings)),),
         )
         db.execute(
-            f"DELETE FROM chats WHERE id IN {_LISTED} AND NOT EXISTS"
+            f"DELETE FROM chats WHERE id {AMONG} AND NOT EXISTS"
             " (SELECT 1 FROM conversations WHERE chat_id = chats.id)",
             (id_list(set(chats)),),
         )

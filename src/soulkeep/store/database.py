@@ -58,11 +58,11 @@ class Store:
     """An open store. Several processes may hold one at once; writers take turns."""
 
     def __init__(self, path: Path, *, unlock: Callable[[], bytes] | None = None, alone: bool = False) -> None:
-        """`alone` is for a file that nobody else can have open: a scratch copy, or one behind the gate."""
+        """`alone` is for a file that nobody else has open: a scratch copy, or one under a `StoreLock`."""
         self.path = path
         self.read_only = is_read_only(path)
         self._alone = alone
-        self._own_gate = None if alone or self.read_only else StoreLock(path)
+        self._lock = None if alone or self.read_only else StoreLock(path)
         self.page_key: bytes | None = None
         self.for_agent = False
         self.was_masked = False  # on the way up from an earlier format
@@ -71,7 +71,8 @@ class Store:
         try:
             self.connection = self._connect(unlock)
         except BaseException:
-            self._leave_gate()
+            if self._lock:
+                self._lock.close()
             raise
         try:
             if not self.read_only:
@@ -169,10 +170,6 @@ class Store:
         self.connection.execute(sql, parameters)
         return self.connection.last_insert_rowid()
 
-    def changes(self) -> int:
-        """How many rows the last statement changed."""
-        return self.connection.changes()
-
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, holding the write lock from the start. These nest."""
@@ -229,15 +226,12 @@ class Store:
 
     def close(self) -> None:
         self.connection.close(force=True)
-        self._leave_gate()
-
-    def _leave_gate(self) -> None:
-        if self._own_gate:
-            self._own_gate.close()
+        if self._lock:
+            self._lock.close()
 
 
 def id_list(ids: Iterable[int | str]) -> str:
-    """One parameter for any number of ids: `WHERE id IN (SELECT value FROM json_each(?))`."""
+    """One parameter for any number of ids: `f"WHERE id {AMONG}"`."""
     return json.dumps(list(ids))
 
 

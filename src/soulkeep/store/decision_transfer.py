@@ -14,8 +14,7 @@ def carry_decisions(live: Store, restored: Store) -> bool:
     new = [row for row in live.all("SELECT * FROM decisions") if row[2] in subjects and row not in known]
     _put(restored, "decisions", new)
 
-    for row in live.all("SELECT * FROM proposals WHERE status != 'open'"):
-        _put(restored, "proposals", [row])
+    _put(restored, "proposals", live.all("SELECT * FROM proposals WHERE status != 'open'"))
     _put(restored, "rules", live.all("SELECT * FROM rules WHERE decided NOT NULL"))
     history = set(live.all("SELECT * FROM rule_events")) - set(restored.all("SELECT * FROM rule_events"))
     for rule, *event in sorted(history, key=lambda row: row[:3]):

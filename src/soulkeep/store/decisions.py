@@ -2,11 +2,10 @@
 
 import json
 import os
-from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from soulkeep.store.claims import Claim, Origin, Status
-from soulkeep.store.database import AMONG, Store, id_list
+from soulkeep.store.database import AMONG, Store, as_json, id_list
 
 
 class Decision(NamedTuple):
@@ -43,7 +42,7 @@ def add(db: Store, claim: Claim, day: str | None, about: str | None = None) -> N
         (
             *(os.urandom(8).hex(), latest_turn(db) + 1, claim.subject, claim.dimension, claim.key),
             *(claim.value, claim.id, claim.status, claim.origin, claim.confidence),
-            *(json.dumps(claim.detail, ensure_ascii=False), claim.sensitive, claim.since, claim.until, day),
+            *(as_json(claim.detail), claim.sensitive, claim.since, claim.until, day),
             *(numbers, numbers, claim.id, about or claim.id),
         ),
     )
@@ -72,10 +71,6 @@ def select(db: Store, subject: str | None = None, *, undone_too: bool = False) -
 def undo(db: Store, turns: range) -> None:
     """They stay on record, so that a backup cannot put them back in force."""
     db.execute("UPDATE decisions SET undone = 1 WHERE turn >= ? AND turn < ?", (turns.start, turns.stop))
-
-
-def remove(db: Store, ids: Collection[str]) -> None:
-    db.execute(f"DELETE FROM decisions WHERE id {AMONG}", (id_list(ids),))
 
 
 def drop_words(db: Store, decision: Decision) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from soulkeep.store.database import AMONG, Store, id_list
+from soulkeep.store.database import AMONG, Store, as_json, id_list
 from soulkeep.store.messages import ASSISTANT
 from soulkeep.store.policies import JSON_COLUMNS, SETTINGS_WITHOUT_WORDS, TABLES
 from soulkeep.store.pruning import Holds, holds_within, pruned
@@ -26,14 +26,16 @@ def apply_policies(db: Store, holds: Holds, persona: str | None = None) -> list[
     for table, column, scope in _searched(db, persona):
         policy, is_json = TABLES[table], f"{table}.{column}" in JSON_COLUMNS
         where = f"{column} = ?1 AND {scope}"
-        for text in _values(db, table, column, scope, persona):
+        sql = f"SELECT DISTINCT {column} FROM {table} WHERE {column} != ?1 AND {scope}"
+        for text in db.column(sql, ("", persona)):
             value = json.loads(text) if is_json else text
             if text in _ROLES or not holds_within(value, holds):
                 continue
             if column in policy.row.split():
                 db.execute(f"DELETE FROM {table} WHERE {where}", (text, persona))
             else:
-                new = policy.replaced[column](text) if column in policy.replaced else _dumped(value, holds)
+                replace = policy.replaced.get(column)
+                new = replace(text) if replace else as_json(pruned(value, holds))
                 db.execute(f"UPDATE OR REPLACE {table} SET {column} = ?3 WHERE {where}", (text, persona, new))
             changes.append(Change(table, text))
     for name, value in _settings(db) if persona is None else ():
@@ -92,15 +94,6 @@ def _searched(db: Store, persona: str | None) -> Iterator[tuple[str, str, str]]:
         if persona is None or is_a_personas:
             scope = "?2 ISNULL" if persona is None else "persona = ?2"
             yield from ((table, column, scope) for column in policy.searched)
-
-
-def _values(db: Store, table: str, column: str, scope: str, persona: str | None) -> list[str]:
-    sql = f"SELECT DISTINCT {column} FROM {table} WHERE {column} != ?1 AND {scope}"
-    return db.column(sql, ("", persona))
-
-
-def _dumped(value: Any, holds: Holds) -> str:
-    return json.dumps(pruned(value, holds), ensure_ascii=False)
 
 
 def _settings(db: Store) -> list[tuple[str, Any]]:

@@ -4,6 +4,7 @@ import json
 from dataclasses import astuple, dataclass
 from typing import TypedDict, Unpack
 
+from soulkeep.jsonable import fields_of
 from soulkeep.store import evidence
 from soulkeep.store.database import Store, conditions
 from soulkeep.store.messages import message_id
@@ -28,15 +29,9 @@ class Proposal:
     evidence: list[int]  # message numbers
 
     def to_json(self) -> dict[str, object]:
-        return {
-            "id": self.id,
-            "file": self.file,
-            "current": self.current,
+        return fields_of(self, "id", "file", "current", "reason", "kind", "status") | {
             "proposed": self.written if self.status == "accepted" else self.proposed,
-            "reason": self.reason,
             "evidence": [message_id(number) for number in self.evidence],
-            "kind": self.kind,
-            "status": self.status,
         }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any, Literal, NamedTuple
 
 from soulkeep.store.claims import Origin
-from soulkeep.store.database import AMONG, Store, conditions, id_list
+from soulkeep.store.database import AMONG, Store, as_json, conditions, id_list
 
 # "changed" says that the value replaces the one before, as "I moved to…" does.
 Tense = Literal["now", "changed", "past"]
@@ -34,12 +34,11 @@ def add(db: Store, finding: StoredFinding) -> int | None:
     known = f"SELECT count(*) FROM messages WHERE id {AMONG}"
     if db.value(known, (numbers,)) < len(finding.messages):
         return None
-    detail = json.dumps(finding.detail, ensure_ascii=False)
     row: int = db.column(
         """INSERT INTO findings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
            SET (claim, confidence, detail) = (excluded.claim, excluded.confidence, excluded.detail)
            RETURNING id""",
-        (*finding[1:10], detail, finding.sensitive, numbers),
+        (*finding[1:10], as_json(finding.detail), finding.sensitive, numbers),
     )[0]
     db.execute("INSERT OR IGNORE INTO finding_messages SELECT value, ? FROM json_each(?)", (row, numbers))
     return row
@@ -93,4 +92,4 @@ def fields(db: Store, subject: str | None = None) -> list[tuple[str, str]]:
     """Each subject and key that has a finding, a decision or a claim."""
     tables = (f"SELECT subject, key FROM {table}" for table in ("findings", "decisions", "claims"))
     sql = f"SELECT * FROM ({' UNION '.join(tables)}) WHERE subject = coalesce(?, subject)"
-    return [(found, key) for found, key in db.all(sql, (subject,))]
+    return db.all(sql, (subject,))

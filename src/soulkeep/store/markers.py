@@ -3,12 +3,10 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
-from datetime import timedelta
 from typing import NamedTuple
 
-from soulkeep import clock
 from soulkeep.nlp.names import pseudonym
-from soulkeep.store.chats import source_id
+from soulkeep.store.chats import source_id, swapped
 from soulkeep.store.database import Store
 
 SALT_SETTING = "marker_salt"
@@ -53,8 +51,7 @@ class Markers:
     def add_message(self, said: Said, *, either_order: bool = False) -> None:
         minutes = {said.minute}
         if either_order and said.minute is not None:
-            moment = clock.EPOCH + timedelta(minutes=said.minute)
-            minutes.add((clock.day_and_month_swapped(moment) - clock.EPOCH) // timedelta(minutes=1))
+            minutes.add(swapped(said.minute * 60) // 60)
         forms = [_form("said", said.text)]
         for minute in minutes:
             places = (said.chat, pseudonym(said.speaker), "")

@@ -30,7 +30,7 @@ def mask_stored(db: "Store") -> bool:
                 db.connection.create_scalar_function("masked", mask, 1)
                 is_clear = f"iif({column} NOT NULL, {column} != masked({column}), 0)"
                 db.execute(f"UPDATE OR REPLACE {table} SET {column} = masked({column}) WHERE {is_clear}")
-                changed |= bool(db.changes())
+                changed |= bool(db.connection.changes())
         if changed:
             db.execute("DELETE FROM progress")
     return changed

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import takewhile
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
+from soulkeep.jsonable import fields_of
 from soulkeep.store.database import AMONG, Parameters, Store, conditions, id_list
 
 ASSISTANT = "assistant"
@@ -34,24 +35,16 @@ class Message(NamedTuple):
         return message_id(self.number)
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "source_id": self.source_id,
-            "conversation": self.conversation,
-            "speaker": self.speaker,
-            "mine": bool(self.mine),
-            "time": self.time,
-            "text": self.text,
-            "project": self.project,
-            "follows": self.follows,
-        }
+        names = ("id", "source_id", "conversation", "speaker", "mine", "time", "text", "project", "follows")
+        return fields_of(self, *names) | {"mine": bool(self.mine)}
 
 
 class Filters(TypedDict, total=False):
     """Which messages a query takes. They must meet every filter that is given."""
 
-    mine: bool
+    mine: bool | None
     withheld: bool
+    scripted: bool
     speaker: str
     own_words_of: str | None  # OWNER, or a Relic's id: what they wrote themselves, and no script sent
     numbers: Iterable[int] | None
@@ -79,6 +72,7 @@ _ORDERS: dict[Order, str] = {
 _FILTERS = {
     "mine": "m.mine",
     "withheld": "m.withheld",
+    "scripted": "m.scripted",
     "speaker": "m.speaker",
     "owners_words": f"m.mine AND {HAS_OWN_WORDS}",
     # One person may go by different names in different chats.
@@ -124,6 +118,11 @@ def select_numbers(db: Store, **filters: Unpack[Filters]) -> list[int]:
     return db.column(f"SELECT m.id {FROM} WHERE {where} ORDER BY {_ORDERS['time']}", parameters)
 
 
+def count(db: Store, *, mine: bool | None = None, after: int | None = None) -> int:
+    where, parameters = conditions({"mine": mine, "after": after}, _FILTERS)
+    return int(db.value(f"SELECT count(*) FROM messages m WHERE {where}", parameters))
+
+
 def count_up_to(db: Store, most: int, **filters: Unpack[Filters]) -> int:
     where, parameters = _where(filters)
     return int(db.value(f"SELECT count(*) FROM (SELECT 1 {FROM} WHERE {where} LIMIT ?)", (*parameters, most)))
@@ -144,8 +143,7 @@ def by_numbers(db: Store, numbers: Iterable[int]) -> list[Message]:
 
 def said_elsewhere(db: Store, texts: Iterable[str], numbers: Iterable[int]) -> set[str]:
     """Those of the texts that a person also said in a message outside `numbers`."""
-    sql = """SELECT text FROM messages WHERE text IN (SELECT value FROM json_each(?))
-             AND id NOT IN (SELECT value FROM json_each(?)) AND speaker != ?"""
+    sql = f"SELECT text FROM messages WHERE text {AMONG} AND id NOT {AMONG} AND speaker != ?"
     return set(db.column(sql, (id_list(texts), id_list(numbers), ASSISTANT)))
 
 
@@ -157,34 +155,6 @@ def fingerprints(db: Store, numbers: Collection[int] | None = None) -> set[bytes
 
 def with_fingerprints(db: Store, wanted: Collection[bytes]) -> set[int]:
     return {number for number, mark in db.execute("SELECT id, fingerprint FROM messages") if mark in wanted}
-
-
-def listed(db: Store, *, only_mine: bool = False, last: int | None = None) -> Iterator[Message]:
-    """In time order. With `last`, only the newest."""
-    where = "m.mine" if only_mine else "1"
-    if last is None:
-        return matching(db, where)
-    return reversed(list(matching(db, where, order="time_reversed", limit=last)))
-
-
-def count(db: Store, *, only_mine: bool = False) -> int:
-    return int(db.value("SELECT count(*) FROM messages" + " WHERE mine" * only_mine))
-
-
-def count_mine_after(db: Store, number: int) -> int:
-    return int(db.value("SELECT count(*) FROM messages WHERE id > ? AND +mine", (number,)))
-
-
-def latest_texts(db: Store, limit: int) -> set[str]:
-    return set(db.column("SELECT text FROM messages ORDER BY id DESC LIMIT ?", (limit,)))
-
-
-def withheld_numbers(db: Store) -> set[int]:
-    return set(db.column("SELECT id FROM messages WHERE withheld"))
-
-
-def scripted_among(db: Store, numbers: Iterable[int]) -> set[int]:
-    return set(db.column(f"SELECT id FROM messages WHERE id {AMONG} AND scripted", (id_list(numbers),)))
 
 
 def speaker_names(db: Store, numbers: Iterable[int] | None = None) -> list[str]:

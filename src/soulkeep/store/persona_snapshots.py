@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from soulkeep.jsonable import fields_of
 from soulkeep.store.database import Store, as_json, conditions
 
 
@@ -20,13 +21,7 @@ class Snapshot:
 
     def to_json(self) -> dict[str, Any]:
         time = datetime.fromtimestamp(self.instant, UTC)
-        return {
-            "number": self.number,
-            "time": time,
-            "reason": self.reason,
-            "note": self.note,
-            "stable": bool(self.voice),
-        }
+        return fields_of(self, "number", "reason", "note") | {"time": time, "stable": bool(self.voice)}
 
 
 def next_number(db: Store, persona: str) -> int:

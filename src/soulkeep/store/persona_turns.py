@@ -1,10 +1,20 @@
 """What was said to each persona, its replies, and the messages that it sent unasked."""
 
 import json
+from typing import NamedTuple
 
 from soulkeep.store.database import Row, Store, as_json
 
 _BY_A_MODEL = "persona = ? AND generator IN ('model', 'agent') AND mode != 'silence' AND reply != ''"
+
+
+class Sent(NamedTuple):
+    """A message that a persona sent unasked."""
+
+    occasion: str
+    type: str
+    instant: int
+    text: str = ""
 
 
 def add(db: Store, persona: str, turn: Row) -> int:
@@ -58,11 +68,10 @@ def reword_sent(db: Store, persona: str, occasion: str, text: str) -> None:
     )
 
 
-def sent(db: Store, persona: str) -> list[tuple[str, str, int]]:
-    """The occasion, type and instant of each message that was sent unasked, oldest first."""
-    return db.all(
-        "SELECT occasion, type, instant FROM persona_sent WHERE persona = ? ORDER BY instant", (persona,)
-    )
+def sent(db: Store, persona: str) -> list[Sent]:
+    """Oldest first."""
+    sql = "SELECT occasion, type, instant, text FROM persona_sent WHERE persona = ? ORDER BY instant"
+    return list(map(Sent._make, db.all(sql, (persona,))))
 
 
 def last_sent_after(db: Store, persona: str, instant: int) -> str:

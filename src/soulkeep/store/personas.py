@@ -27,17 +27,6 @@ class Memory(NamedTuple):
     content: str
 
 
-class Sent(NamedTuple):
-    instant: int
-    type: str
-    text: str
-
-
-def sent(db: Store, persona: str) -> list[Sent]:
-    sql = "SELECT instant, type, text FROM persona_sent WHERE persona = ? ORDER BY instant"
-    return list(map(Sent._make, db.all(sql, (persona,))))
-
-
 class StoredPersona(NamedTuple):
     id: str
     folder: str | None
@@ -251,6 +240,6 @@ def edit_snapshots(
     for row, owner, number, text in db.all(f"{select} WHERE persona = coalesce(?, persona)", (persona,)):
         if (new := edit(owner, json.loads(text))) != json.loads(text):
             sql = f"UPDATE persona_snapshots SET {column} = ? WHERE rowid = ?"
-            db.execute(sql, (json.dumps(new, ensure_ascii=False), row))
+            db.execute(sql, (as_json(new), row))
             changes.append(Change("persona_snapshots", f"{owner} {number}"))
     return changes

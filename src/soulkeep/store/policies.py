@@ -3,13 +3,10 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from soulkeep.nlp.names import BLANK, pseudonym
 from soulkeep.store.chats import hashed_key
-
-if TYPE_CHECKING:
-    from soulkeep.store.database import Store
+from soulkeep.store.database import Store
 
 Replace = Callable[[str], str | None]
 
@@ -151,7 +148,6 @@ SETTINGS_WITHOUT_WORDS = [
     "persona.adult",
     "archive.allowed_up_to",
     "archive.adopted_extractions",
-    "",
     "forge.reading_version",
     "forge.passive",
     "rapport.state",
@@ -177,7 +173,7 @@ PRUNED_SETTINGS = [
 ]
 
 
-def tables_in(db: "Store") -> list[str]:
+def tables_in(db: Store) -> list[str]:
     """In the order of their making. An index's own inner tables are left out."""
     return db.column(
         """SELECT s.name FROM sqlite_schema s JOIN pragma_table_list t USING (name)

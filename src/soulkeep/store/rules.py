@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 from soulkeep.store import evidence
-from soulkeep.store.database import Store, conditions
+from soulkeep.store.database import Store, as_json, conditions
 
 Status = Literal["proposed", "active", "rejected", "retired", "held"]
 Origin = Literal["history", "study", "person", "agent"]
@@ -72,10 +72,7 @@ def by_id(db: Store, item: str) -> Rule | None:
 def save(db: Store, rule: Rule) -> None:
     """Its evidence is replaced too."""
     row = {name: value for name, value in vars(rule).items() if name != "evidence"}
-    row |= {
-        name: json.dumps(row[name], ensure_ascii=False) if row[name] else None
-        for name in ("checks", "pattern")
-    }
+    row |= {name: as_json(row[name]) if row[name] else None for name in ("checks", "pattern")}
     updates = ", ".join(f"{name} = excluded.{name}" for name in row)
     db.execute(f"INSERT INTO rules VALUES (:{', :'.join(row)}) ON CONFLICT DO UPDATE SET {updates}", row)
     evidence.replace(db, rule.id, rule.evidence)

@@ -51,8 +51,7 @@ def messages_in(db: Store, packet: int) -> list[Message]:
 
 
 def mark_answered(db: Store, numbers: Iterable[int]) -> None:
-    sql = f"UPDATE studied SET answered = 1 WHERE message_id {AMONG}"
-    db.execute(sql, (id_list(numbers),))
+    db.execute(f"UPDATE studied SET answered = 1 WHERE message_id {AMONG}", (id_list(numbers),))
 
 
 def turn_before(db: Store, message: Message) -> Message | None:

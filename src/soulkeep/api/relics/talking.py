@@ -21,7 +21,7 @@ from soulkeep.persona.relics.consent import AskConsent, Consent
 from soulkeep.persona.signs import shows
 from soulkeep.persona.talk import history, notices, turn
 from soulkeep.persona.talk.turn import Checked, Reply
-from soulkeep.store import messages, personas
+from soulkeep.store import messages, persona_turns
 
 # Proactive messages are imported where they are used, so that a turn starts sooner.
 if TYPE_CHECKING:
@@ -134,9 +134,9 @@ def due_messages(home: Home, persona: Persona) -> list[due.ProactiveMessage]:
     return due.hand_out(home, persona)
 
 
-def sent_messages(home: Home, persona: Persona) -> list[personas.Sent]:
+def sent_messages(home: Home, persona: Persona) -> list[persona_turns.Sent]:
     """What it has written first, the oldest first."""
-    return personas.sent(home.db, persona.id)
+    return persona_turns.sent(home.db, persona.id)
 
 
 def preview_messages(home: Home, persona: Persona, days: int = 31) -> list[due.ProactiveMessage]:

@@ -21,7 +21,7 @@ from soulkeep.home import Home
 from soulkeep.nlp.excerpts import around
 from soulkeep.nlp.segment import folded, has_chinese
 from soulkeep.store import claims, messages, statistics
-from soulkeep.store.claims import Claim
+from soulkeep.store.claims import OWNER, Claim
 from soulkeep.store.statistics import DayMood, Emotion, HourCount
 
 __all__ = ["DayMood", "HourCount", "Report", "around"]
@@ -64,7 +64,9 @@ class Report:
 
 def gather(home: Home, share: bool) -> Report:
     db, dimensions = home.db, THE_OWNER.dimensions(home)
-    withheld, status = messages.withheld_numbers(db), rapport.status(home)
+    status = rapport.status(home)
+    withheld = {message.number for message in messages.select(db, withheld=True, order="number")}
+    struck_habits = claims.select(db, subject=OWNER, status="rejected", key=("catchphrases", "topics"))
     shown, more = _shown(home, share, withheld)
     sample = Sample([], set()) if share else draw(db, THE_OWNER, allowed_up_to(db))
     has_feelings = "emotional_patterns" in dimensions
@@ -80,7 +82,7 @@ def gather(home: Home, share: bool) -> Report:
         rhythm=rhythm(db),
         hours=statistics.messages_by_hour(db),
         mentions={person.id: _mentions(person, sample.lines) for person in shown["people"]},
-        cloud=cloud(sample, (claim.value for claim in (*shown.catchphrases, *_struck_habits(home)))),
+        cloud=cloud(sample, (claim.value for claim in (*shown.catchphrases, *struck_habits))),
         emotions=statistics.emotions(db, ENOUGH) if has_feelings else [],
         moods=moods if len(moods) >= 3 and sum(day.warm + day.heavy for day in moods) >= ENOUGH / 2 else [],
         status=status,
@@ -89,7 +91,7 @@ def gather(home: Home, share: bool) -> Report:
         timeline=[] if share else _latest_changes(home),
         completeness=completeness(home),
         gaps=[] if share else gaps(home),
-        unread=messages.count_mine_after(db, read_up_to(home)),
+        unread=messages.count(db, mine=True, after=read_up_to(home)),
     )
 
 
@@ -110,10 +112,6 @@ def _shown(home: Home, share: bool, withheld: set[int]) -> tuple[Portrait, dict[
     return Portrait(by_key), more
 
 
-def _struck_habits(home: Home) -> list[Claim]:
-    return [claim for claim in claims.struck_out(home.db) if claim.key in ("catchphrases", "topics")]
-
-
 def _latest_changes(home: Home) -> list[Entry]:
     try:
         return timeline(home)[::-1][:_CHANGES]
@@ -126,10 +124,10 @@ def _latest_changes(home: Home) -> list[Entry]:
 
 def _former(home: Home) -> list[Claim]:
     """The last earlier value of each field that holds one, such as the town before a move."""
-    past = sorted(claims.past_identity(home.db), key=lambda claim: claim.since or "")
-    return list(
-        {c.key: c for c in past if c.key in FIELDS and FIELDS[c.key].single and c.key != "age"}.values()
-    )
+    single = [key for key, field in FIELDS.items() if field.single and key != "age"]
+    past = claims.select(home.db, subject=OWNER, status="past", dimension="identity", key=single)
+    past.sort(key=lambda claim: claim.since or "")
+    return list({claim.key: claim for claim in past if claim.sensitive is None}.values())
 
 
 def _mentions(person: Claim, lines: Sequence[Line]) -> set[int]:

@@ -8,7 +8,7 @@ from soulkeep.errors import SoulError
 from soulkeep.home import Home
 from soulkeep.persona import state
 from soulkeep.persona.proactive import limits, occasions, weather
-from soulkeep.persona.proactive.limits import Past, Sent
+from soulkeep.persona.proactive.limits import Past
 from soulkeep.persona.proactive.occasions import Occasion
 from soulkeep.persona.proactive.settings import Settings, settings_of
 from soulkeep.persona.profile import Persona
@@ -16,6 +16,7 @@ from soulkeep.persona.relics import catalogue
 from soulkeep.persona.state import DAY, HOUR
 from soulkeep.persona.talk.modes import within
 from soulkeep.store import persona_turns
+from soulkeep.store.persona_turns import Sent
 
 _MISSED_AFTER = 3 * DAY  # of quiet, and up to four more that vary
 _LATELY = 6  # the memories behind this many messages are left for later
@@ -166,7 +167,7 @@ def _day(home: Home, instant: int) -> date:
 def _past(home: Home, persona: Persona) -> Past:
     db, kept = home.db, state.read(home.db, persona.id)
     return Past(
-        [Sent(*row) for row in persona_turns.sent(db, persona.id)],
+        persona_turns.sent(db, persona.id),
         persona_turns.last_instant(db, persona.id),
         max(kept.get("conflict", 0), kept.get("crisis", 0)),
         kept.get("opted_in", 0),

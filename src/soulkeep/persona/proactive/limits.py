@@ -1,11 +1,11 @@
 """Every cap and pause, on rolling windows. Nothing here reads the clock or the store."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from soulkeep.persona.proactive.occasions import Occasion
 from soulkeep.persona.proactive.settings import Settings
 from soulkeep.persona.state import DAY, HOUR
+from soulkeep.store.persona_turns import Sent
 
 WEEK = 7 * DAY
 MONTH = 31 * DAY  # so that neither a calendar month nor any thirty days holds a third
@@ -19,12 +19,6 @@ _CAPS = {
     "weather": [(1, 72 * HOUR), (2, WEEK)],
     "random": [(2, MONTH)],
 }
-
-
-class Sent(NamedTuple):
-    occasion: str
-    type: str
-    instant: int
 
 
 @dataclass
