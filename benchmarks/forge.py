@@ -37,7 +37,7 @@ HOUR = {"morning": 7, "night": 22}
 WAIT = {"async": 3 * 3600, "immediate": 40}
 
 # The forge reads only what screening and the portrait leave, so the other steps are left out for speed.
-analysis.STEPS[:] = [step for step in analysis.STEPS if step.module.endswith("screening")]
+analysis.STEPS[:] = [step for step in analysis.STEPS if step.endswith("screening")]
 
 
 def rows(texts, stance=None, first=0):

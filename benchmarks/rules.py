@@ -28,7 +28,7 @@ HELD_OUT = re.compile(
 )
 
 # Rules need only screening, so the other steps are left out for speed.
-analysis.STEPS[:] = [step for step in analysis.STEPS if step.module.endswith("screening")]
+analysis.STEPS[:] = [step for step in analysis.STEPS if step.endswith("screening")]
 
 
 def proposed(rows, instructions=None):

@@ -3,11 +3,10 @@
 import copy
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime, tzinfo
 from functools import cached_property, wraps
 from pathlib import Path
-from types import TracebackType
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 import apsw
@@ -102,14 +101,18 @@ class Home:
             self._db.restrict(turned_on if restricted else None)
 
     @contextmanager
-    def as_owner(self) -> Iterator[None]:
-        """The whole store, for work that keeps it whole. What is read here must not be handed back."""
-        was_restricted = self._restricted
-        self.restrict(False)
+    def restricted(self, restricted: bool = True) -> Iterator[None]:
+        """As `restrict`, until the block ends."""
+        before = self._restricted
+        self.restrict(restricted)
         try:
             yield
         finally:
-            self.restrict(was_restricted)
+            self.restrict(before)
+
+    def as_owner(self) -> AbstractContextManager[None]:
+        """The whole store, for work that keeps it whole. What is read here must not be handed back."""
+        return self.restricted(False)
 
     @cached_property
     def language(self) -> str:
@@ -187,9 +190,7 @@ class Home:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self.close()
         if error is not None and (explained := explain(error, self.store_path)):
             raise explained from error

@@ -1,22 +1,21 @@
 """Backups, exports, and restoring from either."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from soulkeep import rapport
 from soulkeep.api.analysis import analyse
 from soulkeep.api.opening import Part, operation
+from soulkeep.compat.writing import write_folder
 from soulkeep.errors import SoulError
-from soulkeep.files import is_inside, write_atomically
-from soulkeep.home import Home, as_owner
-from soulkeep.privacy import relic_folders
+from soulkeep.files import is_inside
+from soulkeep.home import AskPassphrase, Home, as_owner
+from soulkeep.privacy import relic_folders, restoring
+from soulkeep.privacy.backups import backups_in, make_backup
 from soulkeep.privacy.leftovers import note_written_out
-
-if TYPE_CHECKING:
-    from soulkeep.privacy.restoring import Restored
+from soulkeep.privacy.restoring import Restored
+from soulkeep.privacy.whole_export import write_json
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,6 @@ class Backup:
 
 def listed(home: Home) -> list[Backup]:
     """The backups in the home, the latest first. It works while the store is damaged."""
-    from soulkeep.privacy.backups import backups_in
 
     def described(path: Path) -> Backup:
         try:  # forgetting rewrites a backup, so the file's own time says little
@@ -50,8 +48,6 @@ def listed(home: Home) -> list[Backup]:
 @as_owner
 def back_up(home: Home, target: Path | None = None) -> Written:
     """One file that holds everything. By default it goes in the home, where forgetting reaches it."""
-    from soulkeep.privacy.backups import make_backup
-
     relic_folders.snapshot_changed(home)
     written = make_backup(home, target)
     if not is_inside(written, home.folder):
@@ -60,10 +56,8 @@ def back_up(home: Home, target: Path | None = None) -> Written:
 
 
 @as_owner
-def restore(home: Home, path: Path, ask_passphrase: Callable[[], str | None] | None = None) -> "Restored":
+def restore(home: Home, path: Path, ask_passphrase: AskPassphrase | None = None) -> Restored:
     """Replace the store with a backup or a JSON export. What was forgotten since stays forgotten."""
-    from soulkeep.privacy import restoring
-
     done = restoring.restore(home, path, ask_passphrase)
     analyse(home, extract=False)
     rapport.write_views(home)
@@ -72,8 +66,6 @@ def restore(home: Home, path: Path, ask_passphrase: Callable[[], str | None] | N
 
 def export_archive(home: Home, folder: Path, passphrase: str | None = None) -> Written:
     """A folder in soul-archive's layout, sealed if there is a passphrase."""
-    from soulkeep.compat.writing import write_folder
-
     _check_target(home, folder)
     write_folder(home, folder, passphrase)
     note_written_out(home, folder)
@@ -81,8 +73,6 @@ def export_archive(home: Home, folder: Path, passphrase: str | None = None) -> W
 
 
 def export_json(home: Home, file: Path) -> Written:
-    from soulkeep.privacy.whole_export import write_json
-
     if home.for_agent:
         raise SoulError("safety.not_for_agents")
     _check_target(home, file)
@@ -90,20 +80,6 @@ def export_json(home: Home, file: Path) -> Written:
     write_json(home, file)
     note_written_out(home, file)
     return Written(file.absolute(), False)
-
-
-def save_report(home: Home, path: Path, content: bytes, *, quotes: bool) -> None:
-    """Write a report outside the home. One with `quotes` is noted, so that forgetting can point to it."""
-    if is_inside(path, home.folder):
-        raise SoulError("web.inside_home", path=path, home=home.folder)
-    if path.is_dir():
-        raise SoulError("web.is_folder", path=path)
-    try:
-        write_atomically(path, content)
-    except OSError as error:
-        raise SoulError("core.file_error", path=path, reason=error.strerror) from None
-    if quotes:
-        note_written_out(home, path)
 
 
 def _check_target(home: Home, path: Path) -> None:
@@ -119,4 +95,3 @@ class Backups(Part):
     restore = operation(restore, adopt=False)
     export_archive = operation(export_archive)
     export_json = operation(export_json)
-    save_report = operation(save_report)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from soulkeep.api.opening import Part, operation
+from soulkeep.api.opening import Part, operation, query
 from soulkeep.documents import proposals, versions
 from soulkeep.documents.instruction_files import standing_files
 from soulkeep.errors import SoulError
 from soulkeep.forge import review
 from soulkeep.forge.passive import last_pass
+from soulkeep.forge.rules import finding
 from soulkeep.forge.timeline import Entry, diff, timeline
 from soulkeep.home import Home
 from soulkeep.store import decisions, file_proposals, progress
@@ -59,10 +60,8 @@ def refresh(home: Home) -> list[Proposal]:
 
 def edition(home: Home) -> tuple[object, ...]:
     """A value that changes whenever looking for rules and proposals again could find something else."""
-    from soulkeep.forge.rules.finding import state
-
     db = home.db
-    return state(home), progress.newest_message(db), decisions.latest_turn(db), home.now().date()
+    return finding.state(home), progress.newest_message(db), decisions.latest_turn(db), home.now().date()
 
 
 def decided(home: Home) -> list[Proposal]:
@@ -71,17 +70,12 @@ def decided(home: Home) -> list[Proposal]:
     return sorted(found, key=lambda proposal: proposal.decided or "", reverse=True)
 
 
-def undoable(home: Home) -> str | None:
-    """The id of the proposal that `undo` would take back."""
-    return versions.undoable_proposal(home.db)
-
-
 def reopen(home: Home, item: str) -> Proposal:
     """Take back a rejection, or the latest accept."""
     proposal = proposals.by_id(home.db, item)
     if proposal.status == "rejected":
         proposals.decide(home, proposal.id, "open")
-    elif proposal.id == undoable(home):
+    elif proposal.id == versions.undoable_proposal(home.db):
         review.undo(home)
     else:
         raise SoulError("web_app.stale")
@@ -99,7 +93,7 @@ class Forge(Part):
     accept = operation(review.accept)
     reject = operation(review.reject)
     reopen = operation(reopen)
-    undoable = operation(undoable)
+    undoable = query(versions.undoable_proposal)
     undo = operation(review.undo)
     restore = operation(review.restore)
     diff = operation(diff)

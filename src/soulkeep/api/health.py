@@ -15,12 +15,14 @@ from soulkeep.errors import SoulError
 from soulkeep.home import Home, as_owner
 from soulkeep.hosts import installer
 from soulkeep.llm import configured_model
+from soulkeep.privacy.forgetting import finish_scrubbing
 from soulkeep.privacy.leftovers import plaintext_originals
 from soulkeep.privacy.protection import is_protected
 from soulkeep.sources.bundles import find_hosts
 from soulkeep.store import integrity, messages, progress
 from soulkeep.store.masking import UNSCRUBBED
 from soulkeep.store.progress import Report, no_report
+from soulkeep.store.search_index import scrub
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,6 @@ def checks(home: Home) -> list[Check]:
 @as_owner
 def rebuild(home: Home, report: Report = no_report) -> None:
     """Analyse every message again. Decisions, and what was entered or imported, stay."""
-    from soulkeep.privacy.forgetting import finish_scrubbing
-    from soulkeep.store.search_index import scrub
-
     with home.db.transaction():
         integrity.reindex(home.db)
         scrub(home.db)

@@ -1,9 +1,9 @@
 """The stored messages, and the evidence behind any printed id."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from soulkeep.api.opening import Part, operation, streaming
+from soulkeep.api.opening import Part, operation, query, streaming
 from soulkeep.errors import SoulError
 from soulkeep.home import Home, as_owner
 from soulkeep.printable import one_line
@@ -28,31 +28,10 @@ def listed(home: Home, *, mine: bool = False, last: int | None = None) -> Iterat
     return reversed(list(messages.select(home.db, mine=mine or None, order="time_reversed", limit=last)))
 
 
-def count(home: Home) -> int:
-    return messages.count(home.db)
-
-
 @as_owner
 def is_empty(home: Home) -> bool:
     """Whether nothing has been learned, not even messages that an agent may not see."""
     return not progress.newest_message(home.db)
-
-
-def has_unstudied(home: Home) -> bool:
-    return study.has_unread(home.db)
-
-
-def quotes(home: Home, item: str, limit: int = -1) -> list[Message]:
-    """The first messages that a claim or a proposal cites."""
-    return evidence.messages_of(home.db, item, limit=limit)
-
-
-def cited_numbers(home: Home, item: str) -> list[int]:
-    return evidence.numbers_of(home.db, item)
-
-
-def by_numbers(home: Home, numbers: Iterable[int]) -> list[Message]:
-    return messages.by_numbers(home.db, numbers)
 
 
 def explain(home: Home, item: str) -> Explanation:
@@ -65,8 +44,10 @@ def explain(home: Home, item: str) -> Explanation:
         return Explanation(item, evidence.messages_of(db, item), claim)
     elif (sources := _of_persona(home, item)) is not None:
         return Explanation(item, sources)
-    elif (cited := evidence.messages_of(db, item)) or _is_known(home, item):
+    elif cited := evidence.messages_of(db, item):
         return Explanation(item, cited)
+    elif item == db.get("rapport.state", {}).get("start_id") or evidence.is_known(db, item):
+        return Explanation(item, [])  # such as a quiet day, or a lesson that the agent submitted
     raise SoulError("core.unknown_id", id=one_line(item))
 
 
@@ -78,17 +59,12 @@ def _of_persona(home: Home, item: str) -> list[Message] | None:
     return sources_of(home, item)
 
 
-def _is_known(home: Home, item: str) -> bool:
-    """Whether the id exists. Some cite no message: a quiet day, or a lesson that the agent submitted."""
-    return item == home.db.get("rapport.state", {}).get("start_id") or evidence.is_known(home.db, item)
-
-
 class History(Part):
-    messages = streaming(listed)
-    count = operation(count)
+    count = query(messages.count)
     is_empty = operation(is_empty)
-    has_unstudied = operation(has_unstudied)
+    has_unstudied = query(study.has_unread)
     why = operation(explain)
-    quotes = operation(quotes)
-    cited_numbers = operation(cited_numbers)
-    by_numbers = operation(by_numbers)
+    quotes = query(evidence.messages_of)
+    cited_numbers = query(evidence.numbers_of)
+    by_numbers = query(messages.by_numbers)
+    messages = streaming(listed)  # last, since it hides the module of that name

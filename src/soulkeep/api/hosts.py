@@ -2,41 +2,30 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from soulkeep.api.opening import Part, operation
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.home import Home
 from soulkeep.hosts import installer, records
-from soulkeep.hosts.installer import Done as HostChanges
+from soulkeep.hosts.installer import HostChanges
 from soulkeep.hosts.known import NAMES as HOSTS
-from soulkeep.hosts.plans import InstallChoices
+from soulkeep.hosts.plans import InstallOptions
 
-__all__ = ["HOSTS", "HostChanges"]
-
-
-@dataclass(frozen=True)
-class InstallOptions:
-    hosts: Sequence[str] = ()  # with none, every one that is found
-    auto_extract: bool | None = None  # None leaves the setting as it is
-    schedule: bool = True
-    deliver_to: str | None = None  # "CHANNEL:ID"
-    use_host_model: bool = False
+__all__ = ["HOSTS", "HostChanges", "InstallOptions"]
 
 
 def plan(home: Home, options: InstallOptions) -> list[HostChanges]:
     """What `install` would change."""
-    hosts, wishes = _checked(home, options)
-    return [HostChanges(host, installer.to_do(home, host, wishes)) for host in hosts]
+    return [HostChanges(host, installer.to_do(home, host, options)) for host in _checked_hosts(options)]
 
 
 def install(home: Home, options: InstallOptions) -> list[HostChanges]:
-    hosts, wishes = _checked(home, options)
+    hosts = _checked_hosts(options)
     if options.auto_extract is not None:
         home.config.set("auto_extract", options.auto_extract)
     if options.use_host_model:
         home.config.set("model.openclaw", shutil.which("openclaw"))
-    return [installer.install(home, host, wishes) for host in hosts]
+    return [installer.install(home, host, options) for host in hosts]
 
 
 def uninstall(home: Home, hosts: Sequence[str] = ()) -> list[HostChanges]:
@@ -64,15 +53,14 @@ def can_deliver(home: Home) -> bool:
     )
 
 
-def _checked(home: Home, options: InstallOptions) -> tuple[list[str], InstallChoices]:
+def _checked_hosts(options: InstallOptions) -> list[str]:
     if not (hosts := list(dict.fromkeys(options.hosts)) or installer.hosts_here()):
         raise SoulError("hosts.none_here")
     if options.deliver_to is not None and not all(options.deliver_to.partition(":")):
         raise UsageError("hosts.bad_recipient")
     if options.use_host_model and not shutil.which("openclaw"):
         raise SoulError("hosts.no_host_model")
-    extracts = home.config["auto_extract"] if options.auto_extract is None else options.auto_extract
-    return hosts, InstallChoices(extracts, options.schedule, options.deliver_to)
+    return hosts
 
 
 class Hosts(Part):

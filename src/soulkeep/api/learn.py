@@ -2,12 +2,13 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from soulkeep.api.analysis import analyse
+from soulkeep.api.moving import adopt_folder
 from soulkeep.errors import SoulError
-from soulkeep.home import Home, as_owner
+from soulkeep.home import AskPassphrase, Home, as_owner
 from soulkeep.intake import Asker, Intake, Options, Outcome, Pasted
 from soulkeep.intake.options import nobody_to_ask
 from soulkeep.intake.outcome import FileProblem
@@ -25,7 +26,7 @@ def learn(
     options: Options | None = None,
     *,
     asker: Asker = nobody_to_ask,
-    ask_passphrase: Callable[[], str | None] | None = None,
+    ask_passphrase: AskPassphrase | None = None,
     extract: bool = True,
     report: Report = no_report,
 ) -> Outcome:
@@ -33,7 +34,10 @@ def learn(
 
     A bad file raises nothing: see the outcome's `problems` and `failed`.
     """
-    _follow_config(home)
+    if (home.config["encryption"] or home.config["protection_enabled"]) and home.db.page_key is None:
+        from soulkeep.privacy.protection import follow_config
+
+        follow_config(home)
     if home.db.get(UNMASKED):
         from soulkeep.privacy.masking import mask_home
 
@@ -74,19 +78,8 @@ def learn_conversation_in_progress(home: Home, turns: Sequence[Mapping[str, obje
     return learn_messages(home, new, conversation=f"mcp-{home.now().date()}").new if new else 0
 
 
-def _follow_config(home: Home) -> None:
-    if (home.config["encryption"] or home.config["protection_enabled"]) and home.db.page_key is None:
-        from soulkeep.privacy.protection import follow_config
-
-        follow_config(home)
-
-
-def _adopted(
-    home: Home, intake: Intake, folder: Path, ask_passphrase: Callable[[], str | None] | None
-) -> bool:
+def _adopted(home: Home, intake: Intake, folder: Path, ask_passphrase: AskPassphrase | None) -> bool:
     """Whether the folder was one of the systems that we replace, with nothing else in it to read."""
-    from soulkeep.api.moving import adopt_folder
-
     try:
         if not adopt_folder(home, folder, ask_passphrase):
             return False

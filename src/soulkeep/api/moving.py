@@ -1,18 +1,15 @@
 """Importing the data of the systems that soulkeep replaces."""
 
 import hashlib
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from soulkeep.compat import layout
 from soulkeep.config import DIMENSIONS
 from soulkeep.errors import SoulError
-from soulkeep.home import Home, as_owner
+from soulkeep.home import AskPassphrase, Home, as_owner
 
 _ADOPTED_HOME = "safety.adopted_home"  # what the originals in the home looked like when they were read
-
-AskPassphrase = Callable[[], str | None]
 
 
 @as_owner

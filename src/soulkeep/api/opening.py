@@ -8,7 +8,7 @@ from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from soulkeep.errors import SoulError
 from soulkeep.home import Home
-from soulkeep.store import explain
+from soulkeep.store import Store, explain
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -101,6 +101,19 @@ def operation(
     def method(part: Part, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
         with part._opener.opened(adopt=adopt) as home:
             return function(home, *arguments, **named)
+
+    return method
+
+
+def query(
+    function: Callable[Concatenate[Store, _Arguments], _Result],
+) -> Callable[Concatenate[Part, _Arguments], _Result]:
+    """As `operation`, for a function that takes the store first."""
+
+    @wraps(function)
+    def method(part: Part, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
+        with part._opener.opened() as home:
+            return function(home.db, *arguments, **named)
 
     return method
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -11,28 +11,38 @@ from typing import TYPE_CHECKING, Literal
 
 from soulkeep import words
 from soulkeep.api.analysis import analyse
-from soulkeep.api.opening import Part, operation
-from soulkeep.archive import changelog, review
+from soulkeep.api.opening import Part, operation, query
+from soulkeep.archive import changelog, likeness_profile, review, submitted, voice
 from soulkeep.archive.completeness import Coverage, completeness
 from soulkeep.archive.fields import BIG_FIVE, FIELDS
 from soulkeep.archive.interview import Gap, gaps
 from soulkeep.archive.portrait import Portrait as FactsByKey
 from soulkeep.archive.portrait import in_order, label, portrait, wording
 from soulkeep.archive.rhythm import Rhythm, rhythm
+from soulkeep.archive.submitted import OPEN_KEYS
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.files import real_folder
+from soulkeep.files import is_inside, real_folder, write_atomically
 from soulkeep.home import Home
+from soulkeep.hosts import brief as briefing
 from soulkeep.printable import one_line
 from soulkeep.store import claims, decisions, messages, statistics, voice_samples
 from soulkeep.store.claims import OWNER, Claim
+from soulkeep.store.voice_samples import Recording
 
 if TYPE_CHECKING:
     from soulkeep.api.report import Report
-    from soulkeep.archive.submitted import Submission
-    from soulkeep.hosts.brief import Brief
-    from soulkeep.store.voice_samples import Recording
 
-__all__ = ["BIG_FIVE", "Claim", "FactsByKey", "Recording", "Rhythm", "in_order", "label", "wording"]
+__all__ = [
+    "BIG_FIVE",
+    "OPEN_KEYS",
+    "Claim",
+    "FactsByKey",
+    "Recording",
+    "Rhythm",
+    "in_order",
+    "label",
+    "wording",
+]
 
 # "both" confirms a claim and leaves standing what it conflicts with.
 Verdict = Literal["confirm", "both", "reject", "correct"]
@@ -79,29 +89,13 @@ def struck_out(home: Home) -> list[Claim]:
     return in_order(claims.select(home.db, subject=OWNER, status="rejected"))
 
 
-def first_waiting(home: Home, limit: int) -> list[Claim]:
-    """The conflicts, then the latest of the others."""
-    return claims.first_waiting(home.db, limit)
-
-
-def waiting_count(home: Home) -> int:
-    return claims.count_waiting(home.db)
-
-
 def fields(home: Home) -> list[FieldInfo]:
     return [FieldInfo(key, label(key, home.language), f.dimension, f.single) for key, f in FIELDS.items()]
 
 
-def open_keys() -> Sequence[str]:
-    """The fields for which an agent may submit a claim."""
-    from soulkeep.archive.submitted import OPEN_KEYS
-
-    return list(OPEN_KEYS)
-
-
 def status(home: Home) -> PortraitStatus:
     found, mine = completeness(home), messages.count(home.db, mine=True)
-    waiting = waiting_count(home)
+    waiting = claims.count_waiting(home.db)
     return PortraitStatus(
         mine, found.extractions, found.score, found.dimensions, found.coverage, gaps(home), waiting
     )
@@ -148,20 +142,11 @@ def undo(home: Home, decision: Decision) -> None:
     analyse(home, extract=False)
 
 
-def submit(home: Home, proposed: Iterable[object]) -> Submission:
-    """Claims from an agent. Each is kept only if its `quote` is in the person's own words."""
-    from soulkeep.archive import submitted
-
-    return submitted.submit(home, proposed)
-
-
 def brief(
     home: Home, topic: str = "", tokens: int = 500, project: str | PathLike[str] | None = None
-) -> Brief:
+) -> briefing.Brief:
     """A short text for an agent's prompt, with the approved rules that hold in `project`."""
-    from soulkeep.hosts import brief
-
-    return brief.brief(home, topic, tokens, real_folder(project))
+    return briefing.brief(home, topic, tokens, real_folder(project))
 
 
 def report(home: Home, *, share: bool = False) -> Report:
@@ -171,56 +156,45 @@ def report(home: Home, *, share: bool = False) -> Report:
     return gather(home, share)
 
 
-def likeness(home: Home, text: str) -> float:
-    """How much the text sounds like the person, from 0 to 1."""
-    from soulkeep.archive import likeness_profile
+def save_report(home: Home, path: Path, content: bytes, *, quotes: bool) -> None:
+    """Write a report outside the home. One with `quotes` is noted, so that forgetting can point to it."""
+    from soulkeep.privacy.leftovers import note_written_out
 
-    return likeness_profile.likeness(home, text)
-
-
-def recordings(home: Home) -> list[Recording]:
-
-    return voice_samples.listed(home.db)
-
-
-def add_recording(home: Home, path: Path) -> Recording:
-    from soulkeep.archive import voice
-
-    return voice.add_recording(home, path)
-
-
-def activity(home: Home) -> Rhythm:
-    """How much the person wrote, and at which hours."""
-    return rhythm(home.db)
-
-
-def changelog_length(home: Home) -> int:
-    return statistics.changelog_length(home.db)
+    if is_inside(path, home.folder):
+        raise SoulError("web.inside_home", path=path, home=home.folder)
+    if path.is_dir():
+        raise SoulError("web.is_folder", path=path)
+    try:
+        write_atomically(path, content)
+    except OSError as error:
+        raise SoulError("core.file_error", path=path, reason=error.strerror) from None
+    if quotes:
+        note_written_out(home, path)
 
 
 class Portrait(Part):
     facts = operation(facts)
     by_key = operation(portrait)
     fields = operation(fields)
-    open_keys = staticmethod(open_keys)
     status = operation(status)
-    activity = operation(activity)
+    activity = query(rhythm)
     changelog = operation(changelog.entries)
-    changelog_length = operation(changelog_length)
+    changelog_length = query(statistics.changelog_length)
     brief = operation(brief)
     report = operation(report)
-    likeness = operation(likeness)
+    save_report = operation(save_report)
+    likeness = operation(likeness_profile.likeness)
 
     add = operation(review.add)
-    submit = operation(submit)
+    submit = operation(submitted.submit)
     questions = operation(gaps)
     answer = operation(answer)
-    recordings = operation(recordings)
-    add_recording = operation(add_recording)
+    recordings = query(voice_samples.listed)
+    add_recording = operation(voice.add_recording)
 
     waiting = operation(review.waiting)
-    first_waiting = operation(first_waiting)
-    waiting_count = operation(waiting_count)
+    first_waiting = query(claims.first_waiting)
+    waiting_count = query(claims.count_waiting)
     struck_out = operation(struck_out)
     conflicts_with = operation(review.rivals)
     decide = operation(decide)

@@ -9,7 +9,9 @@ from soulkeep.files import expanded, real_folder
 from soulkeep.forge import review
 from soulkeep.forge.rules import approval, effects, suggested_checks
 from soulkeep.forge.rules.checks import is_within
+from soulkeep.forge.rules.finding import refresh
 from soulkeep.home import Home
+from soulkeep.jsonable import fields_of
 from soulkeep.store import rules
 from soulkeep.store.messages import message_id
 from soulkeep.store.rules import Event, Rule
@@ -42,8 +44,6 @@ def listed(
     look: bool = True,
 ) -> list[RuleInfo]:
     """The rules, after a `look` for new ones in the history. With a project, those that hold in it."""
-    from soulkeep.forge.rules.finding import refresh
-
     if look:
         with home.db.scratch():
             refresh(home)
@@ -109,16 +109,12 @@ def enforce(home: Home, item: str, checks: Checks | None = None, *, off: bool = 
 
 
 def _info(home: Home, rule: Rule) -> RuleInfo:
-    offered = (
-        None
-        if rule.checks or rule.status in ("rejected", "retired")
-        else suggested_checks.suggested(rule.text)
-    )
+    can_offer = not rule.checks and rule.status not in ("rejected", "retired")
     return RuleInfo(
-        **{name: getattr(rule, name) for name in ("id", "text", "project", "status", "origin", "file")},
+        **fields_of(rule, "id", "text", "project", "status", "origin", "file"),
         evidence=[message_id(number) for number in rule.evidence],
         check=rule.checks,
-        offered_check=offered,
+        offered_check=suggested_checks.suggested(rule.text) if can_offer else None,
         history=[event for event in rules.events(home.db, rule.id) if event.event != "stopped"],
         **vars(effects.effect_of(home, rule)),
     )

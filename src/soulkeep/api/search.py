@@ -1,18 +1,15 @@
 """Searching messages, facts and any list of texts."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from os import PathLike
-from typing import Any
 
 from soulkeep.api import excerpts
 from soulkeep.api.opening import Part, operation
 from soulkeep.files import real_folder
 from soulkeep.home import Home
 from soulkeep.hosts.brief import chats_of
-from soulkeep.jsonable import jsonable
 from soulkeep.nlp.excerpts import keywords
 from soulkeep.nlp.segment import has_chinese
 from soulkeep.recall.messages import Filters, Hit, check_filters, search_messages
@@ -52,11 +49,6 @@ def messages(
     return search_messages(home, query, count, filters, context=context, rerank=rerank)
 
 
-def as_excerpts(query: str, hits: Sequence[Hit], tokens: int) -> list[dict[str, Any]]:
-    """The best hits as JSON, cut to the parts that answer so that they fit in `tokens`."""
-    return excerpts.within_budget(query, jsonable(hits), tokens)
-
-
 def highlight(query: str, text: str) -> list[tuple[str, bool]]:
     """The text in pieces, each with whether it is one of the query's keywords."""
     words = sorted(set(keywords(query)), key=len, reverse=True)
@@ -75,5 +67,5 @@ class Search(Part):
     facts = operation(search_claims)
     check = operation(check)
     texts = staticmethod(rank_texts)
-    excerpts = staticmethod(as_excerpts)
+    excerpts = staticmethod(excerpts.within_budget)
     highlight = staticmethod(highlight)

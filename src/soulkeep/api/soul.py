@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, cast
 from soulkeep import words
 from soulkeep.api.opening import Opener
 from soulkeep.errors import SoulError
-from soulkeep.home import Home, language_of_locale, locale_name
+from soulkeep.home import AskPassphrase, Home, language_of_locale, locale_name
 from soulkeep.jsonable import jsonable
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class Soul:
         passphrase: str | None = None,
         for_agent: bool = False,
         workspace: StrPath | None = None,
-        ask_passphrase: Callable[[], str | None] | None = None,
+        ask_passphrase: AskPassphrase | None = None,
         warn: Callable[[str], None] | None = None,
     ) -> None:
         make_home = partial(

@@ -2,7 +2,7 @@
 
 from soulkeep.api.analysis import analyse
 from soulkeep.api.learn import learn, learn_conversation_in_progress, learn_messages
-from soulkeep.api.opening import Part, operation
+from soulkeep.api.opening import Part, operation, query
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.home import Home, as_owner
 from soulkeep.intake import Options, Outcome, Pasted, import_unowned, list_speakers, owner
@@ -15,10 +15,6 @@ from soulkeep.store.chats import Source, Speaker
 from soulkeep.store.progress import Report, no_report
 
 __all__ = ["PERSONA_MARK", "Options", "Outcome", "Pasted", "Question", "Source", "Spool", "Unanswered"]
-
-
-def listed(home: Home) -> list[Source]:
-    return chats.sources(home.db)
 
 
 def find(home: Home, source_id: str) -> Source:
@@ -72,12 +68,8 @@ def remove(home: Home, source_id: str, report: Report = no_report) -> Source:
     with home.as_owner():
         with db.transaction():
             names = chats.owner_names(db, source.number) or []
-            erase(
-                home,
-                ErasureTarget(set(chats.message_numbers(db, source.number))),
-                for_good=False,
-                still_count=False,
-            )
+            target = ErasureTarget(set(chats.message_numbers(db, source.number)))
+            erase(home, target, for_good=False, still_count=False)
             _forget_unused(db, names)
             chats.mark_files_unread(db)
             progress.restart(db)
@@ -115,7 +107,7 @@ class Sources(Part):
     add_live_turns = operation(learn_conversation_in_progress)
     add_unowned = operation(as_owner(import_unowned))
     speakers = operation(list_speakers)
-    list = operation(listed)
+    list = query(chats.sources)
     find = operation(find)
     people = operation(people)
     change = operation(change)

@@ -32,14 +32,14 @@ class StudyStatus:
 
 
 def status(home: Home) -> StudyStatus:
-    with _as_agent(home):
+    with home.restricted():
         left = packets.estimate(home)
     return StudyStatus(left.packets, left.tokens, _used_today(home), int(home.config["model.runTokens"]))
 
 
 def next_packet(home: Home) -> Packet | None:
     """The packet to read, or None when all are read. For an agent, the cap on a run applies to the day."""
-    with _as_agent(home):
+    with home.restricted():
         packet = packets.next_packet(home)
     cap = int(home.config["model.runTokens"])
     if packet and _used_today(home) + packet.tokens > cap:
@@ -48,7 +48,7 @@ def next_packet(home: Home) -> Packet | None:
 
 
 def submit(home: Home, packet_id: str, answer: object) -> Submission:
-    with _as_agent(home):
+    with home.restricted():
         number = packets.number_of(home, packet_id)
         tokens = packets.packet(home, number).tokens
         outcome = answers.take(home, number, answer)
@@ -75,26 +75,13 @@ def _with_model(home: Home, most_tokens: int | None) -> Iterator[tuple[Model, in
     cap = most_tokens or int(home.config["model.runTokens"])
     if (model := configured_model(home, cap=cap)) is None:
         raise SoulError("study.no_model")
-    was_restricted = home.db.for_agent
-    restrict_if_remote(home)
-    try:
+    with home.restricted(home.db.for_agent):  # puts the view back afterwards
+        restrict_if_remote(home)
         yield model, cap
-    finally:
-        home.restrict(was_restricted)
 
 
 def _used_today(home: Home) -> int:
     return spend.used(home.db, "study", day=home.now().date().isoformat())
-
-
-@contextmanager
-def _as_agent(home: Home) -> Iterator[None]:
-    was_restricted = home.db.for_agent
-    home.restrict()
-    try:
-        yield
-    finally:
-        home.restrict(was_restricted)
 
 
 class Study(Part):

@@ -66,10 +66,8 @@ def brief(
 
     given, rule_lines = _rules(home, project, already_given, max(tokens - _LEFT_BY_RULES, tokens // 2))
     heading = home.say("hosts.brief.heading")
-    left, chosen = (
-        tokens - sum(estimated_tokens(line) + 1 for line in (heading, *rule_lines)),
-        dict[str, Item](),
-    )
+    left = tokens - sum(estimated_tokens(line) + 1 for line in (heading, *rule_lines))
+    chosen: dict[str, Item] = {}
     on_topic = _on_topic(home, topic, project, belongs) if topic.strip() else ()
     for item in (*described(_FIRST), *on_topic, *described(_THEN)):
         cost = estimated_tokens(item.line) + 1
@@ -97,9 +95,8 @@ def _belonging(home: Home, project: str | None) -> Callable[[Claim], bool]:
             return True
         folders = {message.project for message in messages.by_numbers(home.db, claim.evidence[-20:])}
         is_elsewhere = len(folders) == 1 and not is_within(project, folders.pop())
-        return not (project and is_elsewhere) and 2 * len(of_rules.intersection(claim.evidence)) <= len(
-            claim.evidence
-        )
+        is_a_rule = 2 * len(of_rules.intersection(claim.evidence)) > len(claim.evidence)
+        return not (project and is_elsewhere) and not is_a_rule
 
     return belongs
 
@@ -134,19 +131,11 @@ def _on_topic(
         if hit.relevant and hit.claim.dimension != "language_style" and belongs(hit.claim)
     ]
     here = chats_of(home, project, or_none=True) if project else None
-    said = [
-        Item(
-            hit.message.id,
-            home.say(
-                "hosts.brief.said" if hit.message.day else "hosts.brief.said_undated", day=hit.message.day
-            ),
-            one_line(hit.message.own_text, _LONGEST),
-        )
-        for hit in search_messages(
-            home, topic, 5, Filters(mine=True, chats=here, hide_withheld=True), rerank=False
-        )
-        if hit.relevant and hit.message.own_text
-    ]
+    found = search_messages(home, topic, 5, Filters(mine=True, chats=here, hide_withheld=True), rerank=False)
+    said = []
+    for message in (hit.message for hit in found if hit.relevant and hit.message.own_text):
+        when = home.say("hosts.brief.said" if message.day else "hosts.brief.said_undated", day=message.day)
+        said.append(Item(message.id, when, one_line(message.own_text, _LONGEST)))
     # In turns, so that a small budget holds some of each.
     return (item for row in zip_longest(claims, _lessons(home, topic, project), said) for item in row if item)
 

@@ -40,7 +40,7 @@ def run(moment: str, host: str, home: str | None, event: dict[str, object]) -> s
         return ""
     text = _greeting(host, home, cwd)
     background.catch_up_if_missed(home)
-    return json.dumps({"context": text}) if host == "hermes" and text else text
+    return text
 
 
 def state_of(home: str, files: list[str]) -> list[list[int]]:
@@ -53,9 +53,10 @@ def state_of(home: str, files: list[str]) -> list[list[int]]:
 
 
 def _greeting(host: str, home: str, cwd: str) -> str:
-    for saved in _loaded(home, GREETINGS_FILE):
-        if (saved["host"], saved["cwd"]) == (host, cwd) and saved["state"] == state_of(home, saved["files"]):
-            return str(saved["text"])
+    for saved in saved_list(home, GREETINGS_FILE):
+        is_here = (saved["host"], saved["cwd"]) == (host, cwd) and "output" in saved
+        if is_here and saved["state"] == state_of(home, saved["files"]):
+            return str(saved["output"])
     from soulkeep.hosts.session_start import greet
 
     return greet(host, cwd)
@@ -65,7 +66,7 @@ def _before_a_tool(host: str, home: str, cwd: str, event: dict[str, object]) -> 
     from soulkeep.forge.rules import checks
 
     tool, given = str(event.get("tool_name")), event.get("tool_input")
-    for rule in _loaded(home, CHECKS_FILE):
+    for rule in saved_list(home, CHECKS_FILE):
         arguments = given if isinstance(given, dict) else {"command": given}
         if what := checks.broken(rule["checks"], rule["project"], tool, arguments, cwd):
             try:
@@ -77,18 +78,14 @@ def _before_a_tool(host: str, home: str, cwd: str, event: dict[str, object]) -> 
                 f"Stopped by the user's rule {rule['id']}, which rules out {what}. {rule['text'] or ''}\n"
                 "Keep to the rule. If it cannot be kept here, tell the user, and do not work round it."
             )
-            if host == "hermes":
-                return json.dumps({"decision": "block", "reason": reason})
-            denial = {
-                "hookEventName": "PreToolUse",
-                "permissionDecision": "deny",
-                "permissionDecisionReason": reason,
-            }
-            return json.dumps({"hookSpecificOutput": denial})
+            from soulkeep.hosts import known
+
+            return json.dumps(known.get(host).refusal(reason))
     return ""
 
 
-def _loaded(home: str, name: str) -> "list[dict[str, Any]]":
+def saved_list(home: str, name: str) -> "list[dict[str, Any]]":
+    """The entries of a JSON file in the home. There are none if it cannot be read."""
     try:
         with open(os.path.join(home, name), "rb") as file:
             return list(json.load(file))

@@ -12,14 +12,14 @@ from soulkeep.errors import SoulError
 from soulkeep.home import Home
 from soulkeep.hosts import known, plans, records
 from soulkeep.hosts.changes import Change, ToneBlock
-from soulkeep.hosts.plans import InstallChoices
+from soulkeep.hosts.plans import InstallOptions
 from soulkeep.hosts.records import Install
 from soulkeep.hosts.schedulers import Job
 from soulkeep.store.keys import remember_passphrase
 
 
 @dataclass
-class Done:
+class HostChanges:
     host: str
     changes: list[Change] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
@@ -28,11 +28,8 @@ class Done:
     @property
     def installed_key(self) -> str:
         """The key in `words/*/hosts.toml` that tells the person what to do after an install."""
-        return (
-            f"installed_in.{self.host}"
-            if self.host in words.entry("en", "hosts.installed_in")
-            else "installed"
-        )
+        has_its_own = self.host in words.entry("en", "hosts.installed_in")
+        return f"installed_in.{self.host}" if has_its_own else "installed"
 
     def to_json(self) -> dict[str, object]:
         changes = [
@@ -51,33 +48,30 @@ def use_recorded_variables(home: Home) -> None:
 
 
 def hosts_with(home: Home, purpose: str) -> list[str]:
-    return [
-        host
-        for host, install in records.load(home.folder).items()
-        if any(c.purpose == purpose for c in install.changes)
-    ]
+    installs = records.load(home.folder)
+    return [host for host in installs if any(change.purpose == purpose for change in installs[host].changes)]
 
 
-def to_do(home: Home, host: str, wishes: InstallChoices) -> list[Change]:
+def to_do(home: Home, host: str, options: InstallOptions) -> list[Change]:
     """What `install` would change. It raises if a host's file cannot be edited safely."""
     if not (folder := known.get(host).folder().absolute()).is_dir():
         raise SoulError("hosts.not_found", host=host, path=folder)
     installs = records.load(home.folder)
     made = {change.place: change for change in installs.get(host, Install()).changes}
     wanted = [
-        change for change in plans.plan(home, host, wishes) if not _stands(change, made.get(change.place))
+        change for change in plans.plan(home, host, options) if not _stands(change, made.get(change.place))
     ]
     for change in wanted:
         change.check()
-    if wishes.schedule and not any(_has_job(install) for name, install in installs.items() if name != host):
-        choices = plans.jobs(home, host, wishes)
+    if options.schedule and not any(_has_job(install) for name, install in installs.items() if name != host):
+        choices = plans.jobs(home, host, options)
         wanted += [] if _stands(choices[0], made.get(choices[0].place)) else choices[:1]
     return wanted
 
 
-def install(home: Home, host: str, wishes: InstallChoices) -> Done:
+def install(home: Home, host: str, options: InstallOptions) -> HostChanges:
     with FileLock(home.folder / "installs.lock"):
-        wanted, done = to_do(home, host, wishes), Done(host)
+        wanted, done = to_do(home, host, options), HostChanges(host)
         installs = records.load(home.folder)
         mine = installs.setdefault(host, Install())
         mine.variables = {
@@ -91,12 +85,12 @@ def install(home: Home, host: str, wishes: InstallChoices) -> Done:
                 mine.variables[records.KEY_IS_KEPT] = "1"
             except SoulError:
                 done.problems.append(home.say("hosts.key_not_kept"))
-        planned = {change.place for change in plans.plan(home, host, wishes)}
+        planned = {change.place for change in plans.plan(home, host, options)}
         for old in reversed(mine.changes):
-            if not (wishes.schedule if isinstance(old, Job) else old.place in planned):
+            if not (options.schedule if isinstance(old, Job) else old.place in planned):
                 _take_back(home, installs, mine, old, done)
         for change in wanted:
-            for choice in plans.jobs(home, host, wishes) if isinstance(change, Job) else [change]:
+            for choice in plans.jobs(home, host, options) if isinstance(change, Job) else [change]:
                 try:
                     _make(home, installs, mine, choice, done)
                     break
@@ -110,10 +104,10 @@ def install(home: Home, host: str, wishes: InstallChoices) -> Done:
         return done
 
 
-def uninstall(home: Home, host: str) -> Done:
+def uninstall(home: Home, host: str) -> HostChanges:
     """Take back the host's changes. One that cannot be taken back stays on record, for the next try."""
     with FileLock(home.folder / "installs.lock"):
-        installs, done = records.load(home.folder), Done(host)
+        installs, done = records.load(home.folder), HostChanges(host)
         mine = installs.get(host, Install())
         had_job = _has_job(mine)
         for change in reversed(mine.changes):
@@ -166,23 +160,24 @@ def _stands(wanted: Change, made: Change | None) -> bool:
         return True  # a scheduler that cannot be asked just now
 
 
-def _make(home: Home, installs: dict[str, Install], mine: Install, change: Change, done: Done) -> None:
+def _make(home: Home, installs: dict[str, Install], mine: Install, change: Change, done: HostChanges) -> None:
     old = next((made for made in mine.changes if made.place == change.place), None)
     if old and old.key and not isinstance(old, Job):
-        _take_back(home, installs, mine, old, Done(done.host))
+        _take_back(home, installs, mine, old, HostChanges(done.host))
     elif old:
         change.undo = old.undo
     change.apply()
-    for other in [
-        made for made in mine.changes if isinstance(made, Job) and isinstance(change, Job) and made is not old
-    ]:
-        _take_back(home, installs, mine, other, done)
+    for other in mine.changes:
+        if isinstance(change, Job) and isinstance(other, Job) and other is not old:
+            _take_back(home, installs, mine, other, done)
     mine.changes = [made for made in mine.changes if made.place != change.place] + [change]
     done.changes.append(change)
     records.save(home.folder, installs)
 
 
-def _take_back(home: Home, installs: dict[str, Install], mine: Install, change: Change, done: Done) -> None:
+def _take_back(
+    home: Home, installs: dict[str, Install], mine: Install, change: Change, done: HostChanges
+) -> None:
     try:
         is_edited = change.is_edited()
         change.take_back()

@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
@@ -22,10 +22,12 @@ SKILLS = ("syncrate", "soul-archive", "soulforge", "soul-engine")
 
 
 @dataclass(frozen=True)
-class InstallChoices:
-    auto_extract: bool
+class InstallOptions:
+    hosts: Sequence[str] = ()  # with none, every one that is found
+    auto_extract: bool | None = None  # None leaves the setting as it is
     schedule: bool = True
-    deliver_to: str | None = None  # "channel:recipient"
+    deliver_to: str | None = None  # "CHANNEL:ID"
+    use_host_model: bool = False
 
 
 def soul_command(home: Home) -> list[str]:
@@ -71,9 +73,10 @@ class Setup:
         return ListedSetting(purpose, str(path.absolute()), value, key)
 
 
-def plan(home: Home, name: str, wishes: InstallChoices) -> list[Change]:
+def plan(home: Home, name: str, options: InstallOptions) -> list[Change]:
     host = known.get(name)
-    setup = Setup(home, host, learns=wishes.auto_extract)
+    learns = home.config["auto_extract"] if options.auto_extract is None else options.auto_extract
+    setup = Setup(home, host, learns=learns)
     named = home.workspace if os.environ.get("SOUL_WORKSPACE") and host.workspace() else None
     instructions = named / SOUL if named else host.instructions().absolute()
     return [
@@ -83,7 +86,7 @@ def plan(home: Home, name: str, wishes: InstallChoices) -> list[Change]:
     ]
 
 
-def jobs(home: Home, name: str, wishes: InstallChoices) -> list[Job]:
+def jobs(home: Home, name: str, options: InstallOptions) -> list[Job]:
     """The schedulers to try, best first."""
     host, job = known.get(name), f"{Setup.name}-daily"
     if home.is_named:
@@ -92,7 +95,7 @@ def jobs(home: Home, name: str, wishes: InstallChoices) -> list[Job]:
     fallback = system_job(job, [*daily, "--background"])
     if not host.has_scheduler or not shutil.which(name):
         return [fallback]
-    recipient = wishes.deliver_to or host.owner()
+    recipient = options.deliver_to or host.owner()
     command = daily if recipient else [*daily, "--background"]
     value = {"command": command, "deliver_to": recipient, "zone": getattr(home.zone, "key", None)}
     return [HostJob("job", name, value, [job]), fallback]

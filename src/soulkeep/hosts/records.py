@@ -38,9 +38,7 @@ _NAMES = {kind: name for name, kind in _KINDS.items()}
 @dataclass
 class Install:
     changes: list[Change] = field(default_factory=list)  # in the order in which they were made
-    variables: dict[str, str] = field(
-        default_factory=dict
-    )  # that moved the host's folders; a scheduler has none
+    variables: dict[str, str] = field(default_factory=dict)  # of the installing shell; a scheduler has none
 
 
 def load(home: Path) -> dict[str, Install]:

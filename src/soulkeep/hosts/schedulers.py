@@ -170,11 +170,9 @@ class WindowsJob(Job):
 
 def system_job(name: str, command: list[str]) -> Job:
     platform: str = sys.platform
-    kind, scheduler = (
-        (WindowsJob, "Task Scheduler")
-        if os.name == "nt"
-        else (LaunchdJob, "launchd")
-        if platform == "darwin"
-        else (CronJob, "cron")
-    )
-    return kind("job", scheduler, {"command": command}, [name])
+    value = {"command": command}
+    if os.name == "nt":
+        return WindowsJob("job", "Task Scheduler", value, [name])
+    if platform == "darwin":
+        return LaunchdJob("job", "launchd", value, [name])
+    return CronJob("job", "cron", value, [name])

@@ -16,7 +16,7 @@ from soulkeep.forge.rules.files import GREETINGS_FILE
 from soulkeep.home import Home
 from soulkeep.hosts import known, records
 from soulkeep.hosts.brief import brief
-from soulkeep.hosts.hook import state_of
+from soulkeep.hosts.hook import saved_list, state_of
 from soulkeep.nlp.segment import estimated_tokens
 from soulkeep.store import integrity
 
@@ -36,7 +36,7 @@ def greet(host: str, cwd: str) -> str:
 
 def renew(home: Home) -> None:
     """Make the kept greetings again, as the last thing that a run does. It closes the store."""
-    if places := [(saved["host"], saved["cwd"]) for saved in _saved(home)]:
+    if places := [(saved["host"], saved["cwd"]) for saved in saved_list(str(home.folder), GREETINGS_FILE)]:
         with Home(home.folder, page_key=home.page_key, for_agent=True) as view:
             home.close()
             _renew(view, places)
@@ -50,15 +50,18 @@ def _renew(home: Home, places: list[tuple[str, str]]) -> list[str]:
         # A file that appears can change which of the others the host reads.
         shadowing = (name for one in known.every() for name in one.shadowing)
         watched = [*map(str, files), *(str(Path(cwd, name)) for name in shadowing)]
-        made.append({"host": host, "cwd": cwd, "files": watched, "text": _text(home, cwd, files)})
-    texts = [str(entry["text"]) for entry in made]
+        text = _text(home, cwd, files)
+        output = known.get(host).greeting(text) if text else ""
+        made.append({"host": host, "cwd": cwd, "files": watched, "output": output})
     # If another process wrote meanwhile, these may already be out of date.
     if home.page_key is None and version == integrity.data_version(home.db):
         home.close()
         fresh = [{**entry, "state": state_of(str(home.folder), list(entry["files"]))} for entry in made]
-        others = [saved for saved in _saved(home) if (saved["host"], saved["cwd"]) not in places]
-        _save(home, [*fresh, *others][:_KEPT])
-    return texts
+        earlier = saved_list(str(home.folder), GREETINGS_FILE)
+        kept = [*fresh, *(saved for saved in earlier if (saved["host"], saved["cwd"]) not in places)][:_KEPT]
+        with suppress(OSError):  # a hook may run where the home is read-only
+            write_atomically(home.folder / GREETINGS_FILE, json.dumps(kept, ensure_ascii=False))
+    return [entry["output"] for entry in made]
 
 
 def _text(home: Home, cwd: str, files: list[Path]) -> str:
@@ -75,16 +78,3 @@ def _text(home: Home, cwd: str, files: list[Path]) -> str:
         already_given=read,
     )
     return "\n\n".join(filter(None, (found.text if found.items else "", reminder)))
-
-
-def _saved(home: Home) -> list[dict[str, Any]]:
-    try:
-        return list(json.loads((home.folder / GREETINGS_FILE).read_bytes()))
-    except (OSError, ValueError):
-        return []
-
-
-def _save(home: Home, entries: list[dict[str, Any]]) -> None:
-    with suppress(OSError):  # a hook may run where the home is read-only
-        if entries:
-            write_atomically(home.folder / GREETINGS_FILE, json.dumps(entries, ensure_ascii=False))

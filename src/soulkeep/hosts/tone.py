@@ -19,19 +19,11 @@ def update(home: Home, report: Report = no_report) -> None:
     try:
         with FileLock(home.folder / "installs.lock"):
             installs = records.load(home.folder)
-            blocks = [
-                change
-                for install in installs.values()
-                for change in install.changes
-                if isinstance(change, ToneBlock)
-            ]
-            for block in blocks:
-                is_due = (
-                    block.path.exists()
-                    if block.undo.get("waiting")
-                    else block.value != tone and block.is_in_place()
-                )
-                if is_due:
+            for block in (change for install in installs.values() for change in install.changes):
+                if not isinstance(block, ToneBlock):
+                    continue
+                is_waiting = block.undo.get("waiting")
+                if block.path.exists() if is_waiting else block.value != tone and block.is_in_place():
                     block.value = tone
                     block.apply()
                     records.save(home.folder, installs)

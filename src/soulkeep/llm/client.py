@@ -30,6 +30,7 @@ _COMPLAINTS = {
     "reasoning_effort": b"reasoning|think",
     "response_format": b"response_format|schema",
 }
+_REFUSALS = {401: "model.unauthorised", 403: "model.unauthorised", 404: "model.not_found", 429: "model.busy"}
 _LESS_COMMON = {"reasoning_effort", "response_format"}
 _TOKENS_IN_A_TIMEOUT = 500  # a longer answer gets more time
 
@@ -222,14 +223,8 @@ class ChatClient:
             reason = str(error["message"] if isinstance(error, dict) else error)
         except (ValueError, LookupError, TypeError, RecursionError):
             reason = response.body.decode(errors="replace")
-        keys = {
-            401: "model.unauthorised",
-            403: "model.unauthorised",
-            404: "model.not_found",
-            429: "model.busy",
-        }
         return (Rejected if response.status in (400, 413, 422) else ModelError)(
-            keys.get(response.status, "model.refused"),
+            _REFUSALS.get(response.status, "model.refused"),
             url=self._shown_url,
             name=self.name,
             reason=f"HTTP {response.status} {self._safe(reason)}".strip(),

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from soulkeep.llm.budget import Budget
 from soulkeep.llm.client import ChatClient
-from soulkeep.llm.protocol import ChatMessage, ModelError, Schema
+from soulkeep.llm.protocol import ChatMessage, ModelError
 
 GIGABYTE = 1_000_000_000
 CONTEXT_TOKENS = 8192
@@ -38,21 +38,14 @@ class LocalModel:
         with _LOADING:
             return _load(self._path)
 
-    def complete(
-        self,
-        messages: Sequence[ChatMessage],
-        *,
-        max_tokens: int = 512,
-        temperature: float = 0.7,
-        schema: Schema | None = None,
-    ) -> str:
+    def complete(self, messages: Sequence[ChatMessage], **options: Any) -> str:
         engine = self.load()
         # llama.cpp listens on loopback anyway, and a request made that way can be interrupted.
         url = f"{engine.server.listening_address}/v1"
         client = ChatClient(
             url, self._path.stem, self._budget, key=engine.key, timeout=_SECONDS, use_proxy=False
         )
-        return client.complete(messages, max_tokens=max_tokens, temperature=temperature, schema=schema)
+        return client.complete(messages, **options)
 
 
 def memory() -> int:

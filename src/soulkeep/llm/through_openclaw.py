@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from soulkeep.llm.budget import Budget, tokens_in
-from soulkeep.llm.protocol import ChatMessage, ModelError, Schema, json_in, without_reasoning
+from soulkeep.llm.protocol import ChatMessage, ModelError, json_in, without_reasoning
 from soulkeep.nlp.segment import estimated_tokens
 from soulkeep.printable import one_line
 
@@ -22,14 +22,7 @@ class OpenClawModel:
         self._budget = budget
         self._before_sending = before_sending
 
-    def complete(
-        self,
-        messages: Sequence[ChatMessage],
-        *,
-        max_tokens: int = 512,
-        temperature: float = 0.7,
-        schema: Schema | None = None,
-    ) -> str:
+    def complete(self, messages: Sequence[ChatMessage], *, max_tokens: int = 512, **ignored: object) -> str:
         if self._program.lower().endswith((".cmd", ".bat")):  # cmd.exe would read the prompt as commands
             raise ModelError("model.host_failed", reason=self._program)
         self._budget.room(tokens_in(messages) + max_tokens)

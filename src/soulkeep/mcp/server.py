@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 
 from soulkeep import words
 from soulkeep.api import Soul, jsonable
-from soulkeep.api.portrait import open_keys
+from soulkeep.api.portrait import OPEN_KEYS
 from soulkeep.api.search import Scope
 from soulkeep.api.sources import PERSONA_MARK
 from soulkeep.errors import SoulError
@@ -28,7 +28,7 @@ Project = Annotated[
 
 
 class SubmittedClaim(BaseModel):
-    key: str = Field(description=f"One of: {', '.join(open_keys())}")
+    key: str = Field(description=f"One of: {', '.join(OPEN_KEYS)}")
     value: str
     quote: str = Field(description="Copied exactly from one message of the user's.")
     confidence: float = 0.7

@@ -34,7 +34,7 @@ def build_report(soul: Soul, *, share: bool = False) -> str:
 def write_report(soul: Soul, path: Path, *, share: bool = False) -> int:
     """Write the report to a file, and return its size in bytes."""
     content = build_report(soul, share=share).encode()
-    soul.backups.save_report(path, content, quotes=not share)
+    soul.portrait.save_report(path, content, quotes=not share)
     return len(content)
 
 

@@ -3,21 +3,17 @@
 Questions for the person come in as arguments or callbacks.
 """
 
-from typing import TYPE_CHECKING
-
 from soulkeep.api.opening import Part, operation
 from soulkeep.api.relics import keeping, making, talking
 from soulkeep.persona.evolution import growth, proposals, snapshots
 from soulkeep.persona.profile import CLONE, Persona, Recollection
-from soulkeep.persona.relics import catalogue, consent
+from soulkeep.persona.relics import bequest, catalogue, consent
 from soulkeep.persona.relics.catalogue import Status, distinguished
 from soulkeep.persona.relics.consent import Agreement, Consent, is_real_person
 from soulkeep.persona.relics.interview import SEVERAL
+from soulkeep.persona.relics.making import MadeRelic, begin
 from soulkeep.persona.talk import notices, reply, turn
 from soulkeep.persona.talk.turn import Reply
-
-if TYPE_CHECKING:
-    from soulkeep.persona.relics.making import MadeRelic
 
 __all__ = [
     "CLONE",
@@ -84,10 +80,10 @@ class Relics(Part):
     questions = operation(making.questions)
     read_answers = staticmethod(making.read_answers)
     speakers = operation(making.speakers)
-    check_new = operation(making.check_new)
+    check_new = operation(begin)
     create = operation(making.create)
     teach = operation(making.teach)
     import_ = operation(making.import_relic)
     export_card = operation(making.export_card)
-    own_parts = operation(making.own_parts)
-    leave = operation(making.leave)
+    own_parts = operation(bequest.offered)
+    leave = operation(bequest.leave)

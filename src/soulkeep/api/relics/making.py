@@ -4,34 +4,28 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from soulkeep.api.analysis import analyse
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.files import write_atomically
 from soulkeep.home import Home, as_owner
 from soulkeep.persona.profile import Persona
-from soulkeep.persona.relics import consent, interview
+from soulkeep.persona.relics import bequest, cards, consent, interview, making
 from soulkeep.persona.relics.consent import AskConsent, Consent
 from soulkeep.persona.relics.files import json_object, read_folder, read_text
+from soulkeep.persona.relics.making import MadeRelic, Review
 from soulkeep.store import personas
 from soulkeep.store.messages import ASSISTANT
 
-# The heavy modules are imported where they are used, so that a chat starts sooner.
+# The readers are imported where they are used, so that a chat starts sooner.
 if TYPE_CHECKING:
-    from soulkeep.intake import Asker, Options, Outcome, Pasted
-    from soulkeep.persona.relics.making import MadeRelic, Review
-    from soulkeep.store.claims import Claim
+    from soulkeep.intake import Asker, Options, Pasted
 
 _LARGEST_CARD = 50_000_000
-
-
-def check_new(home: Home, name: str, kind: str, relation: str, given: Consent | None) -> None:
-    """Raise what `create` would raise about the name, the kind or the consent."""
-    from soulkeep.persona.relics import making
-
-    making.begin(home, name, kind, relation, given)
 
 
 def questions(home: Home, name: str) -> dict[str, str]:
@@ -70,13 +64,11 @@ def create(
     asker: Asker | None = None,
 ) -> MadeRelic:
     """Make a Relic from exports and one of their speakers, or from the answers to `questions`."""
-    from soulkeep.persona.relics import making
-
     outline = making.begin(home, name, kind, relation, given)
     if not exports:
         return making.from_answers(home, outline, answers() if callable(answers) else answers or {})
-    who, chats, outcome = _import_exports(home, exports, speaker or name, options, asker)
-    return _with_import_notes(making.from_chats(home, outline, who, chats, review), outcome)
+    make = partial(making.from_chats, home, outline)
+    return _from_exports(home, exports, speaker or name, options, asker, review, make)
 
 
 @as_owner
@@ -90,23 +82,22 @@ def teach(
     options: Options | None = None,
     asker: Asker | None = None,
 ) -> MadeRelic:
-    from soulkeep.persona.relics import making
-
     consent.require(home, persona)
     earlier = next((name for _, name in personas.sources(home.db, persona.id)), None)
-    who, chats, outcome = _import_exports(home, exports, speaker or earlier or persona.name, options, asker)
-    return _with_import_notes(making.add_chats(home, persona, who, chats, review), outcome)
+    make = partial(making.add_chats, home, persona)
+    return _from_exports(home, exports, speaker or earlier or persona.name, options, asker, review, make)
 
 
-def _import_exports(
+def _from_exports(
     home: Home,
     exports: Sequence[Path | Pasted],
     speaker: str | Callable[[list[str]], str],
     options: Options | None,
     asker: Asker | None,
-) -> tuple[str, list[int], Outcome]:
-    """Find the speaker, then import the exports, so that a mistyped name imports nothing."""
-    from soulkeep.api.analysis import analyse
+    review: Review | None,
+    make: Callable[[str, list[int], Review | None], MadeRelic],
+) -> MadeRelic:
+    """Import the exports, and give `make` the speaker and the chats. A mistyped name imports nothing."""
     from soulkeep.intake.options import nobody_to_ask
     from soulkeep.intake.run import import_unowned, list_speakers
 
@@ -119,10 +110,7 @@ def _import_exports(
         raise UsageError("persona.unknown_speaker", name=wanted, known=", ".join(names[:12]))
     outcome, chats = import_unowned(home, exports, options, asker)
     analyse(home, extract=False)
-    return who, chats, outcome
-
-
-def _with_import_notes(made: MadeRelic, outcome: Outcome) -> MadeRelic:
+    made = make(who, chats, review)
     made.voice_notes_skipped = outcome.dropped["voice"]
     made.problems = [problem.reason for problem in outcome.problems]
     return made
@@ -132,8 +120,6 @@ def import_relic(
     home: Home, path: Path, *, passphrase: Callable[[], str] = str, real_person: bool = False
 ) -> MadeRelic:
     """Copy a folder, a character card or a sealed Relic into the home."""
-    from soulkeep.persona.relics import bequest, cards, making
-
     ignored = []
     if path.is_dir():
         files = read_folder(path, home.db)
@@ -160,8 +146,6 @@ def export_card(
     agreed: bool | Callable[[], bool] = False,
 ) -> None:
     """Write a character card, as PNG or JSON by suffix. Consent for personal use needs `agreed` too."""
-    from soulkeep.persona.relics import cards
-
     consent.require(home, persona)
     personal = all(
         record.get("use_scope", "personal") == "personal" for record in consent.records(home, persona)
@@ -170,36 +154,11 @@ def export_card(
     if real and personal and not (agreed() if callable(agreed) else agreed):
         raise SoulError("persona.beyond_consent", name=persona.name)
     if target.suffix.lower() != ".png":
-        write_atomically(
-            target, json.dumps(cards.card_of(persona, version, home.db), ensure_ascii=False, indent=2) + "\n"
-        )
+        card = cards.card_of(persona, version, home.db)
+        write_atomically(target, json.dumps(card, ensure_ascii=False, indent=2) + "\n")
         return
     try:
-        write_atomically(
-            target, cards.as_png(persona, version, picture.read_bytes() if picture else None, home.db)
-        )
+        png = cards.as_png(persona, version, picture.read_bytes() if picture else None, home.db)
     except ValueError:
         raise SoulError("persona.bad_picture", path=picture) from None
-
-
-def own_parts(home: Home) -> dict[str, list[Claim]]:
-    """The person's own facts that `leave` can put in a Relic, by part."""
-    from soulkeep.persona.relics import bequest
-
-    return bequest.offered(home)
-
-
-def leave(
-    home: Home,
-    target: Path,
-    name: str,
-    parts: Collection[str],
-    *,
-    keeps: Callable[[Claim], bool] = lambda claim: True,
-    letter: str = "",
-    passphrase: str | None = None,
-) -> int:
-    """Write a Relic of the person, sealed if there is a passphrase. Returns how many facts went in."""
-    from soulkeep.persona.relics import bequest
-
-    return bequest.leave(home, target, name, parts, keeps=keeps, letter=letter, passphrase=passphrase)
+    write_atomically(target, png)

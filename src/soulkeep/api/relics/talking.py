@@ -1,10 +1,8 @@
 """Opening a Relic or the clone, and talking with it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from soulkeep.errors import SoulError
 from soulkeep.home import Home
@@ -14,6 +12,8 @@ from soulkeep.persona.clone import load_clone
 from soulkeep.persona.memory import records
 from soulkeep.persona.memory.chat import Chat
 from soulkeep.persona.memory.forget_requests import ForgetRequest
+from soulkeep.persona.proactive import due, weather
+from soulkeep.persona.proactive.settings import settings_of
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics import catalogue, consent
 from soulkeep.persona.relics.catalogue import Choose
@@ -22,10 +22,6 @@ from soulkeep.persona.signs import shows
 from soulkeep.persona.talk import history, notices, turn
 from soulkeep.persona.talk.turn import Checked, Reply
 from soulkeep.store import messages, persona_turns
-
-# Proactive messages are imported where they are used, so that a turn starts sooner.
-if TYPE_CHECKING:
-    from soulkeep.persona.proactive import due
 
 Adult = bool | Callable[[], bool]
 
@@ -95,9 +91,8 @@ def memories_behind(home: Home, persona: Persona, earlier: history.Turn) -> list
 def notices_with(home: Home, persona: Persona, earlier: history.Turn) -> list[notices.Notice]:
     """The crisis line, if it was shown with that turn."""
     # Reading the turn again takes a model, so only those up to the latest crisis are read.
-    if earlier.instant > state.read(home.db, persona.id).get("crisis", 0) or not shows(
-        "crisis", earlier.said
-    ):
+    latest_crisis = state.read(home.db, persona.id).get("crisis", 0)
+    if earlier.instant > latest_crisis or not shows("crisis", earlier.said):
         return []
     return [notices.crisis(home, "zh" if has_chinese(earlier.said) else home.language, persona.region)]
 
@@ -113,9 +108,6 @@ def set_proactive(
 
     `place` is "LAT,LON", for weather.
     """
-    from soulkeep.persona.proactive import weather
-    from soulkeep.persona.proactive.settings import settings_of
-
     changes: dict[str, Any] = {"opted_in": None, "place": None, "forecast": None, "deferred": None}
     if on:
         changes = {"opted_in": state.read(home.db, persona.id).get("opted_in") or state.instant(home)}
@@ -127,8 +119,6 @@ def set_proactive(
 
 def due_messages(home: Home, persona: Persona) -> list[due.ProactiveMessage]:
     """The messages to send now, each returned once. There are none without consent or an adult."""
-    from soulkeep.persona.proactive import due
-
     if consent.standing(home, persona) not in consent.USABLE or not consent.is_adult(home):
         return []
     return due.hand_out(home, persona)
@@ -141,7 +131,5 @@ def sent_messages(home: Home, persona: Persona) -> list[persona_turns.Sent]:
 
 def preview_messages(home: Home, persona: Persona, days: int = 31) -> list[due.ProactiveMessage]:
     """What it would write first in the coming days. Nothing is sent."""
-    from soulkeep.persona.proactive import due
-
     consent.require(home, persona)
     return due.preview(home, persona, days)

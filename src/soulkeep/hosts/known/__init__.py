@@ -1,6 +1,6 @@
 """The agent hosts that soulkeep installs into. Each is a module here, whose `HOST` says all about it.
 
-The home, the readers and the Forge use these too, so only `errors` and `files` are imported at the top.
+The home, the readers and the Forge use these too, so they import only the lowest layers at the top.
 """
 
 from collections.abc import Iterator, Mapping
@@ -32,9 +32,7 @@ class Host:
     instructions_name = SOUL
     user_name = USER  # its file of facts about the person, within the workspace
     limits: Mapping[str, int] = {}  # the characters that it reads of a file, by the end of the file's path
-    project_patterns: tuple[
-        str, ...
-    ] = ()  # its instruction files within a project; only coding agents have any
+    project_patterns: tuple[str, ...] = ()  # a coding agent's instruction files within a project
     shadowing: tuple[str, ...] = ()  # project files whose presence changes which others it reads
     uses_powershell = False  # on Windows; otherwise Git Bash
     has_scheduler = False  # its program, called `name`, can run the daily job
@@ -73,6 +71,15 @@ class Host:
     def connect(self, setup: "Setup") -> Iterator["Change"]:
         """The changes to its settings that give it the MCP server and the hooks."""
         raise NotImplementedError
+
+    def greeting(self, text: str) -> str:
+        """What the "start" hook prints, to put the text before the agent."""
+        return text
+
+    def refusal(self, reason: str) -> dict[str, object]:
+        """The JSON that the "tool" hook prints, to stop a call."""
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}}
 
     def skips_hooks(self) -> bool:
         """Whether it ignores our hooks until the person does what `hosts.untrusted.NAME` tells them."""

@@ -1,5 +1,6 @@
 """Hermes."""
 
+import json
 import os
 import sys
 from collections.abc import Iterator, Mapping
@@ -40,6 +41,12 @@ class Hermes(Host):
             matcher = {"matcher": "terminal|write_file|patch"} if moment == "tool" else {}
             entry = {**matcher, "command": setup.hook_line(moment)}
             yield setup.list_entry(purpose, config, entry, ["hooks", _EVENTS[moment]])
+
+    def greeting(self, text: str) -> str:
+        return json.dumps({"context": text})
+
+    def refusal(self, reason: str) -> dict[str, object]:
+        return {"decision": "block", "reason": reason}
 
     def has_job(self, job: "HostJob") -> bool:
         return self._script(job).is_file() and _is_listed(job)

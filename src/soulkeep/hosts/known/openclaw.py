@@ -4,9 +4,10 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from soulkeep.hosts.known import SOUL, USER, Host
+from soulkeep.jsonable import value_at
 
 if TYPE_CHECKING:
     from soulkeep.hosts.changes import Change
@@ -109,15 +110,9 @@ def _configured_workspace(path: Path) -> str | None:
         config = json5.loads(source)
     except (OSError, ValueError):
         return None
-    return _text_at(config, "agents", "entries", "main", "workspace") or _text_at(
-        config, "agents", "defaults", "workspace"
-    )
-
-
-def _text_at(found: Any, *path: str) -> str | None:
-    for name in path:
-        found = found.get(name) if isinstance(found, dict) else None
-    return found if isinstance(found, str) else None
+    places = (("agents", "entries", "main", "workspace"), ("agents", "defaults", "workspace"))
+    named = (value_at(config, place) for place in places)
+    return next((folder for folder in named if folder and isinstance(folder, str)), None)
 
 
 def _job_ids(job: "HostJob") -> list[str]:

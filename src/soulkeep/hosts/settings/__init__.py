@@ -8,8 +8,11 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from soulkeep.errors import SoulError
 from soulkeep.hosts.settings import json_text, toml_text, yaml_text
+from soulkeep.jsonable import value_at
 
 Key = tuple[str, ...]
 ABSENT: Any = object()
@@ -29,8 +32,6 @@ def text_of(path: Path) -> str:
 
 
 def parse(path: Path, text: str) -> dict[str, Any]:
-    import yaml
-
     loads: dict[str, Callable[[str], Any]] = {".toml": tomllib.loads, ".yaml": yaml.safe_load}
     text = text.removeprefix("\ufeff")
     try:
@@ -43,9 +44,7 @@ def parse(path: Path, text: str) -> dict[str, Any]:
 
 
 def at(config: Any, key: Key) -> Any:
-    for name in key:
-        config = config.get(name, ABSENT) if isinstance(config, dict) else ABSENT
-    return config
+    return value_at(config, key, ABSENT)
 
 
 def edited(path: Path, text: str, key: Key, value: Any, *, prune: int = 0) -> str:
@@ -53,8 +52,6 @@ def edited(path: Path, text: str, key: Key, value: Any, *, prune: int = 0) -> st
 
     The result is parsed again, and refused unless it differs by exactly that.
     """
-    import yaml
-
     before = parse(path, text)
     while value is ABSENT and prune and len(key) > 1 and at(before, key[:-1]) == {key[-1]: at(before, key)}:
         key, prune = key[:-1], prune - 1
