@@ -20,7 +20,7 @@ from soulkeep.store.file_proposals import Proposal
 if TYPE_CHECKING:
     from soulkeep.forge.reflecting import Reflection
 
-__all__ = ["Entry", "Proposal", "Reflection"]
+__all__ = ["Entry", "Proposal"]
 
 
 @dataclass(frozen=True)

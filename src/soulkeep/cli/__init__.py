@@ -18,15 +18,13 @@ class _Commands(click.Group):
     """Each module in `commands/` is one command, imported only when it is asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(path.stem.rstrip("_") for path in _COMMANDS.glob("[a-z]*.py"))
+        return sorted(path.stem for path in _COMMANDS.glob("[a-z]*.py"))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        # A trailing underscore lets a module be named after a keyword.
-        for name in (cmd_name, f"{cmd_name}_"):
-            if name.isidentifier() and name[0] != "_" and (_COMMANDS / f"{name}.py").is_file():
-                command: click.Command = import_module(f"soulkeep.cli.commands.{name}").command
-                return translated(command, cmd_name, default_language())
-        return None
+        if not (cmd_name.isalpha() and (_COMMANDS / f"{cmd_name}.py").is_file()):
+            return None
+        command: click.Command = import_module(f"soulkeep.cli.commands.{cmd_name}").command
+        return translated(command, cmd_name, default_language())
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -71,19 +71,25 @@ class CliContext:
         """A line for a person, with control characters removed. Takes `click.style` options."""
         click.secho(printable(text), err=self.as_json, **style)
 
+    def print_lines(self, lines: Iterable[str]) -> bool:
+        """Returns whether there were any."""
+        line = None
+        for line in lines:
+            self.print(line)
+        return line is not None
+
     def warn(self, text: str) -> None:
         click.secho(printable(text), err=True, fg="yellow")
 
     def print_json(self, data: Any) -> None:
         click.echo(to_json_text(data))
 
-    def show(self, data: Any, lines: str | Callable[[], Iterable[str] | None]) -> None:
-        """Print `data` under `--json`, else the text, or the lines that a function gives or prints."""
+    def show(self, data: Any, lines: str | Iterable[str], *, empty: str | None = None) -> None:
+        """Print `data` under `--json`, else the lines. With no lines, print the text of the key `empty`."""
         if self.as_json:
             self.print_json(data)
-        else:
-            for line in [lines] if isinstance(lines, str) else lines() or ():
-                self.print(line)
+        elif not self.print_lines([lines] if isinstance(lines, str) else lines) and empty:
+            self.print(self.say(empty))
 
     def confirm(self, question: str, *, answered: bool, flag: str = "--yes") -> None:
         """Go on only if `flag` was passed or the person says yes."""
@@ -146,6 +152,14 @@ class CliContext:
         question = words.say(locale_language(), prompt)
         return self.ask(question, flag="SOUL_PASSWORD", hidden=True)
 
+    def new_passphrase(self, variable: str) -> str:
+        """Ask for a new passphrase twice. With no terminal, the error names `variable`."""
+        if not (first := self.ask_passphrase("safety.new_passphrase")):
+            raise SoulError("safety.needs_passphrase", variable=variable)
+        if self.ask_passphrase("safety.again") != first:
+            raise SoulError("safety.differ")
+        return first
+
 
 project_option = click.option(
     "--project",
@@ -156,47 +170,60 @@ project_option = click.option(
 )
 
 
-def pass_cli(function: Callable[..., None]) -> Callable[..., None]:
-    """Add `--json`, `--for-agent` and `--access-key` to a command, and pass it a `CliContext` first."""
+class Command(click.Command):
+    """Takes `--json`, `--for-agent` and `--access-key`, and gives its function a `CliContext` first."""
 
-    @click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
-    @click.option(
-        "--for-agent",
-        is_flag=True,
-        help="Withhold private chats, and sensitive claims and messages that wait.",
+    def __init__(self, *arguments: Any, callback: Callable[..., None], **options: Any) -> None:
+        options["callback"] = functools.partial(_run, callback)
+        super().__init__(*arguments, **options)
+        withheld = "Withhold private chats, and sensitive claims and messages that wait."
+        self.params += [
+            click.Option(["--json", "as_json"], is_flag=True, help="Print only JSON on standard output."),
+            click.Option(["--for-agent"], is_flag=True, help=withheld),
+            click.Option(["--access-key"], metavar="PASSPHRASE", hidden=True),
+        ]
+
+
+class Group(Command, click.Group):
+    """A `Command` with others under it. Its own function runs when none of them is named."""
+
+    command_class = Command
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, invoke_without_command=True, **options)
+
+
+def _run(
+    function: Callable[..., None], /, as_json: bool, for_agent: bool, access_key: str | None, **arguments: Any
+) -> None:
+    context = click.get_current_context()
+    if context.invoked_subcommand:
+        return
+    # `soul syncrate --json history` means the same as `soul syncrate history --json`.
+    outer, root = context.parent.params if context.parent else {}, context.find_root().params
+    stack = ExitStack()
+    cli = CliContext(
+        stack,
+        as_json=as_json or outer.get("as_json", False),
+        for_agent=for_agent or outer.get("for_agent") or root.get("for_agent", False),
+        access_key=access_key or outer.get("access_key"),
     )
-    @click.option("--access-key", metavar="PASSPHRASE", hidden=True)
-    @functools.wraps(function)
-    def run(*, as_json: bool, for_agent: bool, access_key: str | None, **arguments: Any) -> None:
-        # `soul syncrate --json history` means the same as `soul syncrate history --json`.
-        parent = click.get_current_context().parent
-        root = click.get_current_context().find_root().params
-        outer = parent.params if parent else {}
-        stack = ExitStack()
-        cli = CliContext(
-            stack,
-            as_json=as_json or outer.get("as_json", False),
-            for_agent=for_agent or outer.get("for_agent") or root.get("for_agent", False),
-            access_key=access_key or outer.get("access_key"),
-        )
-        language = cli.language
-        try:
-            with stack:
-                try:
-                    function(cli, **{name: _decodable(value) for name, value in arguments.items()})
-                except SoulError:
-                    language = cli.language
-                    raise
-        except SoulError as error:
-            _fail(error.text(language), error.exit_code)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
-            raise
-        except Exception as error:
-            if os.environ.get("SOUL_DEBUG"):
+    language = cli.language
+    try:
+        with stack:
+            try:
+                function(cli, **{name: _decodable(value) for name, value in arguments.items()})
+            except SoulError:
+                language = cli.language
                 raise
-            _fail(words.say(language, "core.unexpected", reason=one_line(repr(error), 200)), 1)
-
-    return run
+    except SoulError as error:
+        _fail(error.text(language), error.exit_code)
+    except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        raise
+    except Exception as error:
+        if os.environ.get("SOUL_DEBUG"):
+            raise
+        _fail(words.say(language, "core.unexpected", reason=one_line(repr(error), 200)), 1)
 
 
 def _decodable(value: Any) -> Any:

@@ -8,6 +8,7 @@ from soulkeep.cli.context import CliContext
 from soulkeep.printable import display_width, one_line, padded
 
 _BARS = "▁▂▃▄▅▆▇█"
+_MANNER = ("formality_level", "verbosity", "typing_habits", "punctuation_habits")
 _MOST_FIELDS = 8
 _MOST_NEWS = 6
 _LINE = 72
@@ -24,8 +25,7 @@ def show(cli: CliContext, *, since: int = 0, next_steps: bool = True) -> None:
     cli.print()
     rows = list(_rows(cli, soul.portrait.by_key(), times))
     width = max(display_width(name) for name, _ in rows)
-    for name, text in rows:
-        cli.print(f"  {padded(name, width)}  {text}")
+    cli.print_lines(f"  {padded(name, width)}  {text}" for name, text in rows)
     if since and (runs := soul.portrait.changelog_length() - since):
         _show_news(cli, [claim for entry in soul.portrait.changelog(runs) for claim in entry.claims])
     cli.print()
@@ -53,17 +53,11 @@ def _rows(cli: CliContext, found: FactsByKey, times: Rhythm) -> Iterator[tuple[s
     not_yet = cli.say("portrait.not_yet")
     status = cli.soul.rapport.status()
     rate = cli.say("portrait.rate", percent=status.percent, level=status.level_name)
-    yield (
-        heading("rate"),
-        rate if status.state and (times.days or status.rate) else cli.say("portrait.no_rate"),
-    )
+    has_rate = status.state and (times.days or status.rate)
+    yield heading("rate"), rate if has_rate else cli.say("portrait.no_rate")
     phrases = [
-        cli.say(
-            "portrait.phrase",
-            phrase=one_line(claim.value, 40),
-            count=len(claim.evidence) if "count" not in claim.detail else claim.detail["count"],
-        )
-        for claim in found.catchphrases[:5]
+        cli.say("portrait.phrase", phrase=one_line(c.value, 40), count=c.detail.get("count", len(c.evidence)))
+        for c in found.catchphrases[:5]
     ]
     yield heading("catchphrases"), _fitted(cli, phrases) or not_yet
     if any(times.by_hour):
@@ -74,13 +68,7 @@ def _rows(cli: CliContext, found: FactsByKey, times: Rhythm) -> Iterator[tuple[s
         yield heading("hours"), f"0h {bars} 24h  {busiest or ''}".rstrip()
     if found.topics:
         yield heading("topics"), _values(cli, found.topics)
-    manner = [
-        *found["formality_level"],
-        *found["verbosity"],
-        *found["typing_habits"],
-        *found["punctuation_habits"],
-    ]
-    if manner:
+    if manner := [claim for key in _MANNER for claim in found[key]]:
         yield heading("manner"), _values(cli, manner)
     keys = list(dict.fromkeys(claim.key for claim in [*found.facts, *found["skills"]]))
     for key in keys[:_MOST_FIELDS]:

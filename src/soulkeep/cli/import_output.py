@@ -55,12 +55,8 @@ def summary(cli: CliContext, outcome: Outcome) -> Iterator[str]:
             for reason, count in outcome.dropped.most_common()
         ]
         yield cli.say("learn.dropped", reasons=_listed(cli, counts))
-    for key, count in (
-        ("other_files", outcome.other_files),
-        ("scripted", outcome.scripted),
-        ("relabelled", outcome.relabelled),
-    ):
-        if count:
+    for key in ("other_files", "scripted", "relabelled"):
+        if count := getattr(outcome, key):
             yield cli.say(f"learn.{key}", count=count)
 
 

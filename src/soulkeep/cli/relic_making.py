@@ -1,24 +1,21 @@
 """`soul relic create`, `learn`, `import`, `export` and `leave`."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from soulkeep.api.portrait import Claim
+from soulkeep.api.relics import MadeRelic, is_real_person
+from soulkeep.api.sources import Options
 from soulkeep.cli import relic_questions as questions
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
+from soulkeep.cli.import_output import ask
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.printable import one_line
-
-if TYPE_CHECKING:
-    from soulkeep.api.portrait import Claim
-    from soulkeep.api.relics import MadeRelic
-
 
 _PATH = click.Path(path_type=Path)
 _SEAL_VARIABLE = "SOUL_RELIC_PASSWORD"
@@ -41,9 +38,6 @@ def _export_options(function: Callable[..., None]) -> Callable[..., None]:
 def _import_arguments(
     cli: CliContext, date_order: str | None, encoding: str | None, sensitive: str | None
 ) -> dict[str, Any]:
-    from soulkeep.api.sources import Options
-    from soulkeep.cli.import_output import ask
-
     return {
         "options": Options(date_order=date_order, encoding=encoding),
         "asker": partial(ask, cli),
@@ -62,10 +56,10 @@ def _report(cli: CliContext, made: MadeRelic, key: str = "persona.made") -> None
     lines += [
         cli.say("persona.conflict", id=c.id, key=c.key, value=one_line(c.value)) for c in made.conflicts
     ]
-    cli.show(made, lambda: lines)
+    cli.show(made, lines)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("name")
 @_export_options
 @click.option("--answers", type=_PATH, metavar="FILE", help="The interview's answers, as a JSON object.")
@@ -74,7 +68,6 @@ def _report(cli: CliContext, made: MadeRelic, key: str = "persona.made") -> None
 )
 @click.option("--relation", default="", help='Who they are to you, such as "grandmother".')
 @questions.consent_option
-@pass_cli
 def create(
     cli: CliContext,
     name: str,
@@ -87,13 +80,13 @@ def create(
     **reading: str | None,
 ) -> None:
     """Make a Relic from a chat export, or from a short interview."""
-    from soulkeep.api.relics import is_real_person
 
     def choose_speaker(names: list[str]) -> str:
         return names[questions.pick(cli, "persona.ask.speaker", names[:30])]
 
     if exports and answers:
         raise UsageError("persona.from_or_answers")
+    ask_consent = partial(questions.consent, cli, agreement=agreement)
     made = cli.soul.relics.create(
         name,
         exports=exports,
@@ -101,18 +94,15 @@ def create(
         answers=cli.soul.relics.read_answers(answers) if answers else partial(questions.interview, cli, name),
         kind=kind,
         relation=relation,
-        given=(lambda who: questions.consent(cli, who, agreement))
-        if agreement or is_real_person(kind, "")
-        else None,
+        given=ask_consent if agreement or is_real_person(kind, "") else None,
         **_import_arguments(cli, **reading),
     )
     _report(cli, made)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("relic")
 @_export_options
-@pass_cli
 def learn(
     cli: CliContext, relic: str, exports: tuple[Path, ...], speaker: str | None, **reading: str | None
 ) -> None:
@@ -135,26 +125,22 @@ def _passphrase(cli: CliContext, *, twice: bool = False) -> str:
     return typed
 
 
-@click.command("import")
+@click.command("import", cls=Command)
 @click.argument("path", type=_PATH)
 @click.option("--real-person", is_flag=True, help="The card is of a real person, so consent is needed.")
-@pass_cli
 def import_(cli: CliContext, path: Path, real_person: bool) -> None:
     """Bring in a Relic folder, a sealed Relic, or a character card (V2 or V3, JSON or PNG)."""
 
-    _report(
-        cli,
-        cli.soul.relics.import_(path, passphrase=partial(_passphrase, cli), real_person=real_person),
-    )
+    made = cli.soul.relics.import_(path, passphrase=partial(_passphrase, cli), real_person=real_person)
+    _report(cli, made)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("relic")
 @click.option("-o", "target", required=True, type=_PATH, metavar="FILE", help="Ending .json or .png.")
 @click.option("--spec", type=click.Choice(["v2", "v3"]), default="v3", show_default=True)
 @click.option("--picture", type=_PATH, metavar="PNG", help="The picture for a PNG card.")
 @click.option("--yes", is_flag=True, help="Their consent, or the family's, covers sharing it.")
-@pass_cli
 def export(cli: CliContext, relic: str, target: Path, spec: str, picture: Path | None, yes: bool) -> None:
     """Write a character card. Your conversations with the Relic stay out of it."""
 
@@ -167,7 +153,7 @@ def export(cli: CliContext, relic: str, target: Path, spec: str, picture: Path |
     cli.show({"file": target}, cli.say("persona.exported", path=target))
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("name")
 @click.option(
     "-o", "target", required=True, type=_PATH, metavar="PATH", help="A new folder, or a file if sealed."
@@ -182,7 +168,6 @@ def export(cli: CliContext, relic: str, target: Path, spec: str, picture: Path |
 @click.option("--without", multiple=True, metavar="ID", help="Leave out this fact; `soul facts` lists them.")
 @click.option("--letter", default="", metavar="TEXT", help="Words for them, kept as its first memory.")
 @click.option("--seal", is_flag=True, help=f"Encrypt it with a passphrase, typed or in {_SEAL_VARIABLE}.")
-@pass_cli
 def leave(
     cli: CliContext,
     name: str,

@@ -5,11 +5,11 @@ from datetime import datetime
 import click
 
 from soulkeep.cli import relic_questions as questions
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 from soulkeep.printable import one_line
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("relic", required=False)
 @click.option("--pin", metavar="ID", help="Keep it in every prompt.")
 @click.option("--unpin", metavar="ID")
@@ -17,7 +17,6 @@ from soulkeep.printable import one_line
 @click.option("--confirm", metavar="ID", help="Vouch for a story that you told: it joins memory.md.")
 @click.option("--forget", metavar="ID", help="Erase it, and the turns that hold it.")
 @click.option("--undo", metavar="ID", help="Take back a correction.")
-@pass_cli
 def memories(
     cli: CliContext,
     relic: str | None,
@@ -53,14 +52,13 @@ def memories(
     ]
     lines += [cli.say("persona.corrections_heading")] * bool(found.corrections)
     lines += [f"{c.id}  {c.trait}  {one_line(c.feedback, 200)}" for c in found.corrections]
-    cli.show(found, lambda: lines)
+    cli.show(found, lines)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("relic")
 @click.option("--accept", metavar="ID")
 @click.option("--reject", metavar="ID")
-@pass_cli
 def proposals(cli: CliContext, relic: str, accept: str | None, reject: str | None) -> None:
     """Changes to personality.md that your corrections call for."""
 
@@ -71,13 +69,12 @@ def proposals(cli: CliContext, relic: str, accept: str | None, reject: str | Non
         return
     found = cli.soul.relics.proposals(persona)
     lines = [f"{c.id}  {c.file}\n  + {c.proposed}\n  {c.reason}" for c in found]
-    cli.show(found, lambda: lines or [cli.say("persona.no_proposals")])
+    cli.show(found, lines, empty="persona.no_proposals")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("relic")
 @click.option("--note", default="", help="What to remember it by.")
-@pass_cli
 def snapshot(cli: CliContext, relic: str, note: str) -> None:
     """Keep a copy of a Relic as it is, and take its present voice as the stable one."""
 
@@ -85,9 +82,8 @@ def snapshot(cli: CliContext, relic: str, note: str) -> None:
     cli.show(taken, cli.say("persona.snapshot_taken", number=taken.number))
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("relic")
-@pass_cli
 def snapshots(cli: CliContext, relic: str) -> None:
     """List a Relic's snapshots."""
 
@@ -97,33 +93,29 @@ def snapshots(cli: CliContext, relic: str) -> None:
         f"{s.number:>3}  {datetime.fromtimestamp(s.instant, zone):%Y-%m-%d %H:%M}  {s.reason}  {s.note}"
         for s in found
     ]
-    cli.show(found, lambda: lines or [cli.say("persona.no_snapshots")])
+    cli.show(found, lines, empty="persona.no_snapshots")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("relic")
 @click.argument("number", type=click.IntRange(1, 10**9))
 @click.argument("other", type=click.IntRange(1, 10**9), required=False)
-@pass_cli
 def diff(cli: CliContext, relic: str, number: int, other: int | None) -> None:
     """What changed between a snapshot and another, or the present."""
 
     lines = cli.soul.relics.diff(questions.find(cli, relic), number, other)
-    cli.show({"diff": lines}, lambda: lines or [cli.say("persona.no_difference")])
+    cli.show({"diff": lines}, lines, empty="persona.no_difference")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("relic")
 @click.argument("number", type=click.IntRange(1, 10**9))
-@pass_cli
 def rollback(cli: CliContext, relic: str, number: int) -> None:
     """Put back a snapshot's files and corrections. The present is kept as a snapshot first."""
 
     before = cli.soul.relics.roll_back(questions.find(cli, relic), number)
-    cli.show(
-        {"restored": number, "undo": before.number},
-        cli.say("persona.rolled_back", number=number, undo=before.number),
-    )
+    text = cli.say("persona.rolled_back", number=number, undo=before.number)
+    cli.show({"restored": number, "undo": before.number}, text)
 
 
 COMMANDS = (memories, proposals, snapshot, snapshots, diff, rollback)

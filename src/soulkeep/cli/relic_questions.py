@@ -1,21 +1,15 @@
 """The questions that Relic commands ask on a terminal: which one, consent, age, and sensitive memories."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from datetime import date
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 import click
 
+from soulkeep.api.portrait import Claim
+from soulkeep.api.relics import SEVERAL, Consent, Persona, consent_of, distinguished
 from soulkeep.cli.context import CliContext
-from soulkeep.errors import SoulError, UsageError
+from soulkeep.errors import SoulError
 from soulkeep.printable import one_line
-
-if TYPE_CHECKING:
-    from soulkeep.api.portrait import Claim
-    from soulkeep.api.relics import Agreement, Consent, Persona
-
 
 AGREEMENTS = ("self", "full", "partial", "relative", "none")
 AUDIENCES = ("personal", "family", "team", "public")
@@ -49,13 +43,10 @@ def open_persona(
 
 
 def _chooser(cli: CliContext) -> Callable[[Sequence[Persona]], Persona] | None:
-    from soulkeep.api.relics import distinguished
+    def choose(found: Sequence[Persona]) -> Persona:
+        return found[pick(cli, "persona.ask.which", list(map(distinguished, found)))]
 
-    return (
-        (lambda found: found[pick(cli, "persona.ask.which", [distinguished(p) for p in found])])
-        if cli.can_ask
-        else None
-    )
+    return choose if cli.can_ask else None
 
 
 def pick(cli: CliContext, question: str, choices: Sequence[str]) -> int:
@@ -66,8 +57,6 @@ def pick(cli: CliContext, question: str, choices: Sequence[str]) -> int:
 
 def consent(cli: CliContext, name: str, agreement: str | None, **answers: Any) -> Consent:
     """Consent from the flags, or else from questions. The default is personal, non-commercial use."""
-    from soulkeep.api.relics import Consent
-
     if agreement is None:
         if not cli.can_ask:
             raise SoulError("persona.consent_needs_flag", name=name)
@@ -81,13 +70,7 @@ def consent(cli: CliContext, name: str, agreement: str | None, **answers: Any) -
                 "commercial": cli.agrees(cli.say("persona.ask.commercial"), flag=""),
                 "expires": cli.ask(cli.say("persona.ask.expires"), flag="", default=""),
             }
-    expires = answers.pop("expires", None)
-    try:
-        return Consent(
-            cast("Agreement", agreement), expires=date.fromisoformat(expires) if expires else None, **answers
-        )
-    except ValueError:
-        raise UsageError("persona.bad_expiry", text=expires) from None
+    return consent_of(agreement, **answers)
 
 
 def reviewer(cli: CliContext, sensitive: str | None) -> Callable[[Claim], bool | None]:
@@ -101,8 +84,6 @@ def reviewer(cli: CliContext, sensitive: str | None) -> Callable[[Claim], bool |
 
 
 def interview(cli: CliContext, name: str) -> dict[str, list[str]]:
-    from soulkeep.api.relics import SEVERAL
-
     answers: dict[str, list[str]] = {}
     for key, question in cli.soul.relics.questions(name).items():
         answers[key] = []

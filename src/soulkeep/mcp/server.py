@@ -43,53 +43,43 @@ class Decision(BaseModel):
     accept: bool
 
 
-class _Home:
-    """The store is opened for each call, since an open one would block `soul protect` and `soul restore`."""
-
-    def __init__(self, passphrase: str | None) -> None:
-        self._agent = Soul(passphrase=passphrase, for_agent=True)
-        self._owner = Soul(passphrase=passphrase)
-
-    @contextmanager
-    def opened(self, *, as_owner: bool = False) -> Iterator[Soul]:
-        with self._owner if as_owner else self._agent as soul:
-            try:
-                soul.hosts.use_recorded_variables()
-                yield soul
-            except SoulError as error:
-                raise ToolError(error.text(soul.language)) from None
+Tool = Callable[..., Callable[[Callable[..., Result]], object]]
 
 
 def build_server(passphrase: str | None = None) -> MCPServer:
-    server, home = (
-        MCPServer("soulkeep", instructions=words.entry("any", "mcp.instructions")),
-        _Home(passphrase),
-    )
+    server = MCPServer("soulkeep", instructions=words.entry("any", "mcp.instructions"))
+    soul = Soul(passphrase=passphrase, for_agent=True)
 
     def tool(*, read_only: bool) -> Callable[[Callable[..., Result]], object]:
         def register(function: Callable[..., Result]) -> object:
             marks = ToolAnnotations(read_only_hint=read_only, destructive_hint=False, open_world_hint=False)
             description = words.entry("any", f"mcp.tools.{function.__name__}")
-            return server.tool(description=description, annotations=marks)(function)
+            return server.tool(description=description, annotations=marks)(_opened(soul)(function))
 
         return register
 
-    _add_reading(tool, home)
-    _add_learning(tool, home)
-    _add_study(tool, home)
-    _add_forge(tool, home)
-    _add_personas(tool, home)
+    _add_reading(tool, soul)
+    _add_learning(tool, soul)
+    _add_forge(tool, soul, owner=Soul(passphrase=passphrase))
+    _add_personas(tool, soul)
     return server
 
 
-Tool = Callable[..., Callable[[Callable[..., Result]], object]]
+@contextmanager
+def _opened(soul: Soul) -> Iterator[None]:
+    """The store is opened for each call, since an open one would block `soul protect` and `soul restore`."""
+    with soul:
+        try:
+            soul.hosts.use_recorded_variables()
+            yield
+        except SoulError as error:
+            raise ToolError(error.text(soul.language)) from None
 
 
-def _add_reading(tool: Tool, home: _Home) -> None:
+def _add_reading(tool: Tool, soul: Soul) -> None:
     @tool(read_only=True)
     def brief(topic: str = "", tokens: Tokens = 500, project: Project = None) -> Result:
-        with home.opened() as soul:
-            return {"brief": soul.brief(topic, tokens, project or ".")}
+        return {"brief": soul.brief(topic, tokens, project or ".")}
 
     @tool(read_only=True)
     def recall(
@@ -99,52 +89,38 @@ def _add_reading(tool: Tool, home: _Home) -> None:
         speaker: Annotated[str | None, Field(description='"user", "assistant" or a name.')] = None,
         project: Annotated[str | None, Field(description="Only what was said in this folder.")] = None,
     ) -> Result:
-        with home.opened() as soul:
-            is_owner = (speaker or "").lower() in ("user", "me")
-            scope = Scope(None if is_owner else speaker, is_owner, project=project)
-            return {
-                "messages": soul.search.excerpts(query, soul.search.messages(query, count, scope), tokens)
-            }
+        is_owner = (speaker or "").lower() in ("user", "me")
+        scope = Scope(None if is_owner else speaker, is_owner, project=project)
+        return {"messages": soul.search.excerpts(query, soul.search.messages(query, count, scope), tokens)}
 
     @tool(read_only=True)
     def why(id: str) -> Result:
-        with home.opened() as soul:
-            return {"evidence": [_shortened(found) for found in soul.why(id)[:20]]}
+        return {"evidence": [found | {"text": found["text"][:1500]} for found in soul.why(id)[:20]]}
 
     @tool(read_only=True)
     def sync_status() -> Result:
-        with home.opened() as soul:
-            status = soul.syncrate()
-            # A received Signal is a stranger's text, and is left out.
-            return {name: status[name] for name in ("syncRate", "level", "personalityType")} | {
-                "tone": soul.rapport.tone()
-            }
+        status = soul.syncrate()
+        # A received Signal is a stranger's text, and is left out.
+        shown = {name: status[name] for name in ("syncRate", "level", "personalityType")}
+        return shown | {"tone": soul.rapport.tone()}
 
     @tool(read_only=True)
     def lessons(task: str, project: Project = None) -> Result:
-        with home.opened() as soul:
-            return {"lessons": jsonable(soul.lessons.for_task(task, project=project or "."))}
+        return {"lessons": jsonable(soul.lessons.for_task(task, project=project or "."))}
 
 
-def _add_learning(tool: Tool, home: _Home) -> None:
+def _add_learning(tool: Tool, soul: Soul) -> None:
     @tool(read_only=False)
     def extract(conversation: list[Turn] | None = None) -> Result:
-        with home.opened() as soul:
-            new = soul.sources.add().new + soul.sources.add_live_turns(
-                [turn.model_dump() for turn in conversation or []]
-            )
-            return {
-                "new_messages": new,
-                "brief": soul.brief(project="."),
-                "study": jsonable(soul.study.status()),
-            }
+        turns = [turn.model_dump() for turn in conversation or []]
+        new = soul.sources.add().new + soul.sources.add_live_turns(turns)
+        return {"new_messages": new, "brief": soul.brief(project="."), "study": jsonable(soul.study.status())}
 
     @tool(read_only=False)
     def submit_claims(claims: list[SubmittedClaim]) -> Result:
-        with home.opened() as soul:
-            # The quote may be from a moment ago.
-            soul.sources.add(extract=soul.settings.get("auto_extract"))
-            return soul.submit_claims(claim.model_dump() for claim in claims)
+        # The quote may be from a moment ago.
+        soul.sources.add(extract=soul.settings.get("auto_extract"))
+        return soul.submit_claims(claim.model_dump() for claim in claims)
 
     @tool(read_only=False)
     def reflect(
@@ -154,42 +130,34 @@ def _add_learning(tool: Tool, home: _Home) -> None:
         went_wrong: list[str] | None = None,
         lesson: str | None = None,
     ) -> Result:
-        with home.opened() as soul:
-            return dict(
-                soul.lessons.add_reflection(
-                    task, outcome, went_well=went_well or (), went_wrong=went_wrong or (), lesson=lesson
-                )
+        return dict(
+            soul.lessons.add_reflection(
+                task, outcome, went_well=went_well or (), went_wrong=went_wrong or (), lesson=lesson
             )
+        )
 
-
-def _add_study(tool: Tool, home: _Home) -> None:
     @tool(read_only=False)
     def study_next() -> Result:
-        with home.opened() as soul:
-            return {"packet": jsonable(soul.study.next_packet())}
+        return {"packet": jsonable(soul.study.next_packet())}
 
     @tool(read_only=False)
     def study_submit(id: str, answer: dict[str, Any] | str) -> Result:
-        with home.opened() as soul:
-            result: Result = jsonable(soul.study.submit(id, answer))
-            return result
+        return dict(jsonable(soul.study.submit(id, answer)))
 
 
-def _add_forge(tool: Tool, home: _Home) -> None:
+def _add_forge(tool: Tool, soul: Soul, owner: Soul) -> None:
     @tool(read_only=False)
     def list_proposals() -> Result:
-        with home.opened() as soul:
-            return {"proposals": jsonable(soul.forge.propose())}
+        return {"proposals": jsonable(soul.forge.propose())}
 
     @tool(read_only=False)
     def list_rules(project: Project = None) -> Result:
-        with home.opened() as soul:
-            return {
-                "rules": jsonable(soul.rules.list(Path(project or "."), statuses=("active", "proposed"))[:30])
-            }
+        return {
+            "rules": jsonable(soul.rules.list(Path(project or "."), statuses=("active", "proposed"))[:30])
+        }
 
     def ask_the_person(id: str, context: Context) -> Elicit[Decision] | None:
-        with home.opened() as soul:
+        with _opened(soul):
             proposal = next((found for found in soul.forge.waiting() if found.id == id), None)
             rule = None if proposal else soul.rules.get(id)
             if not (context.client_capabilities and context.client_capabilities.elicitation):
@@ -203,41 +171,27 @@ def _add_forge(tool: Tool, home: _Home) -> None:
     def ask_about_proposal(
         id: str, answer: Annotated[ElicitationResult[Decision], Resolve(ask_the_person)]
     ) -> Result:
-        with home.opened() as soul:
-            is_edit = any(found.id == id for found in soul.forge.waiting())
+        is_edit = any(found.id == id for found in soul.forge.waiting())
         if not isinstance(answer, AcceptedElicitation) or answer.data is None:
-            return {
-                "status": "open",
-                "command_for_the_user": shlex.join(["soul", "forge" if is_edit else "rules", "accept", id]),
-            }
-        with home.opened(as_owner=True) as soul:  # it was the person who answered
-            part = soul.forge if is_edit else soul.rules
+            command = shlex.join(["soul", "forge" if is_edit else "rules", "accept", id])
+            return {"status": "open", "command_for_the_user": command}
+        with _opened(owner):  # it was the person who answered
+            part = owner.forge if is_edit else owner.rules
             return {"status": (part.accept(id) if answer.data.accept else part.reject(id)).status}
 
 
-def _add_personas(tool: Tool, home: _Home) -> None:
+def _add_personas(tool: Tool, soul: Soul) -> None:
     @tool(read_only=False)
     def persona_say(said: str, relic: str | None = None) -> Result:
-        with home.opened() as soul:
-            return {
-                **soul.chat(said, relic),
-                "mark": PERSONA_MARK,
-            }
+        return {**soul.chat(said, relic), "mark": PERSONA_MARK}
 
     @tool(read_only=True)
     def persona_prepare(said: str, relic: str | None = None) -> Result:
-        with home.opened() as soul:
-            result: Result = jsonable(soul.relics.prepare(soul.relics.open(relic, said=said), said))
-            return result
+        return dict(jsonable(soul.relics.prepare(soul.relics.open(relic, said=said), said)))
 
     @tool(read_only=False)
     def persona_check(said: str, draft: str, relic: str | None = None) -> Result:
-        with home.opened() as soul:
-            return {
-                **jsonable(soul.relics.check_draft(soul.relics.open(relic, said=said), said, draft)),
-                "mark": PERSONA_MARK,
-            }
-
-
-def _shortened(message: Result) -> Result:
-    return message | {"text": message["text"][:1500]}
+        return {
+            **jsonable(soul.relics.check_draft(soul.relics.open(relic, said=said), said, draft)),
+            "mark": PERSONA_MARK,
+        }

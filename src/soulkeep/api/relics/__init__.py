@@ -5,11 +5,12 @@ Questions for the person come in as arguments or callbacks.
 
 from soulkeep.api.opening import Part, operation
 from soulkeep.api.relics import keeping, making, talking
+from soulkeep.api.relics.making import consent_of
 from soulkeep.persona.evolution import growth, proposals, snapshots
 from soulkeep.persona.profile import CLONE, Persona, Recollection
 from soulkeep.persona.relics import bequest, catalogue, consent
 from soulkeep.persona.relics.catalogue import Status, distinguished
-from soulkeep.persona.relics.consent import Agreement, Consent, is_real_person
+from soulkeep.persona.relics.consent import Consent, is_real_person
 from soulkeep.persona.relics.interview import SEVERAL
 from soulkeep.persona.relics.making import MadeRelic, begin
 from soulkeep.persona.talk import notices, reply, turn
@@ -18,13 +19,13 @@ from soulkeep.persona.talk.turn import Reply
 __all__ = [
     "CLONE",
     "SEVERAL",
-    "Agreement",
     "Consent",
     "MadeRelic",
     "Persona",
     "Recollection",
     "Reply",
     "Status",
+    "consent_of",
     "distinguished",
     "is_real_person",
 ]

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
+from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from soulkeep.api.analysis import analyse
 from soulkeep.errors import SoulError, UsageError
@@ -15,7 +16,7 @@ from soulkeep.files import write_atomically
 from soulkeep.home import Home, as_owner
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import bequest, cards, consent, interview, making
-from soulkeep.persona.relics.consent import AskConsent, Consent
+from soulkeep.persona.relics.consent import Agreement, AskConsent, Consent
 from soulkeep.persona.relics.files import json_object, read_folder, read_text
 from soulkeep.persona.relics.making import MadeRelic, Review
 from soulkeep.store import personas
@@ -26,6 +27,15 @@ if TYPE_CHECKING:
     from soulkeep.intake import Asker, Options, Pasted
 
 _LARGEST_CARD = 50_000_000
+
+
+def consent_of(agreement: str, expires: str | None = None, **answers: Any) -> Consent:
+    """Consent from typed answers. The agreement is checked when it is recorded."""
+    try:
+        last_day = date.fromisoformat(expires) if expires else None
+    except ValueError:
+        raise UsageError("persona.bad_expiry", text=expires) from None
+    return Consent(cast(Agreement, agreement), expires=last_day, **answers)
 
 
 def questions(home: Home, name: str) -> dict[str, str]:

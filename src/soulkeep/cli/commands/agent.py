@@ -1,59 +1,45 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli, project_option
+from soulkeep.api.lessons import Lesson, applications_of, confidence_of
+from soulkeep.cli.context import CliContext, Group, project_option
 from soulkeep.printable import one_line
-
-if TYPE_CHECKING:
-    from soulkeep.api.lessons import Lesson
-
 
 _outcome = click.option(
     "--outcome", type=click.Choice(["success", "partial", "failure"]), default="success", show_default=True
 )
 
 
-@click.group("agent", invoke_without_command=True)
-@pass_cli
-def command(cli: CliContext) -> None:
-    """Keep and look up what your agent has learned about its own work."""
-    if click.get_current_context().invoked_subcommand is None:
-        _show_status(cli)
+def status(cli: CliContext) -> None:
+    found = cli.soul.lessons.status()
+    keys = ["status"] if found["enabled"] else ["status", "off"]
+    cli.show(found, (cli.say(f"forge_agent.{key}", **found) for key in keys))
 
 
-@command.command("status")
-@pass_cli
-def status_command(cli: CliContext) -> None:
-    """Count the reflections, corrections, episodes and patterns."""
-    _show_status(cli)
+command = Group(
+    "agent", callback=status, help="Keep and look up what your agent has learned about its own work."
+)
+command.command("status", help="Count the reflections, corrections, episodes and patterns.")(status)
 
 
 @command.command("patterns")
-@pass_cli
 def patterns_command(cli: CliContext) -> None:
     """List the pattern library, the surest first."""
 
     found = cli.soul.lessons.library()
-    cli.show(
-        found,
-        lambda: [_pattern_line(cli, pattern) for pattern in found] or [cli.say("forge_agent.no_patterns")],
-    )
+    cli.show(found, (_pattern_line(cli, pattern) for pattern in found), empty="forge_agent.no_patterns")
 
 
 @command.command("lessons")
 @click.argument("task")
 @click.option("-k", "count", type=click.IntRange(1, 100), default=5, show_default=True, help="How many.")
 @project_option
-@pass_cli
 def lessons_command(cli: CliContext, task: str, count: int, project: str) -> None:
     """Show the approved rules, and the agent's own lessons on a task."""
 
     found = cli.soul.lessons.for_task(task, count, project)
-    cli.show(
-        found,
-        lambda: [_lesson_line(cli, lesson) for lesson in found] or [cli.say("forge_agent.no_lessons")],
-    )
+    cli.show(found, (_lesson_line(cli, lesson) for lesson in found), empty="forge_agent.no_lessons")
 
 
 @command.command("reflect")
@@ -62,7 +48,6 @@ def lessons_command(cli: CliContext, task: str, count: int, project: str) -> Non
 @click.option("--went-well", multiple=True, metavar="TEXT", help="What worked. Can be repeated.")
 @click.option("--went-wrong", multiple=True, metavar="TEXT", help="What did not. Can be repeated.")
 @click.option("--lesson", help="What to do next time. It joins the pattern library.")
-@pass_cli
 def reflect_command(cli: CliContext, **given: Any) -> None:
     """Record the agent's look back at a finished task."""
 
@@ -75,7 +60,6 @@ def reflect_command(cli: CliContext, **given: Any) -> None:
 @click.option("--root-cause", default="", metavar="TEXT", help="Why it happened.")
 @click.option("--correction", default="", help="What to do instead. It joins the pattern library.")
 @click.option("--severity", type=click.Choice(["low", "medium", "high"]), default="medium", show_default=True)
-@pass_cli
 def critique_command(cli: CliContext, **given: Any) -> None:
     """Record the agent's account of being corrected."""
 
@@ -88,7 +72,6 @@ def critique_command(cli: CliContext, **given: Any) -> None:
 @click.option("--skill", help="The skill that was used.")
 @click.option("--insight", help="What it taught.")
 @click.option("--feedback", help="What the user said of the result.")
-@pass_cli
 def episode_command(cli: CliContext, **given: Any) -> None:
     """Record a piece of work."""
 
@@ -98,7 +81,6 @@ def episode_command(cli: CliContext, **given: Any) -> None:
 @command.command("applied")
 @click.argument("item", metavar="PATTERN_ID")
 @click.option("--helped/--failed", default=True, help="Raises or lowers its confidence.")
-@pass_cli
 def applied_command(cli: CliContext, item: str, helped: bool) -> None:
     """Record that a pattern was used."""
 
@@ -107,7 +89,6 @@ def applied_command(cli: CliContext, item: str, helped: bool) -> None:
 
 
 @command.command("tidy")
-@pass_cli
 def tidy_command(cli: CliContext) -> None:
     """Merge duplicate patterns, and prune those that keep failing."""
 
@@ -115,24 +96,15 @@ def tidy_command(cli: CliContext) -> None:
     cli.show(counts, cli.say("forge_agent.organised", **counts))
 
 
-def _show_status(cli: CliContext) -> None:
-
-    found = cli.soul.lessons.status()
-    keys = ["status"] if found["enabled"] else ["status", "off"]
-    cli.show(found, lambda: [cli.say(f"forge_agent.{key}", **found) for key in keys])
-
-
 def _show_saved(cli: CliContext, record: dict[str, Any]) -> None:
     cli.show(record, cli.say("forge_agent.saved", id=record["id"]))
 
 
-def _lesson_line(cli: CliContext, lesson: "Lesson") -> str:
+def _lesson_line(cli: CliContext, lesson: Lesson) -> str:
     return f"{lesson.id}  {lesson.text}" + ("" if lesson.approved else f"  ({cli.say('rules.own_lesson')})")
 
 
 def _pattern_line(cli: CliContext, pattern: dict[str, Any]) -> str:
-    from soulkeep.api.lessons import applications_of, confidence_of
-
     return cli.say(
         "forge_agent.pattern",
         id=pattern["id"],

@@ -2,12 +2,11 @@ from pathlib import Path
 
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 
 
-@click.command("backup")
+@click.command("backup", cls=Command)
 @click.argument("path", required=False, type=click.Path(path_type=Path))
-@pass_cli
 def command(cli: CliContext, path: Path | None) -> None:
     """Write one file from which `soul restore` brings everything back.
 

@@ -5,15 +5,14 @@ import click
 
 from soulkeep.api.portrait import in_order
 from soulkeep.cli.claim_lines import described
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 from soulkeep.printable import one_line
 
 _SHOWN = 8
 
 
-@click.command("changelog")
+@click.command("changelog", cls=Command)
 @click.option("--last", type=click.IntRange(min=1), default=10, metavar="N", help="How many runs to show.")
-@pass_cli
 def command(cli: CliContext, last: int) -> None:
     """Show what each run changed in the portrait."""
 
@@ -21,20 +20,13 @@ def command(cli: CliContext, last: int) -> None:
 
     def lines() -> Iterator[str]:
         for entry in found:
-            count = len(entry.claims) + len(entry.notes)
-            yield cli.say(
-                "archive.run",
-                time=_local(cli, entry.time),
-                count=count,
-                percent=100 * (entry.completeness or 0),
-            )
+            count, percent = len(entry.claims) + len(entry.notes), 100 * (entry.completeness or 0)
+            yield cli.say("archive.run", time=_local(cli, entry.time), count=count, percent=percent)
             yield from (f"  {one_line(note, 200)}" for note in filter(None, [entry.summary, *entry.notes]))
             yield from (f"  {claim.id}  {described(cli, claim)}" for claim in in_order(entry.claims)[:_SHOWN])
             yield from ["  …"] if len(entry.claims) > _SHOWN else []
-        if not found:
-            yield cli.say("archive.no_facts")
 
-    cli.show(found, lines)
+    cli.show(found, lines(), empty="archive.no_facts")
 
 
 def _local(cli: CliContext, stamp: str) -> str:

@@ -1,31 +1,24 @@
-from __future__ import annotations
-
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import click
 
+from soulkeep.api.relics import Persona, Reply
 from soulkeep.cli import relic_questions as questions
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.printable import one_line
-
-if TYPE_CHECKING:
-    from soulkeep.api.relics import Persona, Reply
-
 
 _SHOWN_AT_START, _SHOWN_ON_REQUEST = 3, 20
 
 
-@click.command("chat")
+@click.command("chat", cls=Command)
 @click.argument("relic", required=False)
 @click.option("--say", metavar="TEXT", help="One turn, in place of a conversation.")
 @click.option("--prompt", is_flag=True, help="Print the prompt for --say, and record nothing.")
 @click.option("--draft", metavar="TEXT", help="Check this as the reply to --say, in place of a model's.")
 @questions.adult_option
 @questions.consent_option
-@pass_cli
 def command(
     cli: CliContext,
     relic: str | None,
@@ -42,12 +35,12 @@ def command(
     persona = questions.open_persona(cli, relic, adult, agreement, say or "")
     if prompt:
         prepared = cli.soul.relics.prepare(persona, say or "")
-        cli.show(prepared, lambda: (f"[{part['role']}]\n{part['content']}\n" for part in prepared.prompt))
+        cli.show(prepared, (f"[{part['role']}]\n{part['content']}\n" for part in prepared.prompt))
     elif say is None:
         _converse(cli, persona)
     elif draft is not None:
         checked = cli.soul.relics.check_draft(persona, say, draft)
-        cli.show(checked, lambda: (f"✗ {problem['text']}" for problem in checked.problems))
+        cli.show(checked, (f"✗ {problem['text']}" for problem in checked.problems))
         if checked.turn and not cli.as_json:
             _show(cli, persona, checked.turn)
     else:

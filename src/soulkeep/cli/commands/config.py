@@ -3,21 +3,20 @@ from typing import Any
 
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 
 
-@click.command("config")
+@click.command("config", cls=Command)
 @click.argument("name", required=False)
 @click.argument("value", required=False)
 @click.option("--reset", is_flag=True, help="Put the setting back to its default.")
-@pass_cli
 def command(cli: CliContext, name: str | None, value: str | None, reset: bool) -> None:
     """Show all settings, show NAME, or set it to VALUE."""
     settings = cli.soul.settings
     group = {key: found for key, found in settings.values().items() if not name or key.startswith(f"{name}.")}
     if name is None or (group and value is None and not reset):
         rows = [f"{key:52}{_text(found)}" for key, found in group.items()]
-        cli.show(group, lambda: [str(settings.paths().config), "", *rows])
+        cli.show(group, [str(settings.paths().config), "", *rows])
         return
     if value is not None or reset:
         settings.update({name: None if value is None else settings.parse(name, value)})

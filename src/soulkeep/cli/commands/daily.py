@@ -2,14 +2,13 @@ import sys
 
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 
 
-@click.command("daily")
+@click.command("daily", cls=Command)
 @click.option(
     "--background", is_flag=True, help="Nobody reads the output, so undeliverable messages keep waiting."
 )
-@pass_cli
 def command(cli: CliContext, background: bool) -> None:
     """The scheduled job: learn, score, observe, apply retention, and deliver what is due.
 
@@ -17,7 +16,7 @@ def command(cli: CliContext, background: bool) -> None:
     """
 
     done = cli.soul.daily.run(heard=not background)
-    cli.show(done, lambda: ["\n\n".join(done.messages)] if done.messages else [])
+    cli.show(done, "\n\n".join(done.messages) or ())
     for failure in done.failures:
         cli.warn(f"{failure.step}: {failure.reason}")
     if done.failures:

@@ -1,16 +1,18 @@
 import shlex
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
 from soulkeep.api import Soul
+from soulkeep.api.demo import make_demo
 from soulkeep.cli import first_portrait
 from soulkeep.cli.commands.forge import show_proposal
 from soulkeep.cli.commands.ui import no_browser_option, run_app
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 
 
-@click.command("demo")
+@click.command("demo", cls=Command)
 @click.option("--language", type=click.Choice(["en", "zh"]), help="By default, that of your locale.")
 @click.option(
     "--keep",
@@ -21,13 +23,8 @@ from soulkeep.cli.context import CliContext, pass_cli
 )
 @click.option("--ui", is_flag=True, help="Open it in your browser.")
 @no_browser_option
-@pass_cli
 def command(cli: CliContext, language: str | None, kept: Path | None, ui: bool, no_browser: bool) -> None:
     """See soulkeep work on an invented history. Your own data is never touched."""
-    from tempfile import TemporaryDirectory
-
-    from soulkeep.api.demo import make_demo
-
     with TemporaryDirectory(prefix="soul-demo-") as throwaway:
         home, workspace = make_demo(kept or Path(throwaway), language or cli.language)
         soul = Soul(home, workspace=workspace)
@@ -54,14 +51,13 @@ def _tour(cli: CliContext) -> None:
     first_portrait.show(cli, next_steps=False)
     for claim in cli.soul.portrait.by_key()["location"]:
         heading("evidence", id=claim.id)
-        for message in cli.soul.history.quotes(claim.id):
-            cli.print(f"  {cli.quote(message)}")
+        cli.print_lines(f"  {cli.quote(message)}" for message in cli.soul.history.quotes(claim.id))
     heading("forge")
     for proposal in cli.soul.forge.propose():
         if proposal.kind != "fact":
             show_proposal(cli, proposal, short_path=True)
     query = cli.say("demo.query")
     heading("recall", query=query)
-    for hit in cli.soul.search.messages(query, 2):
-        if hit.relevant:
-            cli.print(f"  {cli.quote(hit.message)}")
+    cli.print_lines(
+        f"  {cli.quote(hit.message)}" for hit in cli.soul.search.messages(query, 2) if hit.relevant
+    )

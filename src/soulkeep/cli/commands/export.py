@@ -3,15 +3,13 @@ from pathlib import Path
 
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
-from soulkeep.cli.passphrases import new_passphrase
+from soulkeep.cli.context import CliContext, Command
 from soulkeep.errors import UsageError
 
 
-@click.command("export")
+@click.command("export", cls=Command)
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--encrypt", is_flag=True, help="Seal the folder in soul-archive's AES-256-GCM format.")
-@pass_cli
 def command(cli: CliContext, path: Path, encrypt: bool) -> None:
     """Write your data out.
 
@@ -26,7 +24,7 @@ def command(cli: CliContext, path: Path, encrypt: bool) -> None:
         written = cli.soul.backups.export_json(path)
     else:
         given = cli.access_key or os.environ.get("SOUL_PASSWORD")
-        passphrase = (given or new_passphrase(cli, "SOUL_PASSWORD")) if encrypt else None
+        passphrase = (given or cli.new_passphrase("SOUL_PASSWORD")) if encrypt else None
         written = cli.soul.backups.export_archive(path, passphrase)
     cli.show(written, cli.say("safety.exported", path=path))
     if not encrypt:

@@ -1,30 +1,28 @@
+from itertools import chain
+
 import click
 
 from soulkeep.api.portrait import Claim
 from soulkeep.api.settings import DIMENSIONS
 from soulkeep.cli.claim_lines import described, table
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Group
 from soulkeep.errors import SoulError
 
 
-@click.group("facts", invoke_without_command=True)
+@click.group("facts", cls=Group)
 @click.option("--all", "everything", is_flag=True, help="Also pending, conflicting, past and rejected ones.")
 @click.option("--dimension", type=click.Choice(DIMENSIONS), help="Only this part of the portrait.")
-@pass_cli
 def command(cli: CliContext, everything: bool, dimension: str | None) -> None:
     """List what is known about you. Add, correct or reject a fact."""
-    if click.get_current_context().invoked_subcommand:
-        return
 
     found = cli.soul.portrait.facts(everything=everything, dimension=dimension)
     closing = cli.say("archive.why_hint" if found else "archive.no_facts")
-    cli.show(found, lambda: [*table(cli, found), *([""] if found else []), closing])
+    cli.show(found, chain(table(cli, found), ["", closing] if found else [closing]))
 
 
 @command.command()
 @click.argument("key")
 @click.argument("value")
-@pass_cli
 def add(cli: CliContext, key: str, value: str) -> None:
     """Enter a fact, as in `soul facts add hometown Cork`. `soul facts keys` lists the keys."""
 
@@ -34,7 +32,6 @@ def add(cli: CliContext, key: str, value: str) -> None:
 @command.command()
 @click.argument("claim_id", metavar="ID")
 @click.argument("value")
-@pass_cli
 def correct(cli: CliContext, claim_id: str, value: str) -> None:
     """Replace a wrong fact with the right value."""
 
@@ -43,7 +40,6 @@ def correct(cli: CliContext, claim_id: str, value: str) -> None:
 
 @command.command()
 @click.argument("claim_id", metavar="ID")
-@pass_cli
 def reject(cli: CliContext, claim_id: str) -> None:
     """Strike a fact out, so that it is never learned again. `soul forget` erases its messages too."""
 
@@ -54,7 +50,6 @@ def reject(cli: CliContext, claim_id: str) -> None:
 @click.argument("key")
 @click.argument("value")
 @click.option("--quote", required=True, help="The user's exact words that show it.")
-@pass_cli
 def submit(cli: CliContext, key: str, value: str, quote: str) -> None:
     """For an agent: add a claim, which is kept only if its quote is in one of the user's messages."""
 
@@ -65,12 +60,11 @@ def submit(cli: CliContext, key: str, value: str, quote: str) -> None:
 
 
 @command.command()
-@pass_cli
 def keys(cli: CliContext) -> None:
     """List the fields that a fact can go in."""
 
     rows = cli.soul.portrait.fields()
-    cli.show(rows, lambda: (f"{row.key:28}{row.dimension:20}{row.label}" for row in rows))
+    cli.show(rows, (f"{row.key:28}{row.dimension:20}{row.label}" for row in rows))
 
 
 def _show(cli: CliContext, outcome: str, claim: Claim) -> None:

@@ -9,16 +9,15 @@ from typing import TYPE_CHECKING, cast
 import click
 
 from soulkeep.api import to_json_text
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 from soulkeep.errors import SoulError
 
 if TYPE_CHECKING:
     from soulkeep.api.rapport import Feeling
 
 
-@click.command("feel")
+@click.command("feel", cls=Command)
 @click.argument("text")
-@pass_cli
 def command(cli: CliContext, text: str) -> None:
     """Say how a message reads: its class, sentiment, intensity and intent.
 

@@ -1,42 +1,41 @@
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
-
-if TYPE_CHECKING:
-    from soulkeep.api.forge import Entry, Proposal, Reflection
-
+from soulkeep.api.forge import Entry, Proposal
+from soulkeep.cli.context import CliContext, Group
 
 _file_option = click.option("--file", type=click.Path(path_type=Path), help="Another file, such as USER.md.")
 
 
-@click.group("forge", invoke_without_command=True)
-@pass_cli
+@click.group("forge", cls=Group)
 def command(cli: CliContext) -> None:
     """Turn what you keep telling your agent into edits to its SOUL.md."""
-    if click.get_current_context().invoked_subcommand is None:
-        status = cli.soul.forge.status()
-        noticed = status.last_pass
-        lines = [cli.say("forge.shown.last_pass", day=noticed["time"][:10], **noticed)] if noticed else []
-        lines.append(cli.say("forge.shown.status", waiting=status.waiting))
-        cli.show(status, lambda: lines)
+    status = cli.soul.forge.status()
+    noticed = status.last_pass
+    lines = [cli.say("forge.shown.last_pass", day=noticed["time"][:10], **noticed)] if noticed else []
+    lines.append(cli.say("forge.shown.status", waiting=status.waiting))
+    cli.show(status, lines)
 
 
 @command.command("reflect")
-@pass_cli
 def reflect_command(cli: CliContext) -> None:
     """Show your patterns, and the lines of SOUL.md that they contradict."""
 
     found = cli.soul.forge.reflect()
-    cli.show(found, lambda: _reflection_lines(cli, found))
+    lines = []
+    for signal in dict.fromkeys(insight.signal for insight in found.insights):
+        lines.append(cli.say(f"forge.signals.{signal}"))
+        lines += [f"  {item.text}  [{item.id}]" for item in found.insights if item.signal == signal]
+    if lines:
+        cli.show(found, [*lines, "", cli.say("forge.shown.to_propose")])
+    else:
+        cli.show(found, cli.say("forge.shown.nothing_yet", count=found.messages))
 
 
 @command.command("propose")
-@pass_cli
 def propose_command(cli: CliContext) -> None:
     """List proposed edits. Nothing is written."""
 
@@ -51,7 +50,6 @@ def propose_command(cli: CliContext) -> None:
 
 
 @command.command("review")
-@pass_cli
 def review_command(cli: CliContext) -> None:
     """Accept, reject or edit each proposal in turn."""
 
@@ -69,13 +67,12 @@ def review_command(cli: CliContext) -> None:
             decided.append(cli.soul.forge.accept(proposal.id, text))
             cli.print(cli.say("forge.shown.accepted", path=proposal.file))
         cli.print()
-    cli.show(decided, lambda: [] if found else [cli.say("forge.shown.no_proposals")])
+    cli.show(decided, () if found else cli.say("forge.shown.no_proposals"))
 
 
 @command.command("accept")
 @click.argument("item", metavar="ID")
 @click.option("--text", help="Write this in place of the proposed line.")
-@pass_cli
 def accept_command(cli: CliContext, item: str, text: str | None) -> None:
     """Write one proposal to its file."""
 
@@ -85,7 +82,6 @@ def accept_command(cli: CliContext, item: str, text: str | None) -> None:
 
 @command.command("reject")
 @click.argument("item", metavar="ID")
-@pass_cli
 def reject_command(cli: CliContext, item: str) -> None:
     """Turn a proposal down."""
 
@@ -93,7 +89,6 @@ def reject_command(cli: CliContext, item: str) -> None:
 
 
 @command.command("undo")
-@pass_cli
 def undo_command(cli: CliContext) -> None:
     """Take back the latest accept or restore."""
 
@@ -104,7 +99,6 @@ def undo_command(cli: CliContext) -> None:
 @command.command("restore")
 @click.argument("when", nargs=-1, required=True)
 @_file_option
-@pass_cli
 def restore_command(cli: CliContext, when: tuple[str, ...], file: Path | None) -> None:
     """Go back to a version (v3, baseline) or a date (2026-03-01, last week)."""
 
@@ -115,7 +109,6 @@ def restore_command(cli: CliContext, when: tuple[str, ...], file: Path | None) -
 @command.command("diff")
 @click.argument("when", nargs=-1)
 @_file_option
-@pass_cli
 def diff_command(cli: CliContext, when: tuple[str, ...], file: Path | None) -> None:
     """Show what has changed since a version or date; by default, since the baseline."""
 
@@ -125,15 +118,14 @@ def diff_command(cli: CliContext, when: tuple[str, ...], file: Path | None) -> N
 
 @command.command("timeline")
 @_file_option
-@pass_cli
 def timeline_command(cli: CliContext, file: Path | None) -> None:
     """List every version, and whether each change helped."""
 
     entries = cli.soul.forge.timeline(file)
-    cli.show(entries, lambda: _timeline_lines(cli, entries))
+    cli.show(entries, _timeline_lines(cli, entries), empty="forge.shown.no_versions")
 
 
-def show_proposal(cli: CliContext, proposal: "Proposal", *, short_path: bool = False) -> None:
+def show_proposal(cli: CliContext, proposal: Proposal, *, short_path: bool = False) -> None:
     cli.print(f"{proposal.id}  {Path(proposal.file).name if short_path else proposal.file}", bold=True)
     if proposal.current is not None:
         cli.print(f"  {cli.say('forge.shown.current')} {proposal.current}", fg="red")
@@ -141,20 +133,7 @@ def show_proposal(cli: CliContext, proposal: "Proposal", *, short_path: bool = F
     cli.print(f"  {cli.say('forge.shown.reason')} {proposal.reason}")
 
 
-def _reflection_lines(cli: CliContext, found: "Reflection") -> Iterator[str]:
-    if not found.insights:
-        yield cli.say("forge.shown.nothing_yet", count=found.messages)
-        return
-    for signal in dict.fromkeys(insight.signal for insight in found.insights):
-        yield cli.say(f"forge.signals.{signal}")
-        yield from (f"  {item.text}  [{item.id}]" for item in found.insights if item.signal == signal)
-    yield ""
-    yield cli.say("forge.shown.to_propose")
-
-
-def _timeline_lines(cli: CliContext, entries: "list[Entry]") -> Iterator[str]:
-    if not entries:
-        yield cli.say("forge.shown.no_versions")
+def _timeline_lines(cli: CliContext, entries: list[Entry]) -> Iterator[str]:
     for entry in entries:
         when = datetime.fromisoformat(entry.time).astimezone(cli.soul.zone)
         undone = f" ({cli.say('forge.shown.taken_back')})" if entry.undone else ""

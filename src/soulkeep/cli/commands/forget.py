@@ -2,19 +2,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import click
 
 from soulkeep.api.forgetting import ErasurePlan, FileEdit, Forgotten, Selection, TwoPeople
 from soulkeep.cli.claim_lines import described
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 from soulkeep.errors import UsageError
 from soulkeep.printable import one_line
 
 _PLACES_SHOWN = 12
 
 
-@click.command("forget")
+@click.command("forget", cls=Command)
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--matching", metavar="TEXT", help="Everything that holds these words.")
 @click.option("--person", metavar="NAME", help="Their messages, and those that name them.")
@@ -35,48 +36,40 @@ _PLACES_SHOWN = 12
 )
 @click.option("--keep-originals", is_flag=True, help="Leave adopted files in the home, even if they hold it.")
 @click.option("--yes", is_flag=True, help="Do not ask.")
-@pass_cli
 def command(
     cli: CliContext,
-    ids: tuple[str, ...],
-    matching: str | None,
-    person: str | None,
-    source: str | None,
     speakers: tuple[str, ...],
     since: str | None,
     until: str | None,
     expired: bool,
     only_preview: bool,
-    doubtful: bool,
-    also: tuple[Path, ...],
-    keep_originals: bool,
     yes: bool,
+    **given: Any,
 ) -> None:
     """Erase messages or claims for good, with all that was derived from them.
 
     Give ids, or conditions. Several conditions must all hold.
     """
 
-    selection = Selection(ids, matching, person, source, _day(cli, since, 0), _day(cli, until, 1))
+    selection = Selection(
+        speakers=speakers or None, since=_day(cli, since, 0), until=_day(cli, until, 1), **given
+    )
     if expired:
-        if selection != Selection():
+        if replace(selection, speakers=None, doubtful=False, also=(), keep_originals=False) != Selection():
             raise UsageError("safety.what_to_forget")
         _expire(cli, only_preview=only_preview, yes=yes)
         return
-    selection = replace(
-        selection, speakers=speakers or None, doubtful=doubtful, also=also, keep_originals=keep_originals
-    )
     selection, found = _planned(cli, selection)
     if only_preview:
-        cli.show(found, lambda: _plan_lines(cli, found))
+        cli.show(found, _plan_lines(cli, found))
         return
-    _print_plan(cli, found)
+    cli.print_lines(_plan_lines(cli, found))
     if not yes and cli.can_ask and (agreed := _with_offers(cli, selection, found)) != selection:
         selection, found = _planned(cli, agreed)
-        _print_plan(cli, found)
+        cli.print_lines(_plan_lines(cli, found))
     cli.confirm(cli.say("safety.sure"), answered=yes)
     done = cli.soul.forgetting.forget(selection, found)
-    cli.show(done, lambda: _closing_lines(cli, done))
+    cli.show(done, _closing_lines(cli, done))
 
 
 def _planned(cli: CliContext, selection: Selection) -> tuple[Selection, ErasurePlan]:
@@ -94,10 +87,8 @@ def _with_offers(cli: CliContext, selection: Selection, found: ErasurePlan) -> S
     doubtful = bool(found.doubtful) and cli.agrees(cli.say("safety.take_doubtful"), flag="--doubtful")
     also: list[Path] = []
     for offer in found.offers:
-        is_settled = offer.path.parent in also
-        if not is_settled and cli.agrees(
-            cli.say(f"safety.offers.{offer.kind}", path=offer.path), flag="--also"
-        ):
+        question = cli.say(f"safety.offers.{offer.kind}", path=offer.path)
+        if offer.path.parent not in also and cli.agrees(question, flag="--also"):
             also.append(offer.path)
     return replace(selection, doubtful=selection.doubtful or doubtful, also=(*selection.also, *also))
 
@@ -119,15 +110,8 @@ def _expire(cli: CliContext, *, only_preview: bool, yes: bool) -> None:
         cli.confirm(f"{amount} {cli.say('safety.sure')}", answered=yes)
         found = cli.soul.forgetting.apply_retention(previewed=True)
     key = "no_retention" if not found else "retention_done" if found.erased else "will_forget"
-    cli.show(
-        found or {"messages": 0, "claims": 0},
-        cli.say(f"safety.{key}", **(cli.soul.forgetting.text_values(found) if found else {})),
-    )
-
-
-def _print_plan(cli: CliContext, found: ErasurePlan) -> None:
-    for line in _plan_lines(cli, found):
-        cli.print(line)
+    values = cli.soul.forgetting.text_values(found) if found else {}
+    cli.show(found or {"messages": 0, "claims": 0}, cli.say(f"safety.{key}", **values))
 
 
 def _plan_lines(cli: CliContext, found: ErasurePlan) -> Iterator[str]:
@@ -145,10 +129,8 @@ def _plan_lines(cli: CliContext, found: ErasurePlan) -> Iterator[str]:
     yield from part("backups", list(map(str, found.backups)))
     yield from part("doubtful", [cli.quote(message, 120) for message in found.doubtful])
     yield from part("offers", [line for offer in found.offers for line in _file_lines(cli, "offers", offer)])
-    yield cli.say(
-        "safety.nothing_matches" if found.is_empty else "safety.will_forget",
-        **cli.soul.forgetting.text_values(found),
-    )
+    key = "nothing_matches" if found.is_empty else "will_forget"
+    yield cli.say(f"safety.{key}", **cli.soul.forgetting.text_values(found))
 
 
 def _file_lines(cli: CliContext, group: str, edit: FileEdit) -> Iterator[str]:

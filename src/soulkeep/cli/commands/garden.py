@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from dataclasses import replace
 from ipaddress import ip_network
 
@@ -7,17 +6,15 @@ import click
 from soulkeep import words
 from soulkeep.api import to_json_text
 from soulkeep.api.settings import default_home
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 from soulkeep.errors import SoulError, UsageError
 
-
-def with_database(function: Callable[..., None]) -> Callable[..., None]:
-    return click.option(
-        "--db",
-        metavar="URL",
-        default=lambda: str(default_home() / "garden.db"),
-        help="A SQLite file, or postgresql://USER@HOST/NAME. [default: garden.db in the data folder]",
-    )(function)
+_database_option = click.option(
+    "--db",
+    metavar="URL",
+    default=lambda: str(default_home() / "garden.db"),
+    help="A SQLite file, or postgresql://USER@HOST/NAME. [default: garden.db in the data folder]",
+)
 
 
 @click.group("garden")
@@ -25,10 +22,12 @@ def command() -> None:
     """Join, leave or host a Signal Garden."""
 
 
+command.command_class = Command
+
+
 @command.command("join")
 @click.argument("url")
 @click.option("--yes", is_flag=True, help="Join without being asked.")
-@pass_cli
 def join_command(cli: CliContext, url: str, yes: bool) -> None:
     """Show what your agent would send to the Garden at URL, and join it."""
 
@@ -41,7 +40,6 @@ def join_command(cli: CliContext, url: str, yes: bool) -> None:
 
 
 @command.command("leave")
-@pass_cli
 def leave_command(cli: CliContext) -> None:
     """Stop sending and receiving Signals."""
 
@@ -52,7 +50,7 @@ def leave_command(cli: CliContext) -> None:
 @command.command("serve")
 @click.option("--port", type=click.IntRange(0, 65535), default=3000, show_default=True, metavar="N")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@with_database
+@_database_option
 @click.option(
     "--rate-limit",
     type=click.IntRange(0, 10**9),
@@ -67,7 +65,6 @@ def leave_command(cli: CliContext) -> None:
     metavar="NETWORK",
     help="Believe X-Forwarded-For from this address or network. Can be repeated.",
 )
-@pass_cli
 def serve_command(
     cli: CliContext, port: int, host: str, db: str, rate_limit: int, trusted_proxy: tuple[str, ...]
 ) -> None:
@@ -89,16 +86,12 @@ def serve_command(
 
 @command.command("remove")
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
-@with_database
-@pass_cli
+@_database_option
 def remove_command(cli: CliContext, ids: tuple[str, ...], db: str) -> None:
     """Remove Signals from a Garden that you host, while it runs."""
     from soulkeep.garden import server
 
     removed = server.remove(db, [signal_id for signal_id in ids if signal_id.isascii()])
-    cli.show(
-        {"removed": removed},
-        lambda: (words.say(cli.language, "garden.removed", id=signal_id) for signal_id in removed),
-    )
+    cli.show({"removed": removed}, (words.say(cli.language, "garden.removed", id=item) for item in removed))
     if missing := [signal_id for signal_id in ids if signal_id not in removed]:
         raise SoulError("garden.not_there", ids=", ".join(missing))

@@ -2,13 +2,12 @@ from contextlib import suppress
 
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 
 
-@click.command("hook", hidden=True)
+@click.command("hook", hidden=True, cls=Command)
 @click.argument("moment", type=click.Choice(["start", "end"]))
 @click.argument("payload", nargs=-1)
-@pass_cli
 def command(cli: CliContext, moment: str, payload: tuple[str, ...]) -> None:
     """The hook that release 1.0 installed. It never fails, so that the host goes on."""
 

@@ -1,10 +1,9 @@
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 
 
-@click.command("init", hidden=True)
-@pass_cli
+@click.command("init", hidden=True, cls=Command)
 def command(cli: CliContext) -> None:
     """Make the data folder. No command needs this; it is here for those who come from soul-archive."""
     home = cli.soul.open()

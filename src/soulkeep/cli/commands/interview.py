@@ -1,13 +1,12 @@
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 
 
-@click.command("interview")
+@click.command("interview", cls=Command)
 @click.option(
     "--questions", "most", type=click.IntRange(min=1), default=8, metavar="N", help="How many to ask."
 )
-@pass_cli
 def command(cli: CliContext, most: int) -> None:
     """Answer a few questions about what the portrait lacks. With no terminal, list them."""
 
@@ -15,13 +14,8 @@ def command(cli: CliContext, most: int) -> None:
     if not wanted:
         cli.show([], cli.say("archive.interview.nothing"))
     elif cli.as_json or not cli.can_ask:
-        cli.show(
-            wanted,
-            lambda: [
-                *(f"{key}: {question}" for key, question in wanted),
-                cli.say("archive.interview.flags"),
-            ],
-        )
+        lines = [f"{key}: {question}" for key, question in wanted]
+        cli.show(wanted, [*lines, cli.say("archive.interview.flags")])
     else:
         cli.print(cli.say("archive.interview.opening"))
         added = 0

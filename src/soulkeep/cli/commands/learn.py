@@ -2,16 +2,19 @@ import codecs
 import sys
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.api.sources import Options, Pasted, Question, Spool
+from soulkeep.cli import first_portrait, import_output
+from soulkeep.cli.context import CliContext, Command
 from soulkeep.errors import UsageError
 
 _COLUMN_ROLES = ("speaker", "text", "time", "conversation")
 
 
-@click.command("learn")
+@click.command("learn", cls=Command)
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option(
     "--me", multiple=True, metavar="NAME", help="Your name or sender id in these chats. Remembered for them."
@@ -47,33 +50,22 @@ _COLUMN_ROLES = ("speaker", "text", "time", "conversation")
     metavar="N",
     help="The most that --deep may use, in place of model.runTokens.",
 )
-@pass_cli
 def command(
     cli: CliContext,
     paths: tuple[str, ...],
-    me: tuple[str, ...],
-    not_me: tuple[str, ...],
-    date_order: str | None,
     text: str | None,
-    all_mine: bool,
-    scripted: bool | None,
     encoding: str | None,
     columns: tuple[str, ...],
-    speakers: tuple[str, ...],
     deep: bool,
     max_tokens: int | None,
+    **given: Any,
 ) -> None:
     """Read conversations and learn from them.
 
     PATH is a chat export, a zip, a folder, or - for standard input. With none, the history of the agents
     on this machine is read: OpenClaw, Claude Code, Codex, Gemini CLI and Hermes.
     """
-    from soulkeep.api.sources import Options, Pasted, Question, Spool
-    from soulkeep.cli import first_portrait, import_output
-
-    options = Options(
-        me, not_me, date_order, scripted, all_mine, _encoding(encoding), _columns(columns), speakers
-    )
+    options = Options(encoding=_encoding(encoding), columns=_columns(columns), **given)
     if "" in paths:
         raise UsageError("learn.empty_path")
     inputs = [
@@ -90,7 +82,7 @@ def command(
     latest_run = cli.soul.portrait.changelog_length()
     with cli.progress(partial(import_output.step_label, cli)) as bar:
         outcome = cli.soul.sources.add(inputs, options, asker=ask, ask_passphrase=other, report=bar)
-    cli.show(outcome, lambda: import_output.summary(cli, outcome))
+    cli.show(outcome, import_output.summary(cli, outcome))
     if not inputs and not outcome.hosts:
         cli.warn(cli.say("learn.no_hosts"))
     for warning in import_output.warnings(cli, outcome):
@@ -98,11 +90,25 @@ def command(
     if outcome.failed:
         sys.exit(1)
     if deep:
-        from soulkeep.cli.deep_study import study_with_model
-
-        study_with_model(cli, max_tokens)
+        _study_with_model(cli, max_tokens)
     if not cli.as_json:
         first_portrait.show(cli, since=latest_run)
+
+
+def _study_with_model(cli: CliContext, most_tokens: int | None) -> None:
+    left = cli.soul.study.estimate(most_tokens)
+    if not left.packets:
+        cli.print(cli.say("study.nothing_new"))
+        return
+    cli.print(cli.say("study.deep_estimate", tokens=left.tokens, cap=left.cap))
+    cli.confirm(cli.say("study.go_on"), answered=not cli.can_ask)
+    with cli.progress("study.reading") as bar:
+        run = cli.soul.study.run(most_tokens, bar)
+    cli.print(cli.say("study.taken", **vars(run)) + cli.say("study.tokens_used", tokens=run.tokens))
+    if run.unread:
+        cli.warn(cli.say("study.unread", count=run.unread))
+    if not run.finished:
+        cli.warn(cli.say("study.capped"))
 
 
 def _encoding(name: str | None) -> str | None:

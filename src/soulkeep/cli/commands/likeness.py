@@ -1,11 +1,10 @@
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 
 
-@click.command("likeness")
+@click.command("likeness", cls=Command)
 @click.argument("text")
-@pass_cli
 def command(cli: CliContext, text: str) -> None:
     """Score how much TEXT sounds like you, from 0 to 1. With -, read it from standard input."""
 

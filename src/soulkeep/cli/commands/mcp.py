@@ -1,11 +1,10 @@
 import click
 
 from soulkeep.api import Soul
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 
 
-@click.command("mcp")
-@pass_cli
+@click.command("mcp", cls=Command)
 def command(cli: CliContext) -> None:
     """Serve soulkeep's tools to an agent over standard input and output."""
     from soulkeep.mcp.server import build_server

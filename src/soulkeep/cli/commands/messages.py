@@ -5,23 +5,18 @@ import click
 
 from soulkeep.api import to_json_text
 from soulkeep.api.history import Message
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 
 
-@click.command("messages")
+@click.command("messages", cls=Command)
 @click.option("--mine", is_flag=True, help="Only your own messages.")
 @click.option("--last", type=click.IntRange(min=1), metavar="N", help="Only the newest N.")
-@pass_cli
 def command(cli: CliContext, mine: bool, last: int | None) -> None:
     """List the messages that have been learned, in time order."""
     found = cli.soul.history.messages(mine=mine, last=last)
     if cli.as_json:
         _stream_json(found)
-        return
-    message = None
-    for message in found:
-        cli.print(cli.quote(message))
-    if message is None:
+    elif not cli.print_lines(map(cli.quote, found)):
         cli.print(cli.why_no_messages())
 
 

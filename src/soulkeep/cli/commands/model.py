@@ -1,28 +1,22 @@
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
-
-if TYPE_CHECKING:
-    from soulkeep.api.model import ModelStatus
+from soulkeep.api.model import ModelStatus
+from soulkeep.cli.context import CliContext, Group
 
 
-@click.group("model", invoke_without_command=True)
-@pass_cli
+@click.group("model", cls=Group)
 def command(cli: CliContext) -> None:
     """Show which language model is in use, the tokens that it has used, and their caps."""
-    if not click.get_current_context().invoked_subcommand:
-        status = cli.soul.model.status()
-        cli.show(status, lambda: _lines(cli, status))
+    status = cli.soul.model.status()
+    cli.show(status, _lines(cli, status))
 
 
 @command.command()
 @click.option("--file", metavar="GGUF", help="A model that you already have.")
 @click.option("--yes", is_flag=True, help="Download without asking.")
-@pass_cli
 def setup(cli: CliContext, file: str | None, yes: bool) -> None:
     """Set up a model that runs on this computer."""
 
@@ -34,10 +28,10 @@ def setup(cli: CliContext, file: str | None, yes: bool) -> None:
         status = cli.soul.model.set_up(None if file is None else Path(file).expanduser(), bar)
     if status.kind != "local":
         cli.warn(cli.say("model.outranked"))
-    cli.show(status, lambda: [*_lines(cli, status), cli.say("model.ready")])
+    cli.show(status, [*_lines(cli, status), cli.say("model.ready")])
 
 
-def _lines(cli: CliContext, status: "ModelStatus") -> Iterator[str]:
+def _lines(cli: CliContext, status: ModelStatus) -> Iterator[str]:
     yield cli.say(f"model.kinds.{status.kind}", name=status.name)
     yield cli.say("model.used", total=status.tokens_used, today=status.tokens_today, cap=status.run_cap)
     if status.study_tokens:

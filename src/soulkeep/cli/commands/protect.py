@@ -1,26 +1,20 @@
 import os
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
-from soulkeep.cli.passphrases import new_passphrase
+from soulkeep.api.protection import ProtectionChange
+from soulkeep.cli.context import CliContext, Command
 from soulkeep.errors import UsageError
-
-if TYPE_CHECKING:
-    from soulkeep.api.protection import ProtectionChange
-
 
 _NEW = "SOUL_NEW_PASSWORD"
 
 
-@click.command("protect")
+@click.command("protect", cls=Command)
 @click.option("--off", is_flag=True, help="Take the encryption off.")
 @click.option("--change", is_flag=True, help=f"Change the passphrase, to {_NEW} or to what you type.")
 @click.option("--keyring/--no-keyring", default=None, help="Keep the passphrase in the system keyring.")
-@pass_cli
 def command(cli: CliContext, off: bool, change: bool, keyring: bool | None) -> None:
     """Encrypt the store with a passphrase. There is no recovery if it is lost."""
 
@@ -31,17 +25,17 @@ def command(cli: CliContext, off: bool, change: bool, keyring: bool | None) -> N
         cli.show(protection.unprotect(), cli.say("safety.unprotected"))
         return
     if change:
-        done = protection.change_passphrase(os.environ.get(_NEW) or partial(new_passphrase, cli, _NEW))
+        done = protection.change_passphrase(os.environ.get(_NEW) or partial(cli.new_passphrase, _NEW))
     else:
         given = cli.access_key or os.environ.get("SOUL_PASSWORD")
-        done = protection.protect(given or partial(new_passphrase, cli, "SOUL_PASSWORD"))
+        done = protection.protect(given or partial(cli.new_passphrase, "SOUL_PASSWORD"))
     if keyring is not None:
         protection.use_keyring(keyring)
-    cli.show(done, lambda: _lines(cli, done, change))
+    cli.show(done, _lines(cli, done, change))
     cli.warn(cli.say("safety.no_recovery", key=protection.status().key_file))
 
 
-def _lines(cli: CliContext, done: "ProtectionChange", changed_passphrase: bool) -> Iterator[str]:
+def _lines(cli: CliContext, done: ProtectionChange, changed_passphrase: bool) -> Iterator[str]:
     yield cli.say("safety.changed" if changed_passphrase else "safety.protected")
     if not changed_passphrase:
         yield cli.say("safety.relics_plain")

@@ -1,25 +1,20 @@
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from datetime import date
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.api.search import ClaimHit, Hit, Scope
+from soulkeep.cli.context import CliContext, Command
 from soulkeep.errors import UsageError
 from soulkeep.printable import one_line
-
-if TYPE_CHECKING:
-    from soulkeep.api.search import ClaimHit, Hit
-
 
 NEAREST_SHOWN = 3
 
 
 # A query may start with a dash, as "-rf" does.
-@click.command("recall", context_settings={"ignore_unknown_options": True})
+@click.command("recall", context_settings={"ignore_unknown_options": True}, cls=Command)
 @click.argument("query")
 @click.option("-k", "count", type=click.IntRange(min=1), default=10, show_default=True, help="How many.")
 @click.option("--speaker", metavar="NAME", help="Only this person's messages.")
@@ -35,42 +30,15 @@ NEAREST_SHOWN = 3
 )
 @click.option("--claims", is_flag=True, help="Search known facts instead of messages.")
 @click.option("--rerank/--no-rerank", default=None, help="Use the cross-encoder in `rerank_model`, if set.")
-@pass_cli
-def command(
-    cli: CliContext,
-    query: str,
-    count: int,
-    speaker: str | None,
-    mine: bool,
-    source: str | None,
-    project: str | None,
-    since: str | None,
-    until: str | None,
-    context: int,
-    claims: bool,
-    rerank: bool | None,
-) -> None:
+def command(cli: CliContext, query: str, count: int, claims: bool, rerank: bool | None, **given: Any) -> None:
     """Find what was said about QUERY. With `-`, read one query a line from standard input."""
-    from soulkeep.api.search import Scope
-
-    given = {
-        "speaker": speaker,
-        "mine": mine,
-        "source": source,
-        "project": project,
-        "since": since,
-        "until": until,
-        "context": context,
-    }
     if claims and any(given.values()):
         raise UsageError("recall.claims_alone", flags=", ".join(f"--{name}" for name in given if given[name]))
+    context, since, until = given.pop("context"), given.pop("since"), given.pop("until")
     scope = Scope(
-        speaker,
-        mine,
-        source,
-        project,
         since=_days(cli, "--since", since)[0] if since else None,
         until=_days(cli, "--until", until)[1] if until else None,
+        **given,
     )
     cli.soul.search.check(scope)
     for text in _lines() if query == "-" else [query]:
@@ -120,4 +88,4 @@ def _show_claims(cli: CliContext, hits: list[ClaimHit]) -> None:
     from soulkeep.cli.claim_lines import described
 
     lines = [f"{hit.claim.id}  {described(cli, hit.claim)}" for hit in hits if hit.relevant]
-    cli.show(hits, lambda: lines or [cli.say("recall.no_claims")])
+    cli.show(hits, lines, empty="recall.no_claims")

@@ -1,13 +1,9 @@
-from typing import TYPE_CHECKING
-
 import click
 
+from soulkeep.api.relics import Status
 from soulkeep.cli import relic_making, relic_memory
 from soulkeep.cli import relic_questions as questions
-from soulkeep.cli.context import CliContext, pass_cli
-
-if TYPE_CHECKING:
-    from soulkeep.api.relics import Status
+from soulkeep.cli.context import CliContext, Command
 
 
 @click.group("relic")
@@ -15,25 +11,22 @@ def command() -> None:
     """Make and keep Relics: personas of someone or something you love. `soul chat` talks with one."""
 
 
+command.command_class = Command
 for _command in (*relic_making.COMMANDS, *relic_memory.COMMANDS):
     command.add_command(_command)
 
 
 @command.command("list")
-@pass_cli
 def list_(cli: CliContext) -> None:
     """Every Relic in the home, and every folder that you have talked with."""
 
     found = cli.soul.relics.list()
-    cli.show(
-        found, lambda: [cli.say("persona.listed", **vars(row)) for row in found] or [cli.say("persona.none")]
-    )
+    cli.show(found, (cli.say("persona.listed", **vars(row)) for row in found), empty="persona.none")
 
 
 @command.command()
 @click.argument("relic")
 @click.option("--file", metavar="NAME", help="Print one of its files, such as memory.md.")
-@pass_cli
 def show(cli: CliContext, relic: str, file: str | None) -> None:
     """Who it is, its consent, taboos, corrections and drift."""
 
@@ -48,13 +41,12 @@ def show(cli: CliContext, relic: str, file: str | None) -> None:
         lines += [cli.say(f"persona.show.{key}", items="; ".join(items))] * bool(items)
     lines += [f"{c.id}  {c.trait}: {c.feedback}" for c in found.corrections]
     lines += [cli.say("persona.show.drift", **vars(found.drift))] if found.drift else []
-    cli.show(found, lambda: filter(None, lines))
+    cli.show(found, filter(None, lines))
 
 
-def _status_command(name: str, status: "Status", help_text: str) -> None:
+def _status_command(name: str, status: Status, help_text: str) -> None:
     @command.command(name, help=help_text)
     @click.argument("relic")
-    @pass_cli
     def change(cli: CliContext, relic: str) -> None:
 
         persona = questions.find(cli, relic)
@@ -70,7 +62,6 @@ _status_command("retire", "retired", "Say goodbye. Its folder and memories are k
 @command.command()
 @click.argument("relic")
 @click.option("--yes", is_flag=True, help="Do not ask.")
-@pass_cli
 def erase(cli: CliContext, relic: str, yes: bool) -> None:
     """Erase its conversations, memories and snapshots, and its folder if that is in the home.
 
@@ -80,12 +71,8 @@ def erase(cli: CliContext, relic: str, yes: bool) -> None:
     persona = questions.find(cli, relic)
     cli.confirm(cli.say("persona.ask.erase", name=persona.name, folder=persona.folder), answered=yes)
     erased = cli.soul.relics.erase(persona)
-    text = cli.say(
-        "persona.erased" if erased.folder_removed else "persona.erased_but_folder",
-        name=persona.name,
-        folder=persona.folder,
-    )
-    cli.show(erased, text)
+    key = "persona.erased" if erased.folder_removed else "persona.erased_but_folder"
+    cli.show(erased, cli.say(key, name=persona.name, folder=persona.folder))
     if erased.messages_kept:
         cli.warn(cli.say("persona.chats_kept", count=erased.messages_kept))
 
@@ -99,7 +86,6 @@ def erase(cli: CliContext, relic: str, yes: bool) -> None:
 )
 @click.option("--commercial", is_flag=True, help="They agreed to commercial use.")
 @click.option("--expires", metavar="DATE", help="The last day of the consent.")
-@pass_cli
 def consent(cli: CliContext, relic: str, agreement: str | None, **answers: object) -> None:
     """Record, renew or withdraw (`--consent none`) consent."""
 
@@ -118,7 +104,6 @@ def consent(cli: CliContext, relic: str, agreement: str | None, **answers: objec
 )
 @questions.adult_option
 @questions.consent_option
-@pass_cli
 def proactive(
     cli: CliContext,
     relic: str,
@@ -138,27 +123,25 @@ def proactive(
     for persona in chosen:
         cli.soul.relics.set_proactive(persona, on, less_often=less_often, place=place)
     lines = [cli.say(f"persona.proactive_{switch}", name=p.name, relic=p.slug) for p in chosen]
-    cli.show({"proactive": on, "relics": [persona.id for persona in chosen]}, lambda: lines)
+    cli.show({"proactive": on, "relics": [persona.id for persona in chosen]}, lines)
 
 
 @command.command()
 @click.argument("relic")
-@pass_cli
 def due(cli: CliContext, relic: str) -> None:
     """Print the message to send now, if there is one, and record it as sent. For a scheduler."""
 
     found = cli.soul.relics.due_messages(questions.find(cli, relic))
-    cli.show(found, lambda: (line for message in found for line in (message.text, message.credit) if line))
+    cli.show(found, (line for message in found for line in (message.text, message.credit) if line))
 
 
 @command.command()
 @click.argument("relic")
 @click.option("--days", type=click.IntRange(1, 366), default=31, show_default=True)
-@pass_cli
 def preview(cli: CliContext, relic: str, days: int) -> None:
     """What it would write first in the coming month. Nothing is sent."""
 
     persona = questions.find(cli, relic)
     found = cli.soul.relics.preview_messages(persona, days)
     lines = [f"{message.time:%Y-%m-%d %H:%M}  {message.type}: {message.text}" for message in found]
-    cli.show(found, lambda: lines or [cli.say("persona.nothing_coming")])
+    cli.show(found, lines, empty="persona.nothing_coming")

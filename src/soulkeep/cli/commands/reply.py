@@ -1,12 +1,11 @@
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 from soulkeep.printable import one_line
 
 
-@click.command("reply")
+@click.command("reply", cls=Command)
 @click.argument("text")
-@pass_cli
 def command(cli: CliContext, text: str) -> None:
     """Draft an answer to TEXT in your own style. Nothing is sent. With `-`, read it from standard input."""
 
@@ -16,7 +15,6 @@ def command(cli: CliContext, text: str) -> None:
         cli.warn(cli.say("persona.reply_needs_model"))
     elif found.generator == "records":
         cli.warn(cli.say("persona.earlier_words" if found.draft else "persona.no_draft"))
-    others = [f"  {item.id}  {item.when}  {one_line(item.quote, 200)}" for item in found.precedents[1:]]
-    cli.show(
-        found, lambda: [found.draft, *(others if found.generator == "records" else ())] if found.draft else []
-    )
+    others = found.precedents[1:] if found.generator == "records" else []
+    lines = (f"  {item.id}  {item.when}  {one_line(item.quote, 200)}" for item in others)
+    cli.show(found, [found.draft, *lines] if found.draft else ())

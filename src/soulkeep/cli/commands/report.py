@@ -1,11 +1,13 @@
+import webbrowser
 from pathlib import Path
 
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
+from soulkeep.web.report import write_report
 
 
-@click.command("report")
+@click.command("report", cls=Command)
 @click.option(
     "-o",
     "--output",
@@ -18,19 +20,12 @@ from soulkeep.cli.context import CliContext, pass_cli
 )
 @click.option("--share", is_flag=True, help="Leave out quotes, other people and identifying facts.")
 @click.option("--open", "opens", is_flag=True, help="Open it in your browser.")
-@pass_cli
 def command(cli: CliContext, target: Path, share: bool, opens: bool) -> None:
     """Write your portrait as one HTML file, which works offline and prints well."""
-    from soulkeep.web.report import write_report
-
     path = target.expanduser().absolute()
     size = write_report(cli.soul, path, share=share)
-    cli.show(
-        {"path": path, "bytes": size, "share": share},
-        cli.say("web.written", path=path, kilobytes=size // 1000),
-    )
+    written = cli.say("web.written", path=path, kilobytes=size // 1000)
+    cli.show({"path": path, "bytes": size, "share": share}, written)
     cli.warn(cli.say("web.plaintext_shared" if share else "web.plaintext"))
     if opens:
-        import webbrowser
-
         webbrowser.open(path.as_uri())

@@ -1,44 +1,34 @@
 from collections.abc import Iterator
+from itertools import chain
 
 import click
 
 from soulkeep.api.portrait import Claim, Verdict
 from soulkeep.cli.claim_lines import described, table
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 
 _QUOTES = 3
 _VERDICTS: dict[str, Verdict] = {"y": "confirm", "b": "both", "n": "reject"}
 
 
-@click.command("review")
-@click.option(
-    "--confirm", "confirmed", multiple=True, metavar="ID", help="It is true. What it conflicts with is past."
-)
+@click.command("review", cls=Command)
+@click.option("--confirm", multiple=True, metavar="ID", help="It is true. What it conflicts with is past.")
 @click.option("--both", multiple=True, metavar="ID", help="It is true, and so is what it conflicts with.")
-@click.option("--reject", "rejected", multiple=True, metavar="ID", help="It is wrong, or stays private.")
+@click.option("--reject", multiple=True, metavar="ID", help="It is wrong, or stays private.")
 @click.option("--list", "only_list", is_flag=True, help="Show what waits, and ask nothing.")
-@pass_cli
-def command(
-    cli: CliContext,
-    confirmed: tuple[str, ...],
-    both: tuple[str, ...],
-    rejected: tuple[str, ...],
-    only_list: bool,
-) -> None:
+def command(cli: CliContext, only_list: bool, **given: tuple[str, ...]) -> None:
     """Decide on conflicts, and on claims about health, money and intimate life."""
 
-    if confirmed or both or rejected:
-        given: dict[Verdict, tuple[str, ...]] = {"confirm": confirmed, "both": both, "reject": rejected}
-        verdicts = [(claim, verdict, "") for verdict, ids in given.items() for claim in ids]
+    if verdicts := [(claim, verdict, "") for verdict in _VERDICTS.values() for claim in given[verdict]]:
         decided = [decision.after for decision in cli.soul.portrait.decide_all(verdicts)]
-        cli.show(decided, lambda: table(cli, decided))
+        cli.show(decided, table(cli, decided))
         return
     waiting = cli.soul.portrait.waiting()
     if not waiting:
         cli.show([], cli.say("archive.review.nothing"))
     elif only_list or cli.as_json or not cli.can_ask:
         closing = cli.say("archive.review.flags")
-        cli.show(waiting, lambda: [*(line for claim in waiting for line in _card(cli, claim)), closing])
+        cli.show(waiting, chain(*(_card(cli, claim) for claim in waiting), [closing]))
     else:
         _step_through(cli, waiting)
 
@@ -56,8 +46,7 @@ def _card(cli: CliContext, claim: Claim) -> Iterator[str]:
 def _step_through(cli: CliContext, waiting: list[Claim]) -> None:
 
     for claim in waiting:
-        for line in _card(cli, claim):
-            cli.print(line)
+        cli.print_lines(_card(cli, claim))
         choices = ["y", "n", *(["b"] if claim.status == "conflict" else []), "s", "q"]
         topic = claim.sensitive and cli.say(f"fields.sensitive.{claim.sensitive}")
         matter = "doubted" if claim.status == "pending" and not topic else claim.status

@@ -1,14 +1,11 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
-
-if TYPE_CHECKING:
-    from soulkeep.api.rules import Checks, RuleInfo
-
+from soulkeep.api.rules import Checks, RuleInfo
+from soulkeep.cli.context import CliContext, Group
 
 _FOLDER = click.Path(path_type=Path)
 _project = click.option(
@@ -30,15 +27,12 @@ def _check_options(function: Callable[..., None]) -> Callable[..., None]:
     return forbid(protect(function))
 
 
-@click.group("rules", invoke_without_command=True)
+@click.group("rules", cls=Group)
 @_project
 @click.option("--all", "everything", is_flag=True, help="Also those that are proposed, rejected or retired.")
-@pass_cli
 def command(cli: CliContext, project: Path | None, everything: bool) -> None:
     """List the rules that your agent is given, and those found in your history."""
 
-    if click.get_current_context().invoked_subcommand:
-        return
     found = cli.soul.rules.list(project, statuses=("active", "proposed", "rejected", "retired", "held"))
     shown = [item for item in found if item.status == "active" or (everything and item.status != "held")]
 
@@ -53,14 +47,13 @@ def command(cli: CliContext, project: Path | None, everything: bool) -> None:
         if repeated := sum(item.said_after > 0 for item in found if item.status in ("active", "held")):
             yield cli.say("rules.repeated", count=repeated)
 
-    cli.show(shown, lines)
+    cli.show(shown, lines())
 
 
 @command.command()
 @click.argument("text")
 @click.option("--project", type=_FOLDER, metavar="DIR", help="It holds only in this folder.")
 @_check_options
-@pass_cli
 def add(cli: CliContext, text: str, project: Path | None, **checks: tuple[str, ...]) -> None:
     """Add a rule in your own words."""
 
@@ -70,7 +63,6 @@ def add(cli: CliContext, text: str, project: Path | None, **checks: tuple[str, .
 @command.command()
 @_item
 @click.option("--text", help="Your own wording.")
-@pass_cli
 def accept(cli: CliContext, item: str, text: str | None) -> None:
     """Approve a rule, or reword one."""
 
@@ -79,7 +71,6 @@ def accept(cli: CliContext, item: str, text: str | None) -> None:
 
 @command.command()
 @_item
-@pass_cli
 def reject(cli: CliContext, item: str) -> None:
     """Turn a rule down for good."""
 
@@ -88,7 +79,6 @@ def reject(cli: CliContext, item: str) -> None:
 
 @command.command()
 @_item
-@pass_cli
 def retire(cli: CliContext, item: str) -> None:
     """Stop giving a rule to your agent."""
 
@@ -99,7 +89,6 @@ def retire(cli: CliContext, item: str) -> None:
 @_item
 @_check_options
 @click.option("--off", is_flag=True, help="Take the check away. The rule stays.")
-@pass_cli
 def enforce(cli: CliContext, item: str, off: bool, **checks: tuple[str, ...]) -> None:
     """Stop the tool calls that break a rule, with the check that is offered or with your own."""
 
@@ -108,7 +97,6 @@ def enforce(cli: CliContext, item: str, off: bool, **checks: tuple[str, ...]) ->
 
 @command.command()
 @_project
-@pass_cli
 def report(cli: CliContext, project: Path | None) -> None:
     """Show whether each rule helped, and which you still have to repeat."""
 
@@ -119,22 +107,19 @@ def report(cli: CliContext, project: Path | None) -> None:
             yield f"{item.id}  {item.text}"
             yield "  " + cli.say("rules.held" if item.status == "held" else "rules.effect", **vars(item))
             if item.said_after:
-                yield "  " + cli.say(
-                    "rules.try_enforcing" if item.offered_check else "rules.try_rewording", id=item.id
-                )
-        if not found:
-            yield cli.say("rules.none")
+                advice = "rules.try_enforcing" if item.offered_check else "rules.try_rewording"
+                yield "  " + cli.say(advice, id=item.id)
 
-    cli.show(found, lines)
+    cli.show(found, lines(), empty="rules.none")
 
 
-def _checks(forbid: tuple[str, ...], protect: tuple[str, ...]) -> "Checks":
+def _checks(forbid: tuple[str, ...], protect: tuple[str, ...]) -> Checks:
     return {kind: list(names) for kind, names in (("programs", forbid), ("paths", protect)) if names}
 
 
-def _show(cli: CliContext, rule: "RuleInfo") -> None:
+def _show(cli: CliContext, rule: RuleInfo) -> None:
 
-    cli.show(rule, lambda: _lines(cli, rule))
+    cli.show(rule, _lines(cli, rule))
     if rule.status == "active" and not cli.soul.hosts.installed_with("rules"):
         cli.warn(cli.say("rules.not_installed"))
     elif rule.check:
@@ -143,11 +128,11 @@ def _show(cli: CliContext, rule: "RuleInfo") -> None:
         )
 
 
-def _lines(cli: CliContext, rule: "RuleInfo") -> Iterator[str]:
+def _lines(cli: CliContext, rule: RuleInfo) -> Iterator[str]:
     def say(key: str, **values: Any) -> str:
         return cli.say(f"rules.{key}", **values)
 
-    def described(checks: "Checks") -> str:
+    def described(checks: Checks) -> str:
         return "; ".join(say(kind, names=", ".join(names)) for kind, names in checks.items())
 
     yield f"{rule.id}  {rule.text}"

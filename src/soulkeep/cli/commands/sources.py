@@ -1,28 +1,25 @@
 import click
 
 from soulkeep.api.sources import Source
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Group
 from soulkeep.printable import one_line
 
 _WITH_AGENTS_SHOWN = 10
 
 
-@click.group("sources", invoke_without_command=True)
+@click.group("sources", cls=Group)
 @click.option(
     "--all", "everything", is_flag=True, help="Every conversation with an agent, not only the latest."
 )
-@pass_cli
 def command(cli: CliContext, everything: bool) -> None:
     """List the chats that were learned: who you are in each, and whether your agent can read it."""
-    if click.get_current_context().invoked_subcommand:
-        return
     found = cli.soul.sources.list()
     with_agents = [source for source in found if not source.personal]
     left_out = 0 if everything else max(0, len(with_agents) - _WITH_AGENTS_SHOWN)
     shown = [*with_agents[left_out:], *(source for source in found if source.personal)]
     closing = [cli.say("safety.sources.more", count=left_out)] if left_out else []
     closing += ["", cli.say("safety.sources.hint")] if found else [cli.why_no_messages()]
-    cli.show(found, lambda: [*(_line(cli, source) for source in shown), *closing])
+    cli.show(found, [*(_line(cli, source) for source in shown), *closing])
 
 
 @command.command("set")
@@ -34,7 +31,6 @@ def command(cli: CliContext, everything: bool) -> None:
     help="How to read 03/04/24. The stored messages are dated again.",
 )
 @click.option("--share/--no-share", default=None, help="Whether your agent and remote models may read it.")
-@pass_cli
 def set_(cli: CliContext, source_id: str, me: str | None, date_order: str | None, share: bool | None) -> None:
     """Correct a source, or share it with your agent."""
 
@@ -44,7 +40,6 @@ def set_(cli: CliContext, source_id: str, me: str | None, date_order: str | None
 
 @command.command()
 @click.argument("source_id", metavar="ID")
-@pass_cli
 def remove(cli: CliContext, source_id: str) -> None:
     """Undo an import. It can be learned again."""
 

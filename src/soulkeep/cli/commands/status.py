@@ -2,15 +2,14 @@ from collections.abc import Iterator
 
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 from soulkeep.printable import padded
 
 _GAPS_SHOWN = 4
 _BAR = 20
 
 
-@click.command("status")
-@pass_cli
+@click.command("status", cls=Command)
 def command(cli: CliContext) -> None:
     """Show how complete the portrait is, and what would fill its gaps."""
 
@@ -36,4 +35,4 @@ def command(cli: CliContext) -> None:
             yield ""
             yield cli.say("portrait.waiting", count=found.waiting)
 
-    cli.show(found, lines)
+    cli.show(found, lines())

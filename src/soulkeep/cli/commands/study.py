@@ -3,21 +3,19 @@ import sys
 
 import click
 
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.api.study import LONGEST_ANSWER
+from soulkeep.cli.context import CliContext, Group
 
 
-@click.group("study", invoke_without_command=True)
-@pass_cli
+@click.group("study", cls=Group)
 def command(cli: CliContext) -> None:
     """Show what it would take for your agent to study your history. Ask it to "study my history"."""
-    if not click.get_current_context().invoked_subcommand:
-        status = cli.soul.study.status()
-        key = "study.estimate" if status.packets else "study.nothing_new"
-        cli.show(status, cli.say(key, count=status.packets, tokens=status.tokens, cap=status.cap))
+    status = cli.soul.study.status()
+    key = "study.estimate" if status.packets else "study.nothing_new"
+    cli.show(status, cli.say(key, count=status.packets, tokens=status.tokens, cap=status.cap))
 
 
 @command.command("next")
-@pass_cli
 def next_(cli: CliContext) -> None:
     """For an agent: the packet to read. It is the same until it is answered."""
 
@@ -25,17 +23,14 @@ def next_(cli: CliContext) -> None:
         cli.show(None, cli.say("study.nothing_new"))
         return
     closing = cli.say("study.answer_with", id=packet.id, count=packet.remaining)
-    cli.show(packet, lambda: [packet.prompt, "", json.dumps(packet.schema), "", closing])
+    cli.show(packet, [packet.prompt, "", json.dumps(packet.schema), "", closing])
 
 
 @command.command()
 @click.argument("packet_id", metavar="ID")
-@pass_cli
 def submit(cli: CliContext, packet_id: str) -> None:
     """For an agent: hand in a packet's answer, as JSON on standard input."""
-    from soulkeep.api.study import LONGEST_ANSWER
-
     outcome = cli.soul.study.submit(packet_id, sys.stdin.read(LONGEST_ANSWER + 1))
     counts = {name: len(found) for name, found in vars(outcome).items()}
     reasons = [f"  {refusal.of}[{refusal.index}]: {refusal.reason}" for refusal in outcome.refused]
-    cli.show(outcome, lambda: [cli.say("study.taken", **counts), *reasons])
+    cli.show(outcome, [cli.say("study.taken", **counts), *reasons])

@@ -5,23 +5,20 @@ import click
 
 from soulkeep.api import jsonable
 from soulkeep.api.rapport import Day, Status, trend, whole
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Group
 
 DAYS_SHOWN = 7
 
 
-@click.group("syncrate", invoke_without_command=True)
-@pass_cli
+@click.group("syncrate", cls=Group)
 def command(cli: CliContext) -> None:
     """Show how in sync you and your agent are."""
-    if click.get_current_context().invoked_subcommand is None:
-        status = cli.soul.rapport.status()
-        cli.show(status, lambda: _status_lines(cli, status))
+    status = cli.soul.rapport.status()
+    cli.show(status, _status_lines(cli, status))
 
 
 @command.command("style")
 @click.argument("style", required=False, metavar="[warm|humorous]")
-@pass_cli
 def style_command(cli: CliContext, style: str | None) -> None:
     """Show or switch the agent's style."""
     if style is None:
@@ -36,15 +33,13 @@ def style_command(cli: CliContext, style: str | None) -> None:
 @click.option(
     "--days", type=click.IntRange(1, 100_000), metavar="N", help="The last N days. [default: 7; all as JSON]"
 )
-@pass_cli
 def history_command(cli: CliContext, days: int | None) -> None:
     """Show each day's change. `soul why ID` quotes the messages behind one."""
     found = cli.soul.rapport.history(days or (None if cli.as_json else DAYS_SHOWN))
-    cli.show(found, lambda: _history_lines(cli, found))
+    cli.show(found, _history_lines(cli, found))
 
 
 @command.command("daily")
-@pass_cli
 def daily_command(cli: CliContext) -> None:
     """Score every finished day that has not been scored. If you have joined a Garden, trade Signals."""
 
@@ -54,15 +49,12 @@ def daily_command(cli: CliContext) -> None:
     if days:
         text = cli.soul.rapport.summary(status, days)
     else:
-        text = cli.say(
-            "rapport.up_to_date" if status.state else "rapport.first_run",
-            **cli.soul.rapport.text_values(status),
-        )
+        key = "rapport.up_to_date" if status.state else "rapport.first_run"
+        text = cli.say(key, **cli.soul.rapport.text_values(status))
     cli.show({**jsonable(status), "scored": days}, text)
 
 
 @command.command("signal")
-@pass_cli
 def signal_command(cli: CliContext) -> None:
     """Show the Signal that your agent received today."""
 
@@ -86,7 +78,6 @@ def signal_command(cli: CliContext) -> None:
 
 
 @command.command("garden")
-@pass_cli
 def garden_command(cli: CliContext) -> None:
     """Show the link to your Signal Garden."""
 
@@ -96,7 +87,6 @@ def garden_command(cli: CliContext) -> None:
 
 
 @command.command("emit")
-@pass_cli
 def emit_command(cli: CliContext) -> None:
     """Emit today's Signal now, and show it."""
 

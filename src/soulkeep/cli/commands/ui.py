@@ -4,16 +4,15 @@ import click
 
 from soulkeep import words
 from soulkeep.api import Soul
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 from soulkeep.errors import UsageError
 
 no_browser_option = click.option("--no-browser", is_flag=True, help="Only print the address.")
 
 
-@click.command("ui")
+@click.command("ui", cls=Command)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, any free one.")
 @no_browser_option
-@pass_cli
 def command(cli: CliContext, port: int, no_browser: bool) -> None:
     """Open the app in your browser: your portrait, imports, decisions, search and conversation."""
 

@@ -3,13 +3,12 @@ import sys
 import click
 
 from soulkeep.api.hosts import HOSTS
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 
 
-@click.command("uninstall")
+@click.command("uninstall", cls=Command)
 @click.argument("hosts", nargs=-1, type=click.Choice(HOSTS))
 @click.option("--yes", is_flag=True, hidden=True)  # it asks nothing, but scripts pass this to both commands
-@pass_cli
 def command(cli: CliContext, hosts: tuple[str, ...], yes: bool) -> None:
     """Take back all that `soul install` changed. Your data, and the edits that you accepted, stay."""
 
@@ -25,7 +24,7 @@ def command(cli: CliContext, hosts: tuple[str, ...], yes: bool) -> None:
         for one in done
         if not one.problems
     ]
-    cli.show(done, lambda: lines if done else [cli.say("hosts.not_installed")])
+    cli.show(done, lines if done else cli.say("hosts.not_installed"))
     for problem in (problem for one in done for problem in one.problems):
         cli.warn(problem)
     if any(one.problems for one in done):

@@ -4,18 +4,17 @@ import click
 
 from soulkeep.api.history import Explanation
 from soulkeep.cli.claim_lines import described
-from soulkeep.cli.context import CliContext, pass_cli
+from soulkeep.cli.context import CliContext, Command
 
 _SHOWN = 20
 
 
-@click.command("why")
+@click.command("why", cls=Command)
 @click.argument("item", metavar="ID")
-@pass_cli
 def command(cli: CliContext, item: str) -> None:
     """Quote the messages behind a fact, a proposal, a change of rate or any other id."""
     found = cli.soul.history.why(item.strip())
-    cli.show(found, lambda: _lines(cli, found))
+    cli.show(found, _lines(cli, found))
 
 
 def _lines(cli: CliContext, found: Explanation) -> Iterator[str]:

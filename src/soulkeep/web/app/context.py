@@ -6,6 +6,7 @@ an `error`.
 
 import secrets
 from collections.abc import Callable, Mapping
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any, TypeVar
@@ -128,35 +129,38 @@ class RequestContext:
 
 Handler = Callable[[RequestContext], Response]
 
-
-def get(path: str, handler: Handler) -> Route:
-    async def endpoint(request: Request) -> Response:
-        session: Session = request.app.state.session
-        try:
-            return await run_in_threadpool(_handle, session, handler, request.query_params)
-        except Exception as error:
-            if isinstance(error, SoulError) and error.key in _LOCKED:
-                return HTMLResponse(_page(session, "unlock"))
-            return error_page(
-                session, session.error_text(error), 400 if isinstance(error, SoulError) else 500
-            )
-
-    return Route(path, endpoint)
+ROUTES: list[Route] = []  # filled as the modules in `pages` are imported
 
 
-def post(path: str, handler: Handler) -> Route:
-    async def endpoint(request: Request) -> Response:
-        session: Session = request.app.state.session
-        try:
-            body = await read_body(request, _LARGEST_FORM, SoulError("web_app.too_long"))
-            fields = QueryParams(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
-            return await run_in_threadpool(_handle, session, handler, fields)
-        except Exception as error:
-            return JSONResponse(
-                {"error": session.error_text(error)}, 200 if isinstance(error, SoulError) else 500
-            )
+def get(path: str) -> Callable[[Handler], None]:
+    """Serve a page with the decorated handler."""
+    return lambda handler: ROUTES.append(Route(path, partial(_answer_get, handler)))
 
-    return Route(path, endpoint, methods=["POST"])
+
+def post(path: str) -> Callable[[Handler], None]:
+    """Take a form with the decorated handler."""
+    return lambda handler: ROUTES.append(Route(path, partial(_answer_post, handler), methods=["POST"]))
+
+
+async def _answer_get(handler: Handler, request: Request) -> Response:
+    session: Session = request.app.state.session
+    try:
+        return await run_in_threadpool(_handle, session, handler, request.query_params)
+    except Exception as error:
+        if isinstance(error, SoulError) and error.key in _LOCKED:
+            return HTMLResponse(_page(session, "unlock"))
+        return error_page(session, session.error_text(error), 400 if isinstance(error, SoulError) else 500)
+
+
+async def _answer_post(handler: Handler, request: Request) -> Response:
+    session: Session = request.app.state.session
+    try:
+        body = await read_body(request, _LARGEST_FORM, SoulError("web_app.too_long"))
+        fields = QueryParams(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
+        return await run_in_threadpool(_handle, session, handler, fields)
+    except Exception as error:
+        status = 200 if isinstance(error, SoulError) else 500
+        return JSONResponse({"error": session.error_text(error)}, status)
 
 
 async def read_body(request: Request, largest: int, too_large: SoulError) -> bytes:

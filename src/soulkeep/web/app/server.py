@@ -16,7 +16,7 @@ from starlette.routing import Mount, Route
 
 from soulkeep.errors import SoulError
 from soulkeep.web.app.access import AccessGuard
-from soulkeep.web.app.context import error_page
+from soulkeep.web.app.context import ROUTES, error_page
 from soulkeep.web.app.session import Session
 from soulkeep.web.rendering import STATIC
 
@@ -40,8 +40,9 @@ def application(session: Session, token: str, port: int) -> AccessGuard:
         kept = {"Cache-Control": "private, max-age=86400"}  # the path changes with each launch
         return Response(path.read_bytes(), media_type=_TYPES[path.suffix], headers=kept)
 
-    pages = [import_module(f"soulkeep.web.app.pages.{name}") for name in _PAGES]
-    routes = [Route("/static/{name}", static), *(route for page in pages for route in page.ROUTES)]
+    for name in _PAGES:
+        import_module(f"soulkeep.web.app.pages.{name}")
+    routes = [Route("/static/{name}", static), *ROUTES]
     app = Starlette(routes=[Mount(f"/{token}", routes=routes)], exception_handlers={404: missing})
     app.state.session = session
     return AccessGuard(app, token, port)

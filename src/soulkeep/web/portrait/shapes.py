@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from soulkeep.api.portrait import BIG_FIVE, Claim
@@ -10,6 +11,7 @@ RINGS = 20
 RADAR_RADIUS = 120
 
 _CORE, _BARK = 46, 186
+_PEOPLE_DRAWN = 9
 
 
 class Point(NamedTuple):
@@ -84,3 +86,32 @@ def _sector(turn: float, low: float, high: float) -> str:
         f"M{at(start, far)}A{far:.1f} {far:.1f} 0 0 1 {at(end, far)}"
         f"L{at(end, near)}A{near:.1f} {near:.1f} 0 0 0 {at(start, near)}Z"
     )
+
+
+class Node(NamedTuple):
+    claim: Claim
+    place: Point  # in percent, so that the chart stretches and its text does not
+    weight: int
+
+
+class Network(NamedTuple):
+    nodes: list[Node]
+    ties: list[tuple[Point, Point]]  # between people named in one message
+
+
+def network(people: Sequence[Claim], mentions: dict[str, set[int]]) -> Network:
+    """The people in a portrait, laid out around its subject."""
+    drawn = sorted(people, key=lambda claim: -len(mentions[claim.id]))[:_PEOPLE_DRAWN]
+    drawn.sort(key=lambda claim: str(claim.detail.get("relationship", "")))
+    most = max([4, *map(len, mentions.values())])
+    nodes = []
+    for place, claim in enumerate(drawn):
+        point = at(place / len(drawn) + (0.8 if len(drawn) < 4 else 0), 35)
+        weight = shade(len(mentions[claim.id]) or 1, most, 4)
+        nodes.append(Node(claim, Point(50 + point.x, 50 + point.y), weight))
+    ties = [
+        (one.place, other.place)
+        for one, other in combinations(nodes, 2)
+        if mentions[one.claim.id] & mentions[other.claim.id]
+    ]
+    return Network(nodes, ties)

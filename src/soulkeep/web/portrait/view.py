@@ -7,7 +7,6 @@ from soulkeep.api import Soul
 from soulkeep.api.portrait import Claim
 from soulkeep.web.portrait import series, shapes
 from soulkeep.web.portrait.notes import Notes
-from soulkeep.web.portrait.people import network
 
 
 class Row(NamedTuple):
@@ -25,7 +24,7 @@ class PortraitView:
         self.hours = series.hours(report.hours)
         self.seal = shapes.seal(self.hours.by_ring, sum(map(ord, report.rhythm.first_day or "")))
         self.radar = shapes.radar(report.portrait.dimension("personality"))
-        self.network = network(report.portrait["people"], report.mentions)
+        self.network = shapes.network(report.portrait["people"], report.mentions)
         self.heat_map = series.heat_map(report.portrait.topics)
         self.moods = series.moods(report.moods)
         self.rate_line = series.rate_line(report.days)

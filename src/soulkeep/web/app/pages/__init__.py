@@ -1,1 +1,1 @@
-"""Each module is one part of the app, and lists its `ROUTES`."""
+"""Each module is one part of the app, whose handlers add their routes with `get` and `post`."""

@@ -8,6 +8,7 @@ from soulkeep.errors import UsageError
 from soulkeep.web.app.context import RequestContext, get, post
 
 
+@get("/agents")
 def show(context: RequestContext) -> Response:
     soul = context.soul
     extracts, garden = soul.settings.get("auto_extract"), soul.garden.address()
@@ -20,17 +21,20 @@ def _options(context: RequestContext) -> InstallOptions:
     return InstallOptions([context["host"]], bool(context["extract"]), bool(context["schedule"]))
 
 
+@post("/plan")
 def plan(context: RequestContext) -> Response:
     [changes] = context.soul.hosts.plan(_options(context))
     chosen = {name: context[name] for name in ("host", "extract", "schedule")}
     return context.fragment("install", plan=changes, chosen=chosen)
 
 
+@post("/install")
 def install(context: RequestContext) -> Response:
     [done] = context.soul.hosts.install(_options(context))
     return _outcome(context, done, done.installed_key)
 
 
+@post("/uninstall")
 def uninstall(context: RequestContext) -> Response:
     for done in context.soul.hosts.uninstall(_options(context).hosts):
         return _outcome(context, done, "uninstalled_but" if done.left else "uninstalled")
@@ -48,24 +52,16 @@ def _outcome(context: RequestContext, done: HostChanges, key: str) -> Response:
     )
 
 
+@post("/garden-preview")
 def preview_garden(context: RequestContext) -> Response:
     offer = context.soul.garden.preview(context["url"])
     return context.fragment("garden", url=offer.url, examples=list(map(to_json_text, offer.examples)))
 
 
+@post("/garden")
 def join_or_leave(context: RequestContext) -> Response:
     if context["url"]:
         context.soul.garden.join(context["url"])
     else:
         context.soul.garden.leave()
     return context.stay(context.say("signals.joined" if context["url"] else "signals.left"))
-
-
-ROUTES = [
-    get("/agents", show),
-    post("/plan", plan),
-    post("/install", install),
-    post("/uninstall", uninstall),
-    post("/garden-preview", preview_garden),
-    post("/garden", join_or_leave),
-]

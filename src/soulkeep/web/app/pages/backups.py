@@ -11,6 +11,7 @@ from soulkeep.web.app.files import as_file, scratch_path
 from soulkeep.web.app.jobs import Job
 
 
+@get("/backups")
 def show(context: RequestContext) -> Response:
     return context.page("backups", "backups", backups=context.soul.backups.list())
 
@@ -23,26 +24,31 @@ def _named(context: RequestContext) -> Path:
     raise SoulError("web_app.stale")
 
 
+@post("/backup")
 def create(context: RequestContext) -> Response:
     context.soul.backups.create()
     return context.stay(context.say("web_app.backups.made"))
 
 
+@get("/backup")
 def save(context: RequestContext) -> Response:
     path = _named(context)
     return FileResponse(path, media_type="application/octet-stream", filename=path.name)
 
 
+@post("/delete-backup")
 def delete(context: RequestContext) -> Response:
     _named(context).unlink()
     return context.stay(context.say("web_app.backups.deleted"))
 
 
+@post("/export")
 def export(context: RequestContext) -> Response:
     with scratch_path("soul-export.json") as file:
         return context.download(context.soul.backups.export_json(file).path)
 
 
+@post("/restore")
 def restore(context: RequestContext) -> Response:
     session, passphrase = context.session, context.fields.get("passphrase")
     given = _named(context) if context["name"] else next(iter(context.uploads().values()))
@@ -59,13 +65,3 @@ def restore(context: RequestContext) -> Response:
                 session.notify(soul.say(f"safety.{key}", **vars(done)))
 
     return context.start("backups", work, "restoring")
-
-
-ROUTES = [
-    get("/backups", show),
-    get("/backup", save),
-    post("/backup", create),
-    post("/delete-backup", delete),
-    post("/export", export),
-    post("/restore", restore),
-]

@@ -12,7 +12,7 @@ from soulkeep import words
 from soulkeep.api.sources import Pasted
 from soulkeep.errors import SoulError
 from soulkeep.printable import one_line, printable
-from soulkeep.web.app.context import RequestContext, get, post, read_body
+from soulkeep.web.app.context import ROUTES, RequestContext, get, post, read_body
 from soulkeep.web.app.jobs import Job
 from soulkeep.web.app.session import Session
 
@@ -36,6 +36,7 @@ async def upload(request: Request) -> Response:
     return JSONResponse({"upload": key})
 
 
+@get("/download")
 def download(context: RequestContext) -> Response:
     if context["id"] not in context.session.downloads:
         raise SoulError("web_app.stale")
@@ -50,6 +51,7 @@ def _job(context: RequestContext) -> Job:
     return context.session.jobs[context["id"]]
 
 
+@get("/job")
 def watch(context: RequestContext) -> Response:
     job = _job(context)
     if (state := job.state) != "done":
@@ -70,6 +72,7 @@ def progress(request: Request) -> Response:
     return JSONResponse({"running": True, "label": label, "fraction": job.fraction})
 
 
+@post("/job")
 def answer(context: RequestContext) -> Response:
     job = _job(context)
     job.stopped = job.stoppable and bool(context["stop"])
@@ -77,6 +80,7 @@ def answer(context: RequestContext) -> Response:
     return context.go("job", id=job.id)
 
 
+@post("/upkeep")
 def keep_up(context: RequestContext) -> Response:
     """Pages ask this until it is not `busy`. A job has the store to itself, so they stop asking meanwhile."""
     upkeep = context.session.upkeep
@@ -86,11 +90,13 @@ def keep_up(context: RequestContext) -> Response:
     return JSONResponse({"busy": False, "changes": upkeep.changes, "waiting": context.waiting()})
 
 
+@post("/message")
 def whole_message(context: RequestContext) -> Response:
     said = context.soul.history.why(context["id"]).evidence
     return JSONResponse({"text": "".join(printable(message.text) for message in said[:1])})
 
 
+@post("/undo")
 def undo(context: RequestContext) -> Response:
     if not (found := context.session.undos.get(context["id"])):
         raise SoulError("web_app.stale")
@@ -99,13 +105,4 @@ def undo(context: RequestContext) -> Response:
     return context.stay(context.say("web_app.undone"))
 
 
-ROUTES = [
-    Route("/upload", upload, methods=["POST"]),
-    get("/download", download),
-    get("/job", watch),
-    post("/job", answer),
-    Route("/progress", progress),
-    post("/upkeep", keep_up),
-    post("/message", whole_message),
-    post("/undo", undo),
-]
+ROUTES += [Route("/upload", upload, methods=["POST"]), Route("/progress", progress)]

@@ -13,10 +13,12 @@ _COUNTS = ("new", "mine", "relabelled")
 _MAY_BE_A_JOURNAL = ("sources.unlabelled", "sources.unknown_chat")
 
 
+@get("/add")
 def show(context: RequestContext) -> Response:
     return context.page("add", "add")
 
 
+@post("/learn")
 def start(context: RequestContext) -> Response:
     path, passphrase = context.path("path"), context.fields.get("passphrase")
     uploads = {} if context["hosts"] or path else context.uploads()
@@ -47,6 +49,3 @@ def start(context: RequestContext) -> Response:
         return JobPage("learned", {**values, "as_journal": again if journals else None})
 
     return context.start("add", work)
-
-
-ROUTES = [get("/add", show), post("/learn", start)]

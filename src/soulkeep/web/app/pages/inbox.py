@@ -16,6 +16,7 @@ _QUOTES = 3
 _RECENT = 3
 
 
+@get("/inbox")
 def show(context: RequestContext) -> Response:
     portrait, forge = context.soul.portrait, context.soul.forge
     latest, undos = forge.undoable(), list(context.session.undos.items())[::-1]
@@ -33,10 +34,12 @@ def show(context: RequestContext) -> Response:
     )
 
 
+@get("/struck")
 def show_struck_out(context: RequestContext) -> Response:
     return context.page("struck", "inbox", claims=context.soul.portrait.struck_out())
 
 
+@post("/proposal")
 def decide(context: RequestContext) -> Response:
     forge, choice = context.soul.forge, context["choice"]
     edit = partial(forge.accept, text=context.fields.get("value", "").replace("\r\n", "\n"))
@@ -47,6 +50,3 @@ def decide(context: RequestContext) -> Response:
         context.say(f"web_app.inbox.proposal.{choice}", file=Path(proposal.file).name),
         None if choice == "undo" else Undo(lambda soul: soul.forge.reopen(proposal.id)),
     )
-
-
-ROUTES = [get("/inbox", show), get("/struck", show_struck_out), post("/proposal", decide)]

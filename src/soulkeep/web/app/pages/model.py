@@ -1,7 +1,6 @@
 """The language model: a local one or a server, its caps, and a study by it."""
 
 import os
-from typing import Any
 
 from starlette.responses import Response
 
@@ -19,13 +18,13 @@ _SERVERS = {
 }
 
 
+@get("/model")
 def show(context: RequestContext) -> Response:
     soul = context.soul
-    local: dict[str, Any] = {"offer": None, "no_offer": ""}
     try:
-        local["offer"] = soul.model.offer()
+        offer, no_offer = soul.model.offer(), ""
     except SoulError as error:
-        local["no_offer"] = context.session.error_text(error)
+        offer, no_offer = None, context.session.error_text(error)
     return context.page(
         "model",
         "model",
@@ -35,10 +34,12 @@ def show(context: RequestContext) -> Response:
         servers=_SERVERS,
         caps=_CAPS,
         in_environment=bool(os.environ.get("SOUL_MODEL_URL")),
-        **local,
+        offer=offer,
+        no_offer=no_offer,
     )
 
 
+@post("/local")
 def set_up(context: RequestContext) -> Response:
     file, session = context.path("file"), context.session
 
@@ -49,26 +50,31 @@ def set_up(context: RequestContext) -> Response:
     return context.start("model", work, "loading" if file else "downloading", stoppable=not file)
 
 
+@post("/model")
 def connect(context: RequestContext) -> Response:
     context.soul.model.connect(context["url"], context["name"], context["key"])
     return context.stay(context.say("web_app.model.works"))
 
 
+@post("/no-model")
 def drop(context: RequestContext) -> Response:
     model = context.soul.model
     context.chosen({"removed": model.disconnect, "deleted": model.delete_downloads})()
     return context.stay(context.say(f"web_app.model.{context['choice']}"))
 
 
+@post("/caps")
 def save_caps(context: RequestContext) -> Response:
     context.soul.settings.update({name: context.number(name) for name in _CAPS})
     return context.stay(context.say("web_app.settings.saved"))
 
 
+@post("/estimate")
 def estimate(context: RequestContext) -> Response:
     return context.fragment("study", left=context.soul.study.estimate(), status=context.soul.model.status())
 
 
+@post("/study")
 def study(context: RequestContext) -> Response:
     session = context.session
 
@@ -81,14 +87,3 @@ def study(context: RequestContext) -> Response:
             session.notify(soul.say("study.capped"))
 
     return context.start("model", work, "study", stoppable=True)
-
-
-ROUTES = [
-    get("/model", show),
-    post("/model", connect),
-    post("/local", set_up),
-    post("/no-model", drop),
-    post("/caps", save_caps),
-    post("/estimate", estimate),
-    post("/study", study),
-]

@@ -10,6 +10,7 @@ from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.app.files import as_file, scratch_path
 
 
+@post("/import")
 def bring_in(context: RequestContext) -> Response:
     if not (context["path"] or context["upload"]):
         raise UsageError("web_app.relic.nothing_chosen")
@@ -25,6 +26,7 @@ def bring_in(context: RequestContext) -> Response:
     return context.go("chat", notice, id=made.id)
 
 
+@post("/card")
 def export_card(context: RequestContext) -> Response:
     persona = context.soul.relics.find(context.relic_id())
     with scratch_path(persona.slug + context.chosen({"png": ".png", "json": ".json"})) as file:
@@ -32,11 +34,13 @@ def export_card(context: RequestContext) -> Response:
         return context.download(file)
 
 
+@get("/leave")
 def show_own(context: RequestContext) -> Response:
     name = context.soul.portrait.by_key().first("name")
     return context.page("leave", "leave", parts=context.soul.relics.own_parts(), name=name)
 
 
+@post("/leave")
 def leave(context: RequestContext) -> Response:
     passphrase, left_out = context.fields.get("passphrase", ""), set(context.fields.getlist("without"))
     if passphrase != context.fields.get("again", ""):
@@ -55,11 +59,3 @@ def leave(context: RequestContext) -> Response:
         if target.is_dir():
             return context.download(Path(shutil.make_archive(str(target), "zip", target.parent, target.name)))
         return context.download(target)
-
-
-ROUTES = [
-    post("/import", bring_in),
-    post("/card", export_card),
-    get("/leave", show_own),
-    post("/leave", leave),
-]

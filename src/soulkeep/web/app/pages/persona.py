@@ -25,6 +25,7 @@ def _undo(persona: Persona, action: Callable[[Soul, Persona], object]) -> Undo:
     return Undo(lambda soul: action(soul, soul.relics.find(None if persona.is_clone else persona.id)))
 
 
+@get("/persona")
 def show(context: RequestContext) -> Response:
     relics, persona, zone = context.soul.relics, _persona(context), context.soul.zone
     memories, pinned, first = relics.memories(persona), relics.pinned(persona), context.number("from", 0)
@@ -47,6 +48,7 @@ def show(context: RequestContext) -> Response:
     )
 
 
+@post("/pin")
 def pin(context: RequestContext) -> Response:
     persona, item, pins = _persona(context), context["item"], context.chosen({"pin": True, "unpin": False})
     context.soul.relics.pin_memory(persona, item, pins)
@@ -54,6 +56,7 @@ def pin(context: RequestContext) -> Response:
     return context.stay(context.say(f"web_app.persona.done.{context['choice']}"), undo)
 
 
+@post("/memory")
 def correct(context: RequestContext) -> Response:
     relics, persona = context.soul.relics, _persona(context)
     told = {memory.id: memory.content for memory in relics.memories(persona).told}
@@ -69,6 +72,7 @@ def _back_to(persona: Persona, snapshot: int) -> Undo:
     return _undo(persona, lambda soul, now: soul.relics.roll_back(now, snapshot))
 
 
+@post("/decide")
 def decide(context: RequestContext) -> Response:
     """On a story that it was told, a correction, or a proposed change."""
     relics, persona = context.soul.relics, _persona(context)
@@ -84,6 +88,7 @@ def decide(context: RequestContext) -> Response:
     return context.stay(context.say(f"web_app.persona.done.{choice}"), undo)
 
 
+@post("/status")
 def set_status(context: RequestContext) -> Response:
     statuses: dict[str, Status] = {"active": "active", "paused": "paused", "retired": "retired"}
     relics, persona = context.soul.relics, _persona(context)
@@ -93,6 +98,7 @@ def set_status(context: RequestContext) -> Response:
     return context.stay(context.say(f"persona.now_{context['choice']}", name=persona.name), undo)
 
 
+@post("/consent")
 def give_consent(context: RequestContext) -> Response:
     if not (given := consent_from(context)):
         raise UsageError("web_app.bad_request")
@@ -100,6 +106,7 @@ def give_consent(context: RequestContext) -> Response:
     return context.stay(context.say("web_app.settings.saved"))
 
 
+@post("/proactive")
 def set_proactive(context: RequestContext) -> Response:
     relics, is_on = context.soul.relics, context.chosen({"on": True, "off": False})
     persona = relics.open(context.relic_id(), adult=bool(context["adult"])) if is_on else _persona(context)
@@ -107,21 +114,25 @@ def set_proactive(context: RequestContext) -> Response:
     return context.stay(context.say(f"web_app.persona.done.{context['choice']}", name=persona.name))
 
 
+@post("/coming")
 def preview_messages(context: RequestContext) -> Response:
     return context.fragment("coming", coming=context.soul.relics.preview_messages(_persona(context)))
 
 
+@post("/snapshot")
 def take_snapshot(context: RequestContext) -> Response:
     taken = context.soul.relics.take_snapshot(_persona(context), context["note"])
     return context.stay(context.say("persona.snapshot_taken", number=taken.number))
 
 
+@post("/compare")
 def compare(context: RequestContext) -> Response:
     persona, number = _persona(context), context.number("number")
     lines = [line for line in context.soul.relics.diff(persona, number) if line[1:].strip()]
     return context.fragment("snapshot", persona=persona, number=number, lines=lines)
 
 
+@post("/rollback")
 def roll_back(context: RequestContext) -> Response:
     persona, number = _persona(context), context.number("number")
     before = context.soul.relics.roll_back(persona, number)
@@ -129,6 +140,7 @@ def roll_back(context: RequestContext) -> Response:
     return context.stay(notice, _back_to(persona, before.number))
 
 
+@post("/erase")
 def erase(context: RequestContext) -> Response:
     if (persona := _persona(context)).is_clone:
         raise UsageError("persona.relics_only")
@@ -139,19 +151,3 @@ def erase(context: RequestContext) -> Response:
     context.session.notify(context.say(key, name=persona.name, folder=persona.folder))
     kept = erased.messages_kept
     return context.go("talk", context.say("persona.chats_kept", count=kept) if kept else None)
-
-
-ROUTES = [
-    get("/persona", show),
-    post("/pin", pin),
-    post("/memory", correct),
-    post("/decide", decide),
-    post("/status", set_status),
-    post("/consent", give_consent),
-    post("/proactive", set_proactive),
-    post("/coming", preview_messages),
-    post("/snapshot", take_snapshot),
-    post("/compare", compare),
-    post("/rollback", roll_back),
-    post("/erase", erase),
-]

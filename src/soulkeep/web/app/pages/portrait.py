@@ -4,7 +4,6 @@ from typing import cast
 
 from starlette.responses import HTMLResponse, Response
 
-from soulkeep.api import Soul
 from soulkeep.api.portrait import Verdict, label, wording
 from soulkeep.errors import UsageError
 from soulkeep.web.app.context import RequestContext, get, post
@@ -14,6 +13,7 @@ from soulkeep.web.portrait.view import PortraitView
 from soulkeep.web.report import build_report
 
 
+@get("/")
 def show(context: RequestContext) -> Response:
     session = context.session
     if not session.unfinished_jobs() and context.soul.health.is_behind():
@@ -28,6 +28,7 @@ def show(context: RequestContext) -> Response:
     return context.page("welcome" if book.report.is_blank else "portrait", "portrait", book=book, live=True)
 
 
+@get("/report")
 def download(context: RequestContext) -> Response:
     share = bool(context["share"])
     name = "soul-report-shared.html" if share else "soul-report.html"
@@ -35,19 +36,19 @@ def download(context: RequestContext) -> Response:
     return HTMLResponse(build_report(context.soul, share=share), headers=attached)
 
 
+@post("/unread")
 def read_the_rest(context: RequestContext) -> Response:
-    def work(soul: Soul, job: Job) -> None:
-        soul.health.update(job.report, extract=True)
-
-    return context.start("./", work, "analysing")
+    return context.start("./", lambda soul, job: soul.health.update(job.report, extract=True), "analysing")
 
 
+@post("/answer")
 def answer(context: RequestContext) -> Response:
     if not context.soul.portrait.answer(context["key"], context["value"]):
         raise UsageError("web_app.chat.empty")
     return context.stay(context.say("web_app.inbox.decided.confirm"))
 
 
+@post("/claim")
 def decide(context: RequestContext) -> Response:
     choice = cast("Verdict", context["choice"])  # `decide` refuses any other
     # The form asks for a score out of 100, where a bare 1 would be taken for the top of the scale.
@@ -57,12 +58,3 @@ def decide(context: RequestContext) -> Response:
     return context.stay(
         context.say(f"web_app.inbox.decided.{choice}"), Undo(lambda soul: soul.portrait.undo(made), shown)
     )
-
-
-ROUTES = [
-    get("/", show),
-    get("/report", download),
-    post("/unread", read_the_rest),
-    post("/answer", answer),
-    post("/claim", decide),
-]

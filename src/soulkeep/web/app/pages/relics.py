@@ -1,20 +1,15 @@
 """Making a Relic, from an export or from the person's answers."""
 
 from collections.abc import Callable
-from datetime import date
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 from starlette.responses import Response
 
 from soulkeep.api import Soul
-from soulkeep.api.relics import SEVERAL, Agreement, Consent, is_real_person
-from soulkeep.errors import UsageError
+from soulkeep.api.relics import SEVERAL, Consent, MadeRelic, consent_of, is_real_person
 from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.app.jobs import Job, JobPage
-
-if TYPE_CHECKING:
-    from soulkeep.api.relics import MadeRelic
 
 _SPEAKERS = 24
 
@@ -23,12 +18,14 @@ def _form(soul: Soul, **values: Any) -> dict[str, Any]:
     return {"adult": soul.relics.is_adult(), "speakers": [], "uploads": [], "pupil": None, **values}
 
 
+@get("/relic")
 def show(context: RequestContext) -> Response:
     if not context["interview"]:
         return context.page("relic_source", "talk")
     return context.page("relic_form", "talk", **_form(context.soul, several=SEVERAL))
 
 
+@post("/speakers")
 def find_speakers(context: RequestContext) -> Response:
     uploads = context.uploads()
     pupil = context.soul.relics.find(context.relic_id()) if context["id"] else None
@@ -45,16 +42,16 @@ def find_speakers(context: RequestContext) -> Response:
 def consent_from(context: RequestContext) -> Consent | None:
     if not context["agreement"]:
         return None
-    try:
-        expires = date.fromisoformat(context["expires"]) if context["expires"] else None
-    except ValueError:
-        raise UsageError("persona.bad_expiry", text=context["expires"]) from None
-    agreement = cast("Agreement", context["agreement"])  # checked when it is recorded
-    return Consent(
-        agreement, context["extent"], context["audience"] or "personal", bool(context["commercial"]), expires
+    return consent_of(
+        context["agreement"],
+        context["expires"],
+        extent=context["extent"],
+        audience=context["audience"] or "personal",
+        commercial=bool(context["commercial"]),
     )
 
 
+@post("/relic")
 def create(context: RequestContext) -> Response:
     speaker = context["speaker"]
     name, kind, relation = context["name"] or speaker, context["kind"] or "human", context["relation"]
@@ -68,19 +65,19 @@ def create(context: RequestContext) -> Response:
             for key in context.soul.relics.questions(name)
         }
         made = context.soul.relics.create(name, answers=answers, kind=kind, given=given)
-        return context.go(
-            "chat", context.say("web_app.relic.made", name=made.name, count=made.memories), id=made.id
-        )
+        notice = context.say("web_app.relic.made", name=made.name, count=made.memories)
+        return context.go("chat", notice, id=made.id)
     making = partial(context.soul.relics.create, name, kind=kind, relation=relation, given=given)
     return _from_exports(context, making, "web_app.relic.made")
 
 
+@post("/teach")
 def teach(context: RequestContext) -> Response:
     relics = context.soul.relics
     return _from_exports(context, partial(relics.teach, relics.find(context.relic_id())), "persona.taught")
 
 
-def _from_exports(context: RequestContext, make: Callable[..., "MadeRelic"], done: str) -> Response:
+def _from_exports(context: RequestContext, make: Callable[..., MadeRelic], done: str) -> Response:
     exports, session = list(context.uploads().values()), context.session
     earlier = session.jobs.get(context["earlier"])
 
@@ -99,11 +96,3 @@ def _from_exports(context: RequestContext, make: Callable[..., "MadeRelic"], don
         return f"chat?id={made.id}"
 
     return context.start("relic", work, "relic")
-
-
-ROUTES = [
-    get("/relic", show),
-    post("/speakers", find_speakers),
-    post("/relic", create),
-    post("/teach", teach),
-]

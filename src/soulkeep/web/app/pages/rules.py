@@ -13,6 +13,7 @@ _STATUSES = ("active", "proposed", "held", "retired", "rejected")
 _QUOTES = 4
 
 
+@get("/rules")
 def show(context: RequestContext) -> Response:
     soul = context.soul
     by_project: dict[str, list[RuleInfo]] = {}
@@ -28,6 +29,7 @@ def show(context: RequestContext) -> Response:
     )
 
 
+@post("/rules")
 def add(context: RequestContext) -> Response:
     rules = context.soul.rules
     known = {rule.id: rule for rule in rules.list(statuses=_STATUSES, look=False)}
@@ -39,6 +41,7 @@ def add(context: RequestContext) -> Response:
     )
 
 
+@post("/rule")
 def decide(context: RequestContext) -> Response:
     rules = context.soul.rules
     before = rules.get(context["id"])
@@ -58,6 +61,3 @@ def decide(context: RequestContext) -> Response:
     context.chosen(actions)(before.id)
     notice = context.say(f"web_app.rules.done.{context['choice']}")
     return context.stay(notice, Undo(lambda soul: soul.rules.put_back(before)))
-
-
-ROUTES = [get("/rules", show), post("/rules", add), post("/rule", decide)]

@@ -16,10 +16,12 @@ _WEAK_HITS = 5
 _CONDITIONS = ("id", "matching", "person", "source", "since", "until", "asked", "speaker", "relic")
 
 
+@get("/search")
 def show(context: RequestContext) -> Response:
     return context.page("search", "search")
 
 
+@post("/search")
 def search(context: RequestContext) -> Response:
     query = context["query"]
     scope = Scope(mine=bool(context["mine"]))
@@ -49,6 +51,7 @@ def _selection(context: RequestContext) -> Selection:
     return Selection(ids, matching, person, source, day("since"), day("until"), speakers)
 
 
+@post("/preview")
 def show_preview(context: RequestContext) -> Response:
     conditions = {name: context.fields.getlist(name) for name in _CONDITIONS if context[name]}
     try:
@@ -59,6 +62,7 @@ def show_preview(context: RequestContext) -> Response:
     return context.fragment("forget", found=found, conditions=conditions, about=about)
 
 
+@post("/forget")
 def erase(context: RequestContext) -> Response:
     selection = _selection(context)
     shown = context.soul.forgetting.plan(selection)
@@ -73,24 +77,10 @@ def erase(context: RequestContext) -> Response:
     context.session.clear_private_text()
     claims = max(0, done.claims - len(shown.recounted_claims))  # a habit that is counted again may come back
     key = "done" if done.messages or claims else "done_records"
-    context.session.notify(
-        context.say(f"web_app.forget.{key}", amount=_amount(context, done.messages, claims))
-    )
+    messages = context.say("web.messages", count=done.messages)
+    amount = context.say("web_app.forget.amount", count=claims, messages=messages)
+    context.session.notify(context.say(f"web_app.forget.{key}", amount=amount))
     if done.still_held:
         places = context.say("web.comma").join(map(str, done.still_held[:12]))
         context.session.notify(f"{context.say('safety.still_held')} {places}")
     return context.stay()
-
-
-def _amount(context: RequestContext, messages: int, claims: int) -> str:
-    return context.say(
-        "web_app.forget.amount", count=claims, messages=context.say("web.messages", count=messages)
-    )
-
-
-ROUTES = [
-    get("/search", show),
-    post("/search", search),
-    post("/preview", show_preview),
-    post("/forget", erase),
-]

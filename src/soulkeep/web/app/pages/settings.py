@@ -11,6 +11,7 @@ from soulkeep.web.app.jobs import Job
 _SWITCHES = (*(f"extract_dimensions.{name}" for name in DIMENSIONS), "sensitive_topics_filter")
 
 
+@get("/settings")
 def show(context: RequestContext) -> Response:
     soul = context.soul
     protection = soul.protection.status()
@@ -27,6 +28,7 @@ def show(context: RequestContext) -> Response:
     )
 
 
+@post("/settings")
 def save_general(context: RequestContext) -> Response:
     soul = context.soul
     soul.settings.update(
@@ -37,6 +39,7 @@ def save_general(context: RequestContext) -> Response:
     return context.stay(soul.say("web_app.settings.saved"))
 
 
+@post("/gathering")
 def save_portrait(context: RequestContext) -> Response:
     context.soul.settings.update({name: bool(context[name]) for name in _SWITCHES})
     session = context.session
@@ -48,11 +51,13 @@ def save_portrait(context: RequestContext) -> Response:
     return context.start("settings", work, "analysing")
 
 
+@post("/unlock")
 def unlock(context: RequestContext) -> Response:
     context.soul.protection.unlock(context.fields.get("passphrase", ""))
     return context.go("./")
 
 
+@post("/lock")
 def lock(context: RequestContext) -> Response:
     with context.session.upkeep.paused():
         context.soul.protection.lock()
@@ -60,6 +65,7 @@ def lock(context: RequestContext) -> Response:
     return context.go("./")
 
 
+@post("/protect")
 def protect(context: RequestContext) -> Response:
     passphrase, protection = context.fields.get("passphrase", ""), context.soul.protection
     if not passphrase or passphrase != context.fields.get("again"):
@@ -73,24 +79,14 @@ def protect(context: RequestContext) -> Response:
     return context.stay(context.say("safety.changed" if is_change else "safety.protected"))
 
 
+@post("/unprotect")
 def unprotect(context: RequestContext) -> Response:
     with context.session.upkeep.paused():
         context.soul.protection.unprotect()
     return context.stay(context.say("safety.unprotected"))
 
 
+@post("/keyring")
 def use_keyring(context: RequestContext) -> Response:
     context.soul.protection.use_keyring(context.chosen({"on": True, "off": False}))
     return context.stay(context.say("web_app.settings.saved"))
-
-
-ROUTES = [
-    get("/settings", show),
-    post("/settings", save_general),
-    post("/gathering", save_portrait),
-    post("/unlock", unlock),
-    post("/lock", lock),
-    post("/protect", protect),
-    post("/unprotect", unprotect),
-    post("/keyring", use_keyring),
-]

@@ -14,6 +14,7 @@ from soulkeep.web.app.session import Undo
 _AT_ONCE = 30
 
 
+@get("/sources")
 def show(context: RequestContext) -> Response:
     found = sorted(context.soul.sources.list(), key=lambda source: source.personal)[::-1]
     if not found:
@@ -38,6 +39,7 @@ def _people(soul: Soul, source: Source) -> tuple[dict[str, str], str]:
     return labels, next((value for value, person in pairs if person.mine), "")
 
 
+@post("/share")
 def share(context: RequestContext) -> Response:
     before = context.soul.sources.find(context["id"])
     after = context.soul.sources.change(before.id, share=context.chosen({"share": True, "hide": False}))
@@ -47,6 +49,7 @@ def share(context: RequestContext) -> Response:
     )
 
 
+@post("/source")
 def correct(context: RequestContext) -> Response:
     before, session = context.soul.sources.find(context["id"]), context.session
     was_me = _people(context.soul, before)[1]
@@ -63,6 +66,7 @@ def correct(context: RequestContext) -> Response:
     return context.start("sources", work, "analysing")
 
 
+@post("/remove")
 def remove(context: RequestContext) -> Response:
     source, session = context.soul.sources.find(context["id"]), context.session
 
@@ -73,6 +77,3 @@ def remove(context: RequestContext) -> Response:
         session.notify(soul.say("web_app.sources.removed", title=one_line(source.title, 60)))
 
     return context.start("sources", work, "analysing")
-
-
-ROUTES = [get("/sources", show), post("/share", share), post("/source", correct), post("/remove", remove)]

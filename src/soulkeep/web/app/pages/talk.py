@@ -31,11 +31,13 @@ class Turn(NamedTuple):
     hints: Sequence[str] = ()
 
 
+@get("/talk")
 def everyone(context: RequestContext) -> Response:
     relics = context.soul.relics
     return context.page("talk", "talk", relics=[(one, relics.summary(one)) for one in relics.personas()])
 
 
+@get("/chat")
 def chat(context: RequestContext) -> Response:
     relic = context.relic_id()
     try:
@@ -68,19 +70,17 @@ def _turns(context: RequestContext, persona: Persona, skipped: int) -> list[Turn
     end = max(0, len(latest) - skipped)
     start = max(0, end - _TURNS)
     since, until = latest[0].instant if start else 0, latest[end - 1].instant if skipped and end else inf
-    found = [
-        (
-            t.instant,
-            Turn(t.said, t.reply, relics.memories_behind(persona, t), relics.notices_with(persona, t)),
-        )
-        for t in latest[start:end]
-    ]
+    found = []
+    for old in latest[start:end]:
+        memories, notices = relics.memories_behind(persona, old), relics.notices_with(persona, old)
+        found.append((old.instant, Turn(old.said, old.reply, memories, notices)))
     for sent in relics.sent_messages(persona):
         credit = [context.say("persona.weather_credit")] * (sent.type == "weather")
         found += [(sent.instant, Turn("", sent.text, hints=credit))] * (since < sent.instant <= until)
     return [turn for _, turn in sorted(found, key=lambda pair: pair[0])]
 
 
+@post("/chat")
 def say(context: RequestContext) -> Response:
     if not context["text"]:
         raise UsageError("web_app.chat.empty")
@@ -91,6 +91,7 @@ def say(context: RequestContext) -> Response:
     return context.fragment("turn", persona=persona, turn=turn)
 
 
+@post("/permit")
 def permit(context: RequestContext) -> Response:
     persona = context.soul.relics.find(context.relic_id())
     context.soul.relics.require_adult(bool(context["adult"]))
@@ -100,11 +101,3 @@ def permit(context: RequestContext) -> Response:
     if context["resume"]:
         context.soul.relics.set_status(persona, "active")
     return context.go("chat", id=persona.id)
-
-
-ROUTES = [
-    get("/talk", everyone),
-    get("/chat", chat),
-    post("/chat", say),
-    post("/permit", permit),
-]
