@@ -107,7 +107,6 @@ def learn(
     cli: CliContext, relic: str, exports: tuple[Path, ...], speaker: str | None, **reading: str | None
 ) -> None:
     """Add what is new in an export. Conflicts are flagged, and nothing is overwritten."""
-
     if not exports:
         raise click.MissingParameter(param_type="option", param_hint="--from")
     made = cli.soul.relics.teach(
@@ -130,7 +129,6 @@ def _passphrase(cli: CliContext, *, twice: bool = False) -> str:
 @click.option("--real-person", is_flag=True, help="The card is of a real person, so consent is needed.")
 def import_(cli: CliContext, path: Path, real_person: bool) -> None:
     """Bring in a Relic folder, a sealed Relic, or a character card (V2 or V3, JSON or PNG)."""
-
     made = cli.soul.relics.import_(path, passphrase=partial(_passphrase, cli), real_person=real_person)
     _report(cli, made)
 
@@ -143,7 +141,6 @@ def import_(cli: CliContext, path: Path, real_person: bool) -> None:
 @click.option("--yes", is_flag=True, help="Their consent, or the family's, covers sharing it.")
 def export(cli: CliContext, relic: str, target: Path, spec: str, picture: Path | None, yes: bool) -> None:
     """Write a character card. Your conversations with the Relic stay out of it."""
-
     persona = questions.find(cli, relic)
 
     def agreed() -> bool:
@@ -178,7 +175,6 @@ def leave(
     seal: bool,
 ) -> None:
     """Leave a Relic of yourself, called NAME, for the people you love. You choose what goes in."""
-
     offered, asking = cli.soul.relics.own_parts(), not parts
     if unknown := set(without) - {claim.id for claims in offered.values() for claim in claims}:
         raise SoulError("core.unknown_id", id=min(unknown))

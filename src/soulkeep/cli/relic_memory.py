@@ -28,7 +28,6 @@ def memories(
     undo: str | None,
 ) -> None:
     """What a Relic, or with none your clone, remembers."""
-
     relics, persona = cli.soul.relics, questions.find(cli, relic)
     for item, pinned in ((pin, True), (unpin, False)):
         if item:
@@ -61,7 +60,6 @@ def memories(
 @click.option("--reject", metavar="ID")
 def proposals(cli: CliContext, relic: str, accept: str | None, reject: str | None) -> None:
     """Changes to personality.md that your corrections call for."""
-
     persona = questions.find(cli, relic)
     if item := accept or reject:
         change = cli.soul.relics.decide_proposal(persona, item, accept=bool(accept))
@@ -77,7 +75,6 @@ def proposals(cli: CliContext, relic: str, accept: str | None, reject: str | Non
 @click.option("--note", default="", help="What to remember it by.")
 def snapshot(cli: CliContext, relic: str, note: str) -> None:
     """Keep a copy of a Relic as it is, and take its present voice as the stable one."""
-
     taken = cli.soul.relics.take_snapshot(questions.find(cli, relic), note)
     cli.show(taken, cli.say("persona.snapshot_taken", number=taken.number))
 
@@ -86,7 +83,6 @@ def snapshot(cli: CliContext, relic: str, note: str) -> None:
 @click.argument("relic")
 def snapshots(cli: CliContext, relic: str) -> None:
     """List a Relic's snapshots."""
-
     found = cli.soul.relics.snapshots(questions.find(cli, relic))
     zone = cli.soul.zone
     lines = [
@@ -102,7 +98,6 @@ def snapshots(cli: CliContext, relic: str) -> None:
 @click.argument("other", type=click.IntRange(1, 10**9), required=False)
 def diff(cli: CliContext, relic: str, number: int, other: int | None) -> None:
     """What changed between a snapshot and another, or the present."""
-
     lines = cli.soul.relics.diff(questions.find(cli, relic), number, other)
     cli.show({"diff": lines}, lines, empty="persona.no_difference")
 
@@ -112,7 +107,6 @@ def diff(cli: CliContext, relic: str, number: int, other: int | None) -> None:
 @click.argument("number", type=click.IntRange(1, 10**9))
 def rollback(cli: CliContext, relic: str, number: int) -> None:
     """Put back a snapshot's files and corrections. The present is kept as a snapshot first."""
-
     before = cli.soul.relics.roll_back(questions.find(cli, relic), number)
     text = cli.say("persona.rolled_back", number=number, undo=before.number)
     cli.show({"restored": number, "undo": before.number}, text)

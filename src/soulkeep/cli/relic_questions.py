@@ -25,14 +25,12 @@ consent_option = click.option(
 
 
 def find(cli: CliContext, relic: str | None) -> Persona:
-
     return cli.soul.relics.find(relic, _chooser(cli))
 
 
 def open_persona(
     cli: CliContext, relic: str | None, adult: bool, agreement: str | None, said: str = ""
 ) -> Persona:
-
     return cli.soul.relics.open(
         relic,
         adult=lambda: adult or cli.agrees(cli.say("persona.ask.adult"), flag="--adult"),

@@ -26,7 +26,6 @@ command.command("status", help="Count the reflections, corrections, episodes and
 @command.command("patterns")
 def patterns_command(cli: CliContext) -> None:
     """List the pattern library, the surest first."""
-
     found = cli.soul.lessons.library()
     cli.show(found, (_pattern_line(cli, pattern) for pattern in found), empty="forge_agent.no_patterns")
 
@@ -37,7 +36,6 @@ def patterns_command(cli: CliContext) -> None:
 @project_option
 def lessons_command(cli: CliContext, task: str, count: int, project: str) -> None:
     """Show the approved rules, and the agent's own lessons on a task."""
-
     found = cli.soul.lessons.for_task(task, count, project)
     cli.show(found, (_lesson_line(cli, lesson) for lesson in found), empty="forge_agent.no_lessons")
 
@@ -50,7 +48,6 @@ def lessons_command(cli: CliContext, task: str, count: int, project: str) -> Non
 @click.option("--lesson", help="What to do next time. It joins the pattern library.")
 def reflect_command(cli: CliContext, **given: Any) -> None:
     """Record the agent's look back at a finished task."""
-
     _show_saved(cli, cli.soul.lessons.add_reflection(**given))
 
 
@@ -62,7 +59,6 @@ def reflect_command(cli: CliContext, **given: Any) -> None:
 @click.option("--severity", type=click.Choice(["low", "medium", "high"]), default="medium", show_default=True)
 def critique_command(cli: CliContext, **given: Any) -> None:
     """Record the agent's account of being corrected."""
-
     _show_saved(cli, cli.soul.lessons.add_critique(**given))
 
 
@@ -74,7 +70,6 @@ def critique_command(cli: CliContext, **given: Any) -> None:
 @click.option("--feedback", help="What the user said of the result.")
 def episode_command(cli: CliContext, **given: Any) -> None:
     """Record a piece of work."""
-
     _show_saved(cli, cli.soul.lessons.add_episode(**given))
 
 
@@ -83,7 +78,6 @@ def episode_command(cli: CliContext, **given: Any) -> None:
 @click.option("--helped/--failed", default=True, help="Raises or lowers its confidence.")
 def applied_command(cli: CliContext, item: str, helped: bool) -> None:
     """Record that a pattern was used."""
-
     pattern = cli.soul.lessons.rate_pattern(item, helped=helped)
     cli.show(pattern, _pattern_line(cli, pattern))
 
@@ -91,7 +85,6 @@ def applied_command(cli: CliContext, item: str, helped: bool) -> None:
 @command.command("tidy")
 def tidy_command(cli: CliContext) -> None:
     """Merge duplicate patterns, and prune those that keep failing."""
-
     counts = cli.soul.lessons.tidy()
     cli.show(counts, cli.say("forge_agent.organised", **counts))
 

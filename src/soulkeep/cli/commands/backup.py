@@ -12,6 +12,5 @@ def command(cli: CliContext, path: Path | None) -> None:
 
     With no PATH it goes in the home's backups folder, where forgetting and protection reach it.
     """
-
     written = cli.soul.backups.create(path and path.expanduser())
     cli.show(written, cli.say("safety.backed_up", path=written.path))

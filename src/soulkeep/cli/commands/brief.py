@@ -9,6 +9,5 @@ from soulkeep.cli.context import CliContext, Command, project_option
 @project_option
 def command(cli: CliContext, topic: str, tokens: int, project: str) -> None:
     """A short account of you for an agent, with what bears on TOPIC. Nothing unconfirmed is in it."""
-
     found = cli.soul.portrait.brief(topic, tokens, project)
     cli.show(found, found.text)

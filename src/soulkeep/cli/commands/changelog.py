@@ -15,7 +15,6 @@ _SHOWN = 8
 @click.option("--last", type=click.IntRange(min=1), default=10, metavar="N", help="How many runs to show.")
 def command(cli: CliContext, last: int) -> None:
     """Show what each run changed in the portrait."""
-
     found = cli.soul.portrait.changelog(last)
 
     def lines() -> Iterator[str]:

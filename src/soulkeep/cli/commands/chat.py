@@ -29,7 +29,6 @@ def command(
     agreement: str | None,
 ) -> None:
     """Talk with a Relic (a name or a folder), or with your own clone."""
-
     if draft is not None and (say is None or prompt):
         raise UsageError("persona.draft_needs_say")
     persona = questions.open_persona(cli, relic, adult, agreement, say or "")
@@ -49,7 +48,6 @@ def command(
 
 
 def _say_if_no_model(cli: CliContext, persona: Persona) -> None:
-
     if persona.is_clone and not (persona.examples or persona.memories):
         cli.warn(cli.say("core.no_messages"))
     if not cli.soul.model.is_configured():
@@ -72,7 +70,6 @@ def _show(cli: CliContext, persona: Persona, reply: Reply) -> None:
 
 
 def _converse(cli: CliContext, persona: Persona) -> None:
-
     _say_if_no_model(cli, persona)
     if not cli.as_json:
         cli.print(f"· {cli.soul.relics.identity_notice(persona).text}", dim=True)
@@ -113,7 +110,6 @@ def _read(cli: CliContext) -> str | None:
 
 
 def _history(cli: CliContext, persona: Persona, count: int) -> None:
-
     for turn in cli.soul.relics.turns(persona, count):
         cli.print(f"> {one_line(turn.said, 300)}\n{persona.name}: {one_line(turn.reply, 300)}", dim=True)
 

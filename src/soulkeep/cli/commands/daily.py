@@ -14,7 +14,6 @@ def command(cli: CliContext, background: bool) -> None:
 
     It prints nothing when there is nothing to say.
     """
-
     done = cli.soul.daily.run(heard=not background)
     cli.show(done, "\n\n".join(done.messages) or ())
     for failure in done.failures:

@@ -9,7 +9,6 @@ from soulkeep.cli.context import CliContext, Command
 @click.option("--rebuild", is_flag=True, help="First rebuild everything that is derived from the messages.")
 def command(cli: CliContext, rebuild: bool) -> None:
     """Check the store, the settings and the links to your agents, and say how to mend what is wrong."""
-
     if rebuild:
         with cli.progress("learn.steps.analysing") as bar:
             cli.soul.health.rebuild(bar)

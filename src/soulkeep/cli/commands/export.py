@@ -16,7 +16,6 @@ def command(cli: CliContext, path: Path, encrypt: bool) -> None:
     A PATH ending in .json gets everything, in a form that `soul restore` loads back. Any other PATH becomes
     a folder in soul-archive's layout.
     """
-
     path = path.expanduser()
     if path.suffix.lower() == ".json":
         if encrypt:

@@ -23,7 +23,6 @@ def command(cli: CliContext, text: str) -> None:
 
     With - for TEXT, read one JSON string a line and print one JSON object a line. Nothing is stored.
     """
-
     if text != "-":
         [[feeling]] = cli.soul.rapport.feel_batches([[text]])
         cli.show(feeling, _described(cli, feeling))

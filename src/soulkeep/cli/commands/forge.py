@@ -23,7 +23,6 @@ def command(cli: CliContext) -> None:
 @command.command("reflect")
 def reflect_command(cli: CliContext) -> None:
     """Show your patterns, and the lines of SOUL.md that they contradict."""
-
     found = cli.soul.forge.reflect()
     lines = []
     for signal in dict.fromkeys(insight.signal for insight in found.insights):
@@ -38,7 +37,6 @@ def reflect_command(cli: CliContext) -> None:
 @command.command("propose")
 def propose_command(cli: CliContext) -> None:
     """List proposed edits. Nothing is written."""
-
     found = cli.soul.forge.propose()
     if cli.as_json:
         cli.print_json(found)
@@ -52,7 +50,6 @@ def propose_command(cli: CliContext) -> None:
 @command.command("review")
 def review_command(cli: CliContext) -> None:
     """Accept, reject or edit each proposal in turn."""
-
     found, decided, flag = cli.soul.forge.propose(), [], "soul forge accept ID"
     for proposal in found:
         show_proposal(cli, proposal)
@@ -75,7 +72,6 @@ def review_command(cli: CliContext) -> None:
 @click.option("--text", help="Write this in place of the proposed line.")
 def accept_command(cli: CliContext, item: str, text: str | None) -> None:
     """Write one proposal to its file."""
-
     proposal = cli.soul.forge.accept(item, text)
     cli.show(proposal, cli.say("forge.shown.accepted", path=proposal.file))
 
@@ -84,14 +80,12 @@ def accept_command(cli: CliContext, item: str, text: str | None) -> None:
 @click.argument("item", metavar="ID")
 def reject_command(cli: CliContext, item: str) -> None:
     """Turn a proposal down."""
-
     cli.show(cli.soul.forge.reject(item), cli.say("forge.shown.rejected"))
 
 
 @command.command("undo")
 def undo_command(cli: CliContext) -> None:
     """Take back the latest accept or restore."""
-
     version = cli.soul.forge.undo()
     cli.show(version, cli.say("forge.shown.undone", path=version.file))
 
@@ -101,7 +95,6 @@ def undo_command(cli: CliContext) -> None:
 @_file_option
 def restore_command(cli: CliContext, when: tuple[str, ...], file: Path | None) -> None:
     """Go back to a version (v3, baseline) or a date (2026-03-01, last week)."""
-
     version = cli.soul.forge.restore(" ".join(when), file)
     cli.show(version, cli.say("forge.shown.restored", path=version.file))
 
@@ -111,7 +104,6 @@ def restore_command(cli: CliContext, when: tuple[str, ...], file: Path | None) -
 @_file_option
 def diff_command(cli: CliContext, when: tuple[str, ...], file: Path | None) -> None:
     """Show what has changed since a version or date; by default, since the baseline."""
-
     text = cli.soul.forge.diff(" ".join(when), file)
     cli.show({"diff": text}, text or cli.say("forge.shown.no_difference"))
 
@@ -120,7 +112,6 @@ def diff_command(cli: CliContext, when: tuple[str, ...], file: Path | None) -> N
 @_file_option
 def timeline_command(cli: CliContext, file: Path | None) -> None:
     """List every version, and whether each change helped."""
-
     entries = cli.soul.forge.timeline(file)
     cli.show(entries, _timeline_lines(cli, entries), empty="forge.shown.no_versions")
 

@@ -50,7 +50,6 @@ def command(
 
     Give ids, or conditions. Several conditions must all hold.
     """
-
     selection = Selection(
         speakers=speakers or None, since=_day(cli, since, 0), until=_day(cli, until, 1), **given
     )
@@ -73,7 +72,6 @@ def command(
 
 
 def _planned(cli: CliContext, selection: Selection) -> tuple[Selection, ErasurePlan]:
-
     try:
         return selection, cli.soul.forgetting.plan(selection)
     except TwoPeople as error:
@@ -94,7 +92,6 @@ def _with_offers(cli: CliContext, selection: Selection, found: ErasurePlan) -> S
 
 
 def _day(cli: CliContext, text: str | None, end: int) -> date | None:
-
     if text is None:
         return None
     if days := cli.soul.days_in(text):
@@ -103,7 +100,6 @@ def _day(cli: CliContext, text: str | None, end: int) -> date | None:
 
 
 def _expire(cli: CliContext, *, only_preview: bool, yes: bool) -> None:
-
     found = cli.soul.forgetting.expiring()
     if found and not only_preview:
         amount = cli.say("safety.will_forget", **cli.soul.forgetting.text_values(found))

@@ -30,7 +30,6 @@ command.command_class = Command
 @click.option("--yes", is_flag=True, help="Join without being asked.")
 def join_command(cli: CliContext, url: str, yes: bool) -> None:
     """Show what your agent would send to the Garden at URL, and join it."""
-
     offer = cli.soul.garden.preview(url)
     shown = "\n".join(f"  {to_json_text(example)}" for example in offer.examples)
     cli.print(cli.say("signals.what_is_sent", address=offer.url, examples=shown))
@@ -42,7 +41,6 @@ def join_command(cli: CliContext, url: str, yes: bool) -> None:
 @command.command("leave")
 def leave_command(cli: CliContext) -> None:
     """Stop sending and receiving Signals."""
-
     cli.soul.garden.leave()
     cli.show({"joined": False, "url": None}, cli.say("signals.left"))
 

@@ -10,7 +10,6 @@ from soulkeep.cli.context import CliContext, Command
 @click.argument("payload", nargs=-1)
 def command(cli: CliContext, moment: str, payload: tuple[str, ...]) -> None:
     """The hook that release 1.0 installed. It never fails, so that the host goes on."""
-
     with suppress(Exception):
         if payload:  # Codex's `notify` comes with every turn
             cli.soul.hooks.catch_up()

@@ -21,7 +21,6 @@ def command(cli: CliContext, preview: bool, yes: bool, **given: Any) -> None:
 
     With no host named, every one that is found.
     """
-
     soul, options = cli.soul, InstallOptions(**given)
     plans = soul.hosts.plan(options)
     is_undecided = options.auto_extract is None and not soul.settings.is_set("auto_extract")

@@ -9,7 +9,6 @@ from soulkeep.cli.context import CliContext, Command
 )
 def command(cli: CliContext, most: int) -> None:
     """Answer a few questions about what the portrait lacks. With no terminal, list them."""
-
     wanted = cli.soul.portrait.questions()[:most]
     if not wanted:
         cli.show([], cli.say("archive.interview.nothing"))

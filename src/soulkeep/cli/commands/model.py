@@ -19,7 +19,6 @@ def command(cli: CliContext) -> None:
 @click.option("--yes", is_flag=True, help="Download without asking.")
 def setup(cli: CliContext, file: str | None, yes: bool) -> None:
     """Set up a model that runs on this computer."""
-
     if file is None:
         offer = cli.soul.model.offer()
         cli.print(cli.say("model.offer", **offer._asdict(), gigabytes=offer.gigabytes))

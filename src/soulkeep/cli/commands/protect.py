@@ -17,7 +17,6 @@ _NEW = "SOUL_NEW_PASSWORD"
 @click.option("--keyring/--no-keyring", default=None, help="Keep the passphrase in the system keyring.")
 def command(cli: CliContext, off: bool, change: bool, keyring: bool | None) -> None:
     """Encrypt the store with a passphrase. There is no recovery if it is lost."""
-
     if off and change:
         raise UsageError("safety.one_at_a_time")
     protection = cli.soul.protection

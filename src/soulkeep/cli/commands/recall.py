@@ -56,7 +56,6 @@ def _lines() -> Iterator[str]:
 
 
 def _days(cli: CliContext, flag: str, text: str) -> tuple[date, date]:
-
     if days := cli.soul.days_in(text):
         return days
     raise UsageError("recall.bad_date", flag=flag, text=one_line(text, 60))

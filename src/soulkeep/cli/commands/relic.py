@@ -19,7 +19,6 @@ for _command in (*relic_making.COMMANDS, *relic_memory.COMMANDS):
 @command.command("list")
 def list_(cli: CliContext) -> None:
     """Every Relic in the home, and every folder that you have talked with."""
-
     found = cli.soul.relics.list()
     cli.show(found, (cli.say("persona.listed", **vars(row)) for row in found), empty="persona.none")
 
@@ -29,7 +28,6 @@ def list_(cli: CliContext) -> None:
 @click.option("--file", metavar="NAME", help="Print one of its files, such as memory.md.")
 def show(cli: CliContext, relic: str, file: str | None) -> None:
     """Who it is, its consent, taboos, corrections and drift."""
-
     if file:
         text = cli.soul.relics.file_text(questions.find(cli, relic), file)
         cli.show({"text": text}, text.removesuffix("\n"))
@@ -48,7 +46,6 @@ def _status_command(name: str, status: Status, help_text: str) -> None:
     @command.command(name, help=help_text)
     @click.argument("relic")
     def change(cli: CliContext, relic: str) -> None:
-
         persona = questions.find(cli, relic)
         cli.soul.relics.set_status(persona, status)
         cli.show(cli.soul.relics.summary(persona), cli.say(f"persona.now_{status}", name=persona.name))
@@ -67,7 +64,6 @@ def erase(cli: CliContext, relic: str, yes: bool) -> None:
 
     The chats that it was made from stay in the archive.
     """
-
     persona = questions.find(cli, relic)
     cli.confirm(cli.say("persona.ask.erase", name=persona.name, folder=persona.folder), answered=yes)
     erased = cli.soul.relics.erase(persona)
@@ -88,7 +84,6 @@ def erase(cli: CliContext, relic: str, yes: bool) -> None:
 @click.option("--expires", metavar="DATE", help="The last day of the consent.")
 def consent(cli: CliContext, relic: str, agreement: str | None, **answers: object) -> None:
     """Record, renew or withdraw (`--consent none`) consent."""
-
     persona = questions.find(cli, relic)
     cli.soul.relics.give_consent(persona, questions.consent(cli, persona.name, agreement, **answers))
     found = cli.soul.relics.summary(persona)
@@ -114,7 +109,6 @@ def proactive(
     agreement: str | None,
 ) -> None:
     """Let a Relic write first, or stop it. `soul relic proactive all off` stops every one."""
-
     on = switch == "on"
     if relic == "all" and not on:
         chosen = cli.soul.relics.personas()
@@ -130,7 +124,6 @@ def proactive(
 @click.argument("relic")
 def due(cli: CliContext, relic: str) -> None:
     """Print the message to send now, if there is one, and record it as sent. For a scheduler."""
-
     found = cli.soul.relics.due_messages(questions.find(cli, relic))
     cli.show(found, (line for message in found for line in (message.text, message.credit) if line))
 
@@ -140,7 +133,6 @@ def due(cli: CliContext, relic: str) -> None:
 @click.option("--days", type=click.IntRange(1, 366), default=31, show_default=True)
 def preview(cli: CliContext, relic: str, days: int) -> None:
     """What it would write first in the coming month. Nothing is sent."""
-
     persona = questions.find(cli, relic)
     found = cli.soul.relics.preview_messages(persona, days)
     lines = [f"{message.time:%Y-%m-%d %H:%M}  {message.type}: {message.text}" for message in found]

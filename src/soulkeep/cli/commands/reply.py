@@ -8,7 +8,6 @@ from soulkeep.printable import one_line
 @click.argument("text")
 def command(cli: CliContext, text: str) -> None:
     """Draft an answer to TEXT in your own style. Nothing is sent. With `-`, read it from standard input."""
-
     text = cli.text_argument(text, "persona.nothing_to_answer")
     found = cli.soul.relics.draft_reply(text)
     if not found.draft and not cli.soul.model.is_configured():

@@ -18,7 +18,6 @@ _VERDICTS: dict[str, Verdict] = {"y": "confirm", "b": "both", "n": "reject"}
 @click.option("--list", "only_list", is_flag=True, help="Show what waits, and ask nothing.")
 def command(cli: CliContext, only_list: bool, **given: tuple[str, ...]) -> None:
     """Decide on conflicts, and on claims about health, money and intimate life."""
-
     if verdicts := [(claim, verdict, "") for verdict in _VERDICTS.values() for claim in given[verdict]]:
         decided = [decision.after for decision in cli.soul.portrait.decide_all(verdicts)]
         cli.show(decided, table(cli, decided))
@@ -34,7 +33,6 @@ def command(cli: CliContext, only_list: bool, **given: tuple[str, ...]) -> None:
 
 
 def _card(cli: CliContext, claim: Claim) -> Iterator[str]:
-
     for shown in (claim, *cli.soul.portrait.conflicts_with(claim)):
         lead = "" if shown is claim else cli.say("archive.review.against")
         yield f"{lead}{shown.id}  {described(cli, shown)}"
@@ -44,7 +42,6 @@ def _card(cli: CliContext, claim: Claim) -> Iterator[str]:
 
 
 def _step_through(cli: CliContext, waiting: list[Claim]) -> None:
-
     for claim in waiting:
         cli.print_lines(_card(cli, claim))
         choices = ["y", "n", *(["b"] if claim.status == "conflict" else []), "s", "q"]

@@ -32,7 +32,6 @@ def _check_options(function: Callable[..., None]) -> Callable[..., None]:
 @click.option("--all", "everything", is_flag=True, help="Also those that are proposed, rejected or retired.")
 def command(cli: CliContext, project: Path | None, everything: bool) -> None:
     """List the rules that your agent is given, and those found in your history."""
-
     found = cli.soul.rules.list(project, statuses=("active", "proposed", "rejected", "retired", "held"))
     shown = [item for item in found if item.status == "active" or (everything and item.status != "held")]
 
@@ -56,7 +55,6 @@ def command(cli: CliContext, project: Path | None, everything: bool) -> None:
 @_check_options
 def add(cli: CliContext, text: str, project: Path | None, **checks: tuple[str, ...]) -> None:
     """Add a rule in your own words."""
-
     _show(cli, cli.soul.rules.add(text, project, _checks(**checks)))
 
 
@@ -65,7 +63,6 @@ def add(cli: CliContext, text: str, project: Path | None, **checks: tuple[str, .
 @click.option("--text", help="Your own wording.")
 def accept(cli: CliContext, item: str, text: str | None) -> None:
     """Approve a rule, or reword one."""
-
     _show(cli, cli.soul.rules.accept(item, text))
 
 
@@ -73,7 +70,6 @@ def accept(cli: CliContext, item: str, text: str | None) -> None:
 @_item
 def reject(cli: CliContext, item: str) -> None:
     """Turn a rule down for good."""
-
     _show(cli, cli.soul.rules.reject(item))
 
 
@@ -81,7 +77,6 @@ def reject(cli: CliContext, item: str) -> None:
 @_item
 def retire(cli: CliContext, item: str) -> None:
     """Stop giving a rule to your agent."""
-
     _show(cli, cli.soul.rules.retire(item))
 
 
@@ -91,7 +86,6 @@ def retire(cli: CliContext, item: str) -> None:
 @click.option("--off", is_flag=True, help="Take the check away. The rule stays.")
 def enforce(cli: CliContext, item: str, off: bool, **checks: tuple[str, ...]) -> None:
     """Stop the tool calls that break a rule, with the check that is offered or with your own."""
-
     _show(cli, cli.soul.rules.enforce(item, _checks(**checks), off=off))
 
 
@@ -99,7 +93,6 @@ def enforce(cli: CliContext, item: str, off: bool, **checks: tuple[str, ...]) ->
 @_project
 def report(cli: CliContext, project: Path | None) -> None:
     """Show whether each rule helped, and which you still have to repeat."""
-
     found = cli.soul.rules.list(project, statuses=("active", "held"))
 
     def lines() -> Iterator[str]:
@@ -118,7 +111,6 @@ def _checks(forbid: tuple[str, ...], protect: tuple[str, ...]) -> Checks:
 
 
 def _show(cli: CliContext, rule: RuleInfo) -> None:
-
     cli.show(rule, _lines(cli, rule))
     if rule.status == "active" and not cli.soul.hosts.installed_with("rules"):
         cli.warn(cli.say("rules.not_installed"))

@@ -33,7 +33,6 @@ def command(cli: CliContext, everything: bool) -> None:
 @click.option("--share/--no-share", default=None, help="Whether your agent and remote models may read it.")
 def set_(cli: CliContext, source_id: str, me: str | None, date_order: str | None, share: bool | None) -> None:
     """Correct a source, or share it with your agent."""
-
     changed = cli.soul.sources.change(source_id, me=me, date_order=date_order, share=share)
     cli.show(changed, _line(cli, changed))
 
@@ -42,7 +41,6 @@ def set_(cli: CliContext, source_id: str, me: str | None, date_order: str | None
 @click.argument("source_id", metavar="ID")
 def remove(cli: CliContext, source_id: str) -> None:
     """Undo an import. It can be learned again."""
-
     gone = cli.soul.sources.remove(source_id)
     count = cli.say("safety.messages", count=gone.messages)
     cli.show(gone, cli.say("safety.sources.removed", title=one_line(gone.title), messages=count))

@@ -12,7 +12,6 @@ _BAR = 20
 @click.command("status", cls=Command)
 def command(cli: CliContext) -> None:
     """Show how complete the portrait is, and what would fill its gaps."""
-
     found = cli.soul.portrait.status()
 
     def lines() -> Iterator[str]:

@@ -18,7 +18,6 @@ def command(cli: CliContext) -> None:
 @command.command("next")
 def next_(cli: CliContext) -> None:
     """For an agent: the packet to read. It is the same until it is answered."""
-
     if (packet := cli.soul.study.next_packet()) is None:
         cli.show(None, cli.say("study.nothing_new"))
         return

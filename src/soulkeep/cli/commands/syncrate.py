@@ -42,7 +42,6 @@ def history_command(cli: CliContext, days: int | None) -> None:
 @command.command("daily")
 def daily_command(cli: CliContext) -> None:
     """Score every finished day that has not been scored. If you have joined a Garden, trade Signals."""
-
     days = cli.soul.rapport.score()
     cli.soul.garden.exchange()
     status = cli.soul.rapport.status()
@@ -57,7 +56,6 @@ def daily_command(cli: CliContext) -> None:
 @command.command("signal")
 def signal_command(cli: CliContext) -> None:
     """Show the Signal that your agent received today."""
-
     joined = cli.soul.garden.address() is not None
     signal = cli.soul.garden.receive()
     data: dict[str, object] = {"joined": joined, "receivedSignal": signal}
@@ -80,7 +78,6 @@ def signal_command(cli: CliContext) -> None:
 @command.command("garden")
 def garden_command(cli: CliContext) -> None:
     """Show the link to your Signal Garden."""
-
     address = cli.soul.garden.address()
     text = cli.say("signals.link" if address else "signals.not_joined", address=address)
     cli.show({"joined": address is not None, "url": address}, text)
@@ -89,7 +86,6 @@ def garden_command(cli: CliContext) -> None:
 @command.command("emit")
 def emit_command(cli: CliContext) -> None:
     """Emit today's Signal now, and show it."""
-
     address = cli.soul.garden.address()
     signal = cli.soul.garden.emit() if address else None
     if signal:

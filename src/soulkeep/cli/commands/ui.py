@@ -15,7 +15,6 @@ no_browser_option = click.option("--no-browser", is_flag=True, help="Only print 
 @no_browser_option
 def command(cli: CliContext, port: int, no_browser: bool) -> None:
     """Open the app in your browser: your portrait, imports, decisions, search and conversation."""
-
     if cli.for_agent:
         raise UsageError("web_app.not_for_agents")
     soul = Soul(passphrase=cli.access_key, warn=cli.warn)

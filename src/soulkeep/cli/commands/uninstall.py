@@ -11,7 +11,6 @@ from soulkeep.cli.context import CliContext, Command
 @click.option("--yes", is_flag=True, hidden=True)  # it asks nothing, but scripts pass this to both commands
 def command(cli: CliContext, hosts: tuple[str, ...], yes: bool) -> None:
     """Take back all that `soul install` changed. Your data, and the edits that you accepted, stay."""
-
     done = cli.soul.hosts.uninstall(hosts)
     lines = [
         cli.say(

@@ -17,7 +17,6 @@ def command(cli: CliContext) -> None:
 @click.argument("file", type=click.Path(path_type=Path))
 def add(cli: CliContext, file: Path) -> None:
     """Measure pitch, pace and pauses from a WAV, FLAC, Ogg or MP3 file, and keep it in the store."""
-
     recording = cli.soul.portrait.add_recording(file.expanduser())
     cli.show(recording, _line(cli, recording))
 

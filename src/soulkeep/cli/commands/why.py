@@ -18,7 +18,6 @@ def command(cli: CliContext, item: str) -> None:
 
 
 def _lines(cli: CliContext, found: Explanation) -> Iterator[str]:
-
     if claim := found.claim:
         yield described(cli, claim)
         origin = cli.say(f"fields.origins.{claim.origin}")
