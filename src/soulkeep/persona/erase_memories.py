@@ -16,7 +16,7 @@ from soulkeep.persona.relics.files import Files, decoded, is_memory_file, json_o
 from soulkeep.persona.relics.memories import read_memories
 from soulkeep.store import Store, evidence, file_versions, personas, relic_files
 from soulkeep.store.erasing import Change
-from soulkeep.store.personas import Relic
+from soulkeep.store.personas import StoredPersona
 from soulkeep.store.pruning import Holds, pruned
 
 _MEMORY_FIELDS = ("when", "text", "quote", "level", "source")
@@ -34,7 +34,7 @@ class Scrubbed:
 
 
 def scrubbed_files(
-    home: Home, relic: Relic, erased: set[int], holds: Holds, agreed: Collection[Path]
+    home: Home, relic: StoredPersona, erased: set[int], holds: Holds, agreed: Collection[Path]
 ) -> Iterator[Scrubbed]:
     """The files of a Relic that hold it. Nothing is written."""
     folder = (home.folder / (relic.folder or "")).resolve()

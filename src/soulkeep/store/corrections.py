@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from soulkeep.store import progress
 from soulkeep.store.database import AMONG, Store, id_list
+from soulkeep.store.messages import FROM
 
 
 class Stored(NamedTuple):
@@ -27,12 +28,11 @@ def copies_near(
     db: Store, reader: str, key: str, unnamed: str, start: int, end: int
 ) -> list[tuple[str, Stored]]:
     """Each message of one chat, and each in this span whose chat's key starts with `unnamed`, by key."""
-    sql = """
+    sql = f"""
         SELECT key, m.id, m.instant, m.text FROM chats CROSS JOIN conversations c ON c.chat_id = chats.id
         CROSS JOIN messages m ON m.conversation_id = c.id WHERE source = ?1 AND key = ?2
         UNION
-        SELECT key, m.id, m.instant, m.text FROM messages m
-        CROSS JOIN conversations c ON c.id = m.conversation_id CROSS JOIN chats ON chats.id = c.chat_id
+        SELECT key, m.id, m.instant, m.text {FROM}
         WHERE m.instant BETWEEN ?4 AND ?5 AND source = ?1 AND substr(key, 1, length(?3)) = ?3
     """
     return [(found, Stored(*row)) for found, *row in db.all(sql, (reader, key, unnamed, start, end))]
@@ -47,10 +47,7 @@ def messages_of(db: Store, chat_id: int, *, untimed: bool) -> list[Stored]:
 
 
 def messages_between(db: Store, readers: Collection[str], start: int, end: int) -> list[Stored]:
-    sql = f"""
-        SELECT m.id, m.instant, m.text FROM messages m CROSS JOIN conversations c ON c.id = m.conversation_id
-        CROSS JOIN chats ON chats.id = c.chat_id WHERE chats.source {AMONG} AND m.instant BETWEEN ? AND ?
-    """
+    sql = f"SELECT m.id, m.instant, m.text {FROM} WHERE chats.source {AMONG} AND m.instant BETWEEN ? AND ?"
     return [Stored(*row) for row in db.all(sql, (id_list(readers), start, end))]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from soulkeep.nlp.names import pseudonym
+from soulkeep.store import messages
 from soulkeep.store.chats import source_id, swapped
 from soulkeep.store.database import Store
 
@@ -28,10 +29,8 @@ def minute_of(instant: int | None) -> int | None:
 
 def stored_messages(db: Store) -> Iterator[tuple[int, str | None, Said, bool]]:
     """Each message's number and time, what it is known by, and whether its date could be read two ways."""
-    for number, time, reader, key, speaker, text, instant, order in db.execute(
-        """SELECT m.id, time, source, key, speaker, text, instant, date_order FROM messages m
-           CROSS JOIN conversations c ON c.id = m.conversation_id CROSS JOIN chats ON chats.id = c.chat_id"""
-    ):
+    sql = f"SELECT m.id, time, source, key, speaker, text, instant, date_order {messages.FROM}"
+    for number, time, reader, key, speaker, text, instant, order in db.execute(sql):
         yield number, time, Said(source_id(reader, key), speaker, text, minute_of(instant)), bool(order)
 
 

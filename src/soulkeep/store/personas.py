@@ -14,13 +14,6 @@ from soulkeep.store.pruning import Holds
 _FEWEST_FOR_A_VOICE = 5
 
 
-class Relic(NamedTuple):
-    id: str
-    folder: str | None  # relative if it is inside the home
-    names: list[str]
-    distilled: bool  # from messages in this store, so that the numbers which it cites mean something
-
-
 class Memory(NamedTuple):
     id: str
     persona: str
@@ -29,17 +22,23 @@ class Memory(NamedTuple):
 
 class StoredPersona(NamedTuple):
     id: str
-    folder: str | None
+    folder: str | None  # relative if it is inside the home
     slug: str  # its slug and its name on two lines, by which a moved folder is recognised
     status: str
+    distilled: bool  # from messages in this store, so that the numbers which it cites mean something
+
+    @property
+    def names(self) -> list[str]:
+        return self.slug.splitlines()
 
 
 def listed(
     db: Store, *, item: str | None = None, folder: str | None = None, slug: str | None = None
 ) -> list[StoredPersona]:
     where, parameters = conditions({"id": item, "folder": folder, "slug": slug}, {})
-    rows = db.execute(f"SELECT id, folder, slug, status FROM personas WHERE {where}", parameters)
-    return list(map(StoredPersona._make, rows))
+    sql = f"""SELECT id, folder, slug, status, id IN (SELECT persona FROM persona_sources)
+              FROM personas WHERE {where}"""
+    return list(map(StoredPersona._make, db.execute(sql, parameters)))
 
 
 def folders(db: Store) -> dict[str, str]:
@@ -75,13 +74,8 @@ def set_state(db: Store, persona: str, values: dict[str, Any]) -> None:
     db.execute("UPDATE personas SET state = ? WHERE id = ?", (as_json(values), persona))
 
 
-def relics(db: Store) -> list[Relic]:
-    rows = db.all(
-        """SELECT id, folder, slug, id IN (SELECT persona FROM persona_sources)
-           FROM personas WHERE id != ?""",
-        (OWNER,),
-    )
-    return [Relic(item, folder, slug.splitlines(), bool(made)) for item, folder, slug, made in rows]
+def relics(db: Store) -> list[StoredPersona]:
+    return [persona for persona in listed(db) if persona.id != OWNER]
 
 
 def sources(db: Store, persona: str) -> list[tuple[int, str]]:
@@ -151,11 +145,9 @@ def sensitive_for(db: Store, persona: str, numbers: Collection[int]) -> set[int]
 
 def secrets_in(db: Store, persona: str, conversation: int) -> list[str]:
     """The messages of a conversation that are kept from a Relic as sensitive."""
-    rows: dict[int, str] = dict(
-        db.all("SELECT id, text FROM messages WHERE conversation_id = ?", (conversation,))
-    )
-    withheld = db.column("SELECT id FROM messages WHERE conversation_id = ? AND withheld", (conversation,))
-    return [rows[number] for number in {*withheld, *sensitive_for(db, persona, rows)}]
+    rows = db.all("SELECT id, text, withheld FROM messages WHERE conversation_id = ?", (conversation,))
+    sensitive = sensitive_for(db, persona, [row[0] for row in rows])
+    return [text for number, text, withheld in rows if withheld or number in sensitive]
 
 
 def first_memories(db: Store, persona: str) -> str:
