@@ -50,7 +50,7 @@ def test_accepts_then_undos_restore_every_byte(home, tmp_path, lines, newline, e
 def test_the_tone_block_comes_out_as_it_went_in(text):
     toned = tone_block.with_tone(tone_block.with_tone(text, "Be cool."), "Be warm.")
     assert "cool" not in toned
-    assert tone_block.without_tone(toned) == text
+    assert tone_block.split(toned).body == text
 
 
 def test_only_the_contradicted_sentence_changes(home, brevity, soul_file):

@@ -2,6 +2,7 @@ import pytest
 
 from soulkeep import words
 from soulkeep.api.demo import make_demo
+from soulkeep.documents.proposals import waiting
 from soulkeep.forge import passive, review
 from soulkeep.forge.classifier.claims import claims_in
 from soulkeep.forge.classifier.messages import read
@@ -127,7 +128,7 @@ def test_an_order_from_one_project_goes_to_its_file(home, say, tmp_path):
 
 def test_withheld_messages_are_not_used(home, brevity):
     home.db.execute("UPDATE messages SET withheld = 1 WHERE id = ?", (brevity.evidence[0],))
-    assert review.waiting(home) == []
+    assert waiting(home) == []
     assert propose(home) == []
 
 

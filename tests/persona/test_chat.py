@@ -7,7 +7,7 @@ from scripted_model import Reply, ScriptedModel
 from soulkeep.api.learn import learn
 from soulkeep.api.relics import keeping, talking
 from soulkeep.errors import SoulError
-from soulkeep.persona.check.numbers import numbers_in
+from soulkeep.persona.check.terms import numbers_in
 from soulkeep.persona.check.verdict import Checker
 from soulkeep.persona.talk.prompt import tokens_in
 from soulkeep.persona.talk.reply import draft_reply
@@ -76,7 +76,7 @@ def test_bare_answers_and_polite_refusals(alden, said, draft, passes):
     ],
 )
 def test_numbers_are_read_however_they_are_written(text, values):
-    assert [number.value for number in numbers_in(text)] == values
+    assert numbers_in(text) == values
 
 
 def test_saying_yes_to_a_visit_is_a_claim_of_presence(alden, passes):

@@ -1,4 +1,4 @@
-"""How far extraction may read. An explicit learn moves the mark; a rebuild stays behind it."""
+"""The last message that extraction may read. Only a learn that extracts advances it."""
 
 from soulkeep.home import Home
 from soulkeep.store import Store, progress

@@ -10,15 +10,13 @@ from soulkeep.archive import settling
 from soulkeep.archive.fields import FIELDS, Is, has_trait
 from soulkeep.archive.sensitive import guarded_topics, topic_of_claim
 from soulkeep.archive.subjects import THE_OWNER, Subject
-from soulkeep.archive.values import claim_id, marker_of, one_holds_other, resemble, same_form
+from soulkeep.archive.values import claim_id, marker_of, one_holds_other, resemble
 from soulkeep.home import Home
 from soulkeep.store import Store, claims, decisions, findings
 from soulkeep.store.claims import Origin
 from soulkeep.store.decisions import Decision
 from soulkeep.store.findings import StoredFinding, Tense
 from soulkeep.store.markers import Markers
-
-__all__ = ["LEAST_CONFIDENCE", "Finding", "Ledger", "Tense", "claim_id", "same_form"]
 
 LEAST_CONFIDENCE = 0.6
 

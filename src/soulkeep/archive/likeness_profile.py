@@ -1,6 +1,5 @@
-"""A person's likeness profile, from their stored messages."""
+"""The owner's likeness profile, from their stored messages."""
 
-from soulkeep.archive.subjects import THE_OWNER, Subject
 from soulkeep.errors import SoulError
 from soulkeep.home import Home
 from soulkeep.nlp.likeness import Profile
@@ -10,9 +9,9 @@ _ENOUGH = 20
 _NEWEST = 3000
 
 
-def likeness(home: Home, text: str, subject: Subject = THE_OWNER) -> float:
+def likeness(home: Home, text: str) -> float:
     found = messages.select(
-        home.db, own_words_of=subject.name, withheld=False, order="number_reversed", limit=_NEWEST
+        home.db, own_words_of=messages.OWNER, withheld=False, order="number_reversed", limit=_NEWEST
     )
     texts = [message.own_text for message in found]
     if len(texts) < _ENOUGH:

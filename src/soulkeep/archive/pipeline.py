@@ -99,7 +99,8 @@ def _infer(home: Home, subject: Subject, version: int, last: int, report: Report
     db, step = home.db, _step(_INFERRED, subject)
     counted_to = int(db.get(step, 0)) if progress.position(db, step, version) else 0
     findings = None
-    if counted_to < _SMALL_HISTORY or last > counted_to * (1 + _GROWTH) or _has_few(db, subject):
+    is_due = counted_to < _SMALL_HISTORY or last > counted_to * (1 + _GROWTH)
+    if is_due or messages.count_up_to(db, _SMALL_HISTORY, own_words_of=subject.name) < _SMALL_HISTORY:
         from soulkeep.archive.inferred import infer
 
         report(_INFERRED, 0, 1)
@@ -113,12 +114,6 @@ def _infer(home: Home, subject: Subject, version: int, last: int, report: Report
             db.set(step, last)
         progress.advance(db, step, version, last)
     report(_INFERRED, 1, 1)
-
-
-def _has_few(db: Store, subject: Subject) -> bool:
-    from soulkeep.archive.inferred.sample import count_messages
-
-    return count_messages(db, subject, most=_SMALL_HISTORY) < _SMALL_HISTORY
 
 
 @as_owner

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from soulkeep import words
 from soulkeep.archive.fields import FIELDS
-from soulkeep.archive.subjects import THE_OWNER, Subject
+from soulkeep.archive.subjects import THE_OWNER
 from soulkeep.home import Home
 from soulkeep.store import claims
 from soulkeep.store.claims import Claim
@@ -53,11 +53,11 @@ class Portrait:
         return sorted(self["episodes"], key=lambda claim: claim.since or "")
 
 
-def portrait(home: Home, subject: Subject = THE_OWNER, *, keys: Iterable[str] | None = None) -> Portrait:
+def portrait(home: Home, *, keys: Iterable[str] | None = None) -> Portrait:
     """`keys` limits it to those fields, which is quicker."""
-    shown = subject.dimensions(home)
+    shown = THE_OWNER.dimensions(home)
     by_key = defaultdict(list)
-    for claim in in_order(claims.active(home.db, subject.name, keys)):
+    for claim in in_order(claims.active(home.db, THE_OWNER.name, keys)):
         if claim.dimension in shown:
             by_key[claim.key].append(claim)
     return Portrait(dict(by_key))

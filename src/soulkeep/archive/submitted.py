@@ -6,17 +6,18 @@ from typing import Any, get_args
 
 from soulkeep.archive import changelog, quote_check
 from soulkeep.archive.fields import FIELDS, Is, has_trait
-from soulkeep.archive.ledger import LEAST_CONFIDENCE, Finding, Ledger, Tense, same_form
+from soulkeep.archive.ledger import LEAST_CONFIDENCE, Finding, Ledger
 from soulkeep.archive.quote_check import Quote, holds
 from soulkeep.archive.screening import withhold
 from soulkeep.archive.sensitive import topics_in
 from soulkeep.archive.settling import DOUBTED
-from soulkeep.archive.subjects import THE_OWNER, Subject
+from soulkeep.archive.values import same_form
 from soulkeep.home import Home
 from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.nlp.segment import has_chinese
 from soulkeep.printable import one_line
 from soulkeep.store import Store, claims, messages
+from soulkeep.store.findings import Tense
 from soulkeep.store.messages import Message
 
 # These are measured, or need the person's own test, so a model's word for them is not taken.
@@ -42,14 +43,12 @@ class Submission:
     doubted: list[str] = field(default_factory=list)  # those of the accepted that wait in the inbox
 
 
-def submit(home: Home, proposed: Iterable[object], subject: Subject = THE_OWNER) -> Submission:
+def submit(home: Home, proposed: Iterable[object]) -> Submission:
     """Each claim is a mapping with `key`, `value`, `quote` and, if wanted, `confidence`."""
-    return record(home, [check(home, claim, subject=subject) for claim in proposed], subject)
+    return record(home, [check(home, claim) for claim in proposed])
 
 
-def check(
-    home: Home, claim: object, among: list[Message] | None = None, subject: Subject = THE_OWNER
-) -> Finding | str:
+def check(home: Home, claim: object, among: list[Message] | None = None) -> Finding | str:
     """A finding, or the reason why there is none. With `among`, its `evidence` is looked for there."""
     if not isinstance(claim, Mapping):
         return "malformed"
@@ -67,11 +66,10 @@ def check(
         return "unknown_key"
     if not confidence > LEAST_CONFIDENCE:
         return "unsure"
-    quotes = (
-        _searched(home.db, subject, claim["quote"])
-        if among is None
-        else quote_check.quotes_in(claim.get("evidence"), among)
-    )
+    if among is None:
+        quotes = _searched(home.db, claim["quote"])
+    else:
+        quotes = quote_check.quotes_in(claim.get("evidence"), among)
     if not quotes:
         return "no_quote"
     if has_trait(key, Is.LITERAL) and not any(
@@ -84,10 +82,10 @@ def check(
     return _verified(home, finding, quotes)
 
 
-def record(home: Home, checked: Iterable[Finding | str], subject: Subject = THE_OWNER) -> Submission:
+def record(home: Home, checked: Iterable[Finding | str]) -> Submission:
     db, outcome = home.db, Submission()
     with home.as_owner(), db.transaction():
-        before, ledger = claims.statuses(db), Ledger(home, subject)
+        before, ledger = claims.statuses(db), Ledger(home)
         for index, finding in enumerate(checked):
             claim_id = ledger.record(finding) if isinstance(finding, Finding) else None
             stored = claims.by_id(db, claim_id) if claim_id else None
@@ -128,14 +126,13 @@ def _verified(home: Home, finding: Finding, quotes: list[Quote]) -> Finding | st
     return finding
 
 
-def _searched(db: Store, subject: Subject, quote: str) -> list[Quote]:
+def _searched(db: Store, quote: str) -> list[Quote]:
     quote = quote.encode(errors="replace").decode()
     if len(same_form(quote).encode()) < _SHORTEST_QUOTE:
         return []
     # The longest plain word narrows the search; Chinese may be stored in the other script.
     word = max((word for word in same_form(quote).split() if word.isascii()), key=len, default="")
     first = quote.strip()[:2] if has_chinese(quote) and not word else word
-    found = messages.select(db, own_words_of=subject.name, containing=first)
-    return [Quote(message, quote) for message in found if holds(message.own_text, quote)][
-        -quote_check.MOST_QUOTES :
-    ]
+    found = messages.select(db, own_words_of=messages.OWNER, containing=first)
+    quotes = [Quote(message, quote) for message in found if holds(message.own_text, quote)]
+    return quotes[-quote_check.MOST_QUOTES :]

@@ -44,9 +44,9 @@ def file_proposal(
         if any(_still_stands(old, numbers, seen) for old in earlier):
             return None
         # An accepted proposal stays as a record, so a later one on the same subject takes a new id.
-        accepted = sum(old.status == "accepted" for old in earlier)
+
         taken = {old.id for old in earlier if old.status == "accepted"}
-        ids = (links.stable_id("p", str(file), subject, str(turn)) for turn in range(accepted + 1))
+        ids = (links.stable_id("p", str(file), subject, str(turn)) for turn in range(len(taken) + 1))
         item = next((old.id for old in earlier if old.id not in taken), None) or next(
             candidate for candidate in ids if candidate not in taken
         )

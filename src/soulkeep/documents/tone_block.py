@@ -44,9 +44,5 @@ def with_tone(text: str, tone: str) -> str:
     return put_back(body, newline + block if is_last_line else block + newline, at)
 
 
-def without_tone(text: str) -> str:
-    return split(text).body
-
-
 def _at_line_start(before: str) -> bool:
     return before[-1:] in ("", "\r", "\n", "\ufeff")

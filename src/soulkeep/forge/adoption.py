@@ -34,9 +34,9 @@ def is_soulforge_memory(folder: Path) -> bool:
     return (folder / "observations.json").is_file() or any(folder.glob("backups/soul-*.md"))
 
 
-def adopt_soulforge(home: Home, memory: Path, soul: Path | None = None) -> dict[str, int]:
-    """Take in a `memory/` folder, which is left as it is. Its backups become versions of `soul`."""
-    soul = (soul or next(iter(standing_files(home)), memory.parent / SOUL)).absolute()
+def adopt_soulforge(home: Home, memory: Path) -> dict[str, int]:
+    """Take in a `memory/` folder, which is left as it is. Its backups become versions of `SOUL.md`."""
+    soul = next(iter(standing_files(home)), memory.parent / SOUL).absolute()
     observed = _observations(memory / "observations.json")
     backups = [*memory.glob("soul-baseline.md"), *sorted(memory.glob("backups/*.md"))]
     new = 0
@@ -46,9 +46,8 @@ def adopt_soulforge(home: Home, memory: Path, soul: Path | None = None) -> dict[
         for path in backups:
             backup, made = document.parse(soul, document.read(path).content), _made(path)
             earlier = versions.select(home.db, file=str(soul), cause="imported")
-            if not any(
-                old.made == made if _is_dated(path) else old.content == backup.content for old in earlier
-            ):
+            is_dated = _BACKUP.fullmatch(path.name)
+            if not any(old.made == made if is_dated else old.content == backup.content for old in earlier):
                 versions.record(home, backup, "imported", made=made)
                 new += 1
     sessions = observed.get("session_count")
@@ -113,10 +112,6 @@ def _observations(path: Path) -> dict[str, Any]:
     if not isinstance(found, dict):
         raise SoulError("forge.bad_observations", path=path, reason=type(found).__name__)
     return found
-
-
-def _is_dated(backup: Path) -> bool:
-    return _BACKUP.fullmatch(backup.name) is not None
 
 
 def _made(backup: Path) -> str:

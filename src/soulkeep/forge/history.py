@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from soulkeep.home import Home
 from soulkeep.store import observations
 from soulkeep.store.database import Store
+from soulkeep.store.messages import Message
 from soulkeep.store.observations import Said
 
 WINDOW = 10_000  # messages; a soul file should fit who the person is now
@@ -53,3 +54,13 @@ def _observe(db: Store, numbers: list[int]) -> None:
         with db.transaction():
             pairs = zip(batch, readings, strict=True)
             observations.add(db, ((number, found.stances, found.correction) for (number, _), found in pairs))
+
+
+def place_of(said: Said | Message) -> tuple[int, int]:
+    """A key for time order."""
+    return said.instant or 0, said.number
+
+
+def in_time_order(found: Iterable[Said]) -> list[Said]:
+    """Each message once."""
+    return sorted({said.number: said for said in found}.values(), key=place_of)

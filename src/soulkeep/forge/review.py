@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from soulkeep.documents import changes, document, markdown, proposals
-from soulkeep.documents.proposals import OWN_KINDS, waiting
+from soulkeep.documents.proposals import OWN_KINDS
 from soulkeep.documents.versions import Version
 from soulkeep.errors import SoulError
 from soulkeep.forge.rules import approval
@@ -13,8 +13,6 @@ from soulkeep.home import Home
 from soulkeep.store import file_proposals, rules
 from soulkeep.store.file_proposals import Proposal
 from soulkeep.store.rules import Rule
-
-__all__ = ["accept", "accept_rule", "drop_rule", "reject", "restore", "undo", "waiting"]
 
 
 def accept(home: Home, item: str, text: str | None = None) -> Proposal:

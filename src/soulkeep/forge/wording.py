@@ -16,10 +16,9 @@ _EMPHASIS = re.compile(r"^[*_]+|[*_]+$")
 
 
 def voice_of(sentence: str) -> str:
-    plain, language = folded(sentence), terms.language_of_cues(sentence)
-    if terms.cue("speaks_as_i", language).match(plain):
+    if terms.opens_with_cue("speaks_as_i", sentence):
         return "i"
-    return "user" if terms.cue("third_person", language).match(plain) else "rule"
+    return "user" if terms.opens_with_cue("third_person", sentence) else "rule"
 
 
 def rule(stance: str, language: str, voice: str = "rule") -> str:
@@ -87,11 +86,8 @@ def file_style(lines: Sequence[str], fallback: str) -> tuple[str, str, str]:
     voices = Counter(map(voice_of, said))
     bullets = Counter(found[0] for line in lines if (found := _BULLET.match(line)))
     language = language_of(" ".join(said)) if said else fallback
-    return (
-        language,
-        max(voices, key=voices.__getitem__, default="rule"),
-        max(bullets, key=bullets.__getitem__, default="- "),
-    )
+    voice = max(voices, key=voices.__getitem__, default="rule")
+    return language, voice, max(bullets, key=bullets.__getitem__, default="- ")
 
 
 def inert(text: str) -> str:

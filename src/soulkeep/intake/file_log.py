@@ -17,7 +17,6 @@ class Entry:
     path: str
     rules: str
     stamp: str
-    size: int
 
     @classmethod
     def of(cls, bundle: ImportBundle, *options: object) -> "Entry":
@@ -31,7 +30,6 @@ class Entry:
             digest(readable_name(bundle.path.absolute()), size=16).hex(),
             digest(READERS_VERSION, *options).hex(),
             stamp.hex(),
-            sum(state.st_size for _, state in states),
         )
 
     def is_recorded(self, db: Store) -> bool:

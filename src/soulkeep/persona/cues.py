@@ -88,11 +88,8 @@ def is_question(text: str) -> bool:
     return has("check.question", text) or has("cues.asks", text)
 
 
-@cache
 def listed(key: str) -> frozenset[str]:
-    return frozenset(
-        word for language in words.LANGUAGES for word in words.entry(language, f"persona_{key}").split()
-    )
+    return words.word_set(f"persona_{key}")
 
 
 @lru_cache(maxsize=4096)

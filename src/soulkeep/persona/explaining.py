@@ -31,21 +31,9 @@ def sources_of(home: Home, item: str) -> list[Message] | None:
             numbers = filter(None, map(messages.message_number, memory.source.split() if ours else ()))
             found = messages.by_numbers(db, numbers)
             text = "\n".join(filter(None, (memory.whole, memory.level, memory.source)))
-            return found or [
-                Quotation(
-                    0,
-                    item,
-                    str(relic.folder),
-                    relic.name,
-                    False,
-                    None,
-                    text,
-                    text,
-                    0,
-                    None,
-                    None,
-                    None,
-                    False,
-                )
-            ]
+            undated = (None, None, None)
+            quoted = Quotation(
+                0, item, str(relic.folder), relic.name, False, None, text, text, 0, *undated, False
+            )
+            return found or [quoted]
     return None

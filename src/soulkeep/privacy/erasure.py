@@ -87,7 +87,9 @@ def erase(home: Home, target: ErasureTarget, *, for_good: bool = True, still_cou
         after = {claim.id: claim for claim in claims.select(db)}
         erased.claims += [claim for item, claim in before.items() if item not in after and item not in gone]
         erased.changed_claims = [
-            claim for item, claim in after.items() if item not in gone and _differs(claim, before.get(item))
+            claim
+            for item, claim in after.items()
+            if item not in gone and _standing(claim) != _standing(before.get(item))
         ]
         if for_good:
             away = [
@@ -120,12 +122,8 @@ def _goes(claim: Claim, target: ErasureTarget, holds: Holds) -> bool:
     return is_named or (unfounded and claim.origin not in ("entered", "imported"))
 
 
-def _differs(claim: Claim, was: Claim | None) -> bool:
-    return was is None or (claim.status, claim.detail, claim.evidence) != (
-        was.status,
-        was.detail,
-        was.evidence,
-    )
+def _standing(claim: Claim | None) -> object:
+    return claim and (claim.status, claim.detail, claim.evidence)
 
 
 def _stays_away(claim: Claim, target: ErasureTarget) -> bool:

@@ -11,6 +11,7 @@ from soulkeep.privacy.erasure import WRITTEN_OUT
 from soulkeep.rapport.soulsync_files import BACKUP_SUFFIX as SOULSYNC_COPY
 from soulkeep.sources import decoding
 from soulkeep.store import Store, messages
+from soulkeep.store.copies import BACKUP_SUFFIX
 from soulkeep.store.pruning import Holds, holds_within
 
 DAMAGED_SUFFIX = ".damaged"
@@ -48,7 +49,7 @@ def files_holding(home: Home, holds: Holds) -> Iterator[Path]:
         if path.is_file() and not path.name.startswith(home.store_path.stem + ".")
     ]
     yield from (
-        path for path in (*workspace, *others) if path.suffix != ".soulbackup" and file_holds(path, holds)
+        path for path in (*workspace, *others) if path.suffix != BACKUP_SUFFIX and file_holds(path, holds)
     )
 
 

@@ -180,10 +180,8 @@ def _by_ids(db: Store, ids: tuple[str, ...]) -> ErasureTarget:
     target.memories = {memory.id for memory in memories}
     if memories and len(memories) == len(ids) and len({memory.persona for memory in memories}) == 1:
         told = [containing(memory.content) for memory in memories]
-        target.persona, target.holds = (
-            memories[0].persona,
-            lambda text: any(t(text) is Match.SURE for t in told),
-        )
+        target.persona = memories[0].persona
+        target.holds = lambda text: any(has(text) is Match.SURE for has in told)
     return target
 
 

@@ -7,7 +7,7 @@ from soulkeep.rapport.days import Day, history
 from soulkeep.rapport.notices import take_daily_summary, take_notices, take_welcome, tone_guidance
 from soulkeep.rapport.overview import Status
 from soulkeep.rapport.scoring import catch_up, note_erased, set_style, status
-from soulkeep.rapport.soulsync_files import remove_views, write_views
+from soulkeep.rapport.soulsync_files import write_views
 
 __all__ = [
     "Day",
@@ -15,7 +15,6 @@ __all__ = [
     "catch_up",
     "history",
     "note_erased",
-    "remove_views",
     "set_style",
     "status",
     "take_daily_summary",

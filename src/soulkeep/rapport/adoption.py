@@ -1,6 +1,5 @@
 """Taking over from soulsync: its rate, style, history and settings."""
 
-import json
 import re
 from contextlib import suppress
 from datetime import date
@@ -87,10 +86,7 @@ def _folder_with_files(home: Home) -> Path | None:
     folders = [home.folder, home.folder / soulsync_folder().name]
     if home.folder == default_home().absolute():  # a demo's home must not take the person's real rate
         folders.insert(len(folders) if home.is_named else 0, soulsync_folder())
-    return next(
-        (folder for folder in folders if (folder / STATE_FILE).exists() or (folder / HISTORY_FILE).exists()),
-        None,
-    )
+    return next((at for at in folders if (at / STATE_FILE).exists() or (at / HISTORY_FILE).exists()), None)
 
 
 def _read_state(path: Path) -> dict[str, Any]:
@@ -154,14 +150,8 @@ def _adopt_state(home: Home, found: dict[str, Any], last_row: str | None) -> Non
 def _adopt_settings(home: Home, folder: Path) -> None:
     skill_parents = [parent for parent in (home.workspace, openclaw_folder()) if parent]
     places = [folder, *(parent / "skills" / "soulsync" for parent in skill_parents)]
-    path = next(
-        (
-            place / "config.json"
-            for place in places
-            if place != home.folder and (place / "config.json").is_file()
-        ),
-        None,
-    )
+    configs = (place / "config.json" for place in places if place != home.folder)
+    path = next(filter(Path.is_file, configs), None)
     if path is None:
         return
     found = _object_in(_text_of(path))
@@ -189,16 +179,10 @@ def _text_of(path: Path) -> str:
 
 def _object_in(content: str) -> dict[str, Any]:
     """An agent wrote these files by hand, so comments, stray commas and quoted numbers all occur."""
-    import json5
+    from soulkeep.sources.decoding import lenient_json
 
-    content = content[content.find("{") : content.rfind("}") + 1]
     try:
-        try:
-            found = json.loads(content)
-        except ValueError:
-            found = json5.loads(content)
-        # Through UTF-8 and back, as an escaped lone surrogate cannot be stored.
-        fields: dict[str, Any] = json.loads(json.dumps(found, ensure_ascii=False).encode(errors="replace"))
+        fields: dict[str, Any] = lenient_json(content[content.find("{") : content.rfind("}") + 1])
     except (ValueError, RecursionError):
         return {}
     for name in ("syncRate", "change", "consecutiveQuietDays"):

@@ -116,13 +116,18 @@ def _said_by_day(db: Store, first: str, last: str) -> dict[str, _Said]:
 
 
 def _score_day(db: Store, state: State, tally: Tally, rules: Rules) -> State:
-    """The state after its next day."""
-    day = shifted(state.scored_through, 1)
-    quiet_days = state.quiet_days + 1 if tally.is_quiet else 0
-    rate = formula.next_rate(state.rate, tally.score, quiet_days, rules)
-    record_day(db, day, rate, rate - state.rate, reason_for(tally, rate - state.rate), tally, rules=rules)
-    last_emotional = state.last_emotional if tally.is_quiet else day
-    return state._replace(rate=rate, scored_through=day, quiet_days=quiet_days, last_emotional=last_emotional)
+    """Record the next day, and return the state after it."""
+    after = _after_day(state, shifted(state.scored_through, 1), tally)
+    rate = formula.next_rate(state.rate, tally.score, after.quiet_days, rules)
+    change = rate - state.rate
+    record_day(db, after.scored_through, rate, change, reason_for(tally, change), tally, rules=rules)
+    return after._replace(rate=rate)
+
+
+def _after_day(state: State, day: str, tally: Tally) -> State:
+    if tally.is_quiet:
+        return state._replace(scored_through=day, quiet_days=state.quiet_days + 1)
+    return state._replace(scored_through=day, quiet_days=0, last_emotional=day)
 
 
 def _score_through(home: Home, last: str) -> int:
@@ -201,10 +206,5 @@ def _scored_again(home: Home, state: State, first: str, stale: Collection[str]) 
         if is_moved:
             again = _score_day(db, again, tally, day.rules or Rules.of(home.config))
         else:
-            again = again._replace(
-                rate=day.rate,
-                scored_through=day.date,
-                quiet_days=again.quiet_days + 1 if tally.is_quiet else 0,
-                last_emotional=again.last_emotional if tally.is_quiet else day.date,
-            )
+            again = _after_day(again, day.date, tally)._replace(rate=day.rate)
     return again if is_moved else state

@@ -52,11 +52,3 @@ def write_views(home: Home) -> None:
                     write_atomically(path, content)
             except OSError as error:
                 home.warn(home.say("rapport.view_not_written", path=path, reason=error.strerror))
-
-
-def remove_views(home: Home) -> None:
-    """For erasing everything. Left behind, the files would be adopted again."""
-    for name in (STATE_FILE, HISTORY_FILE):
-        (views_folder(home) / name).unlink(missing_ok=True)
-    if home.workspace:
-        (home.workspace / STATUS_PAGE).unlink(missing_ok=True)

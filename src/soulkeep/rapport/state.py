@@ -38,10 +38,6 @@ def save_state(db: Store, state: State) -> None:
     db.set(STATE, state._asdict())
 
 
-def style_of(home: Home) -> str:
-    return str(home.db.get(STYLE) or home.config["personalityType"])
-
-
 def new_anonymous_id() -> str:
     return os.urandom(3).hex()
 

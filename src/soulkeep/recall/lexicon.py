@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from soulkeep.nlp.segment import HAN, normal_form
-from soulkeep.words import LANGUAGES, table
+from soulkeep.words import LANGUAGES, table, word_set
 
 # The same as `recall_words` in the migration.
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M* So'"
@@ -42,11 +42,8 @@ def pattern(name: str) -> re.Pattern[str]:
     return re.compile(wording(name))
 
 
-@cache
 def stop_words() -> frozenset[str]:
-    return frozenset(
-        word for language in LANGUAGES for word in table(language, "recall_words")["stop"].split()
-    )
+    return word_set("recall_words.stop")
 
 
 @cache

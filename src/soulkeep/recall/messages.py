@@ -33,7 +33,7 @@ class Filters:
     source: str | None = None
     since: date | None = None
     until: date | None = None
-    hide_withheld: bool = False  # always so when the keep is open for an agent
+    hide_withheld: bool = False  # always so when the home is open for an agent
 
 
 @dataclass(frozen=True)
@@ -76,11 +76,11 @@ def search_messages(
             return []
         scored = scoring.best(found, max(count, reranker.SHORTLIST) if rerank else count, "messages")
         if rerank:
-            passages = [_passage(db, corpus, item.place) for item in scored[: reranker.SHORTLIST]]
+            passages = [_passage(db, corpus, item.index) for item in scored[: reranker.SHORTLIST]]
             scored = reranker.rerank(home.config["rerank_model"], clean(query), scored, passages)[:count]
-        chosen = _messages_at(db, corpus.layout, np.array([item.place for item in scored], np.intp))
+        chosen = _messages_at(db, corpus.layout, np.array([item.index for item in scored], np.intp))
         return [
-            Hit(message, item.score, item.relevance, *_around(db, corpus, item.place, context))
+            Hit(message, item.score, item.relevance, *_around(db, corpus, item.index, context))
             for message, item in zip(chosen, scored, strict=True)
         ]
 
@@ -95,11 +95,8 @@ def check_filters(home: Home, filters: Filters) -> None:
         raise UsageError("recall.unknown_source", name=filters.source, known=", ".join(sources))
     if filters.speaker is not None:
         with opened(home, Filters()) as (corpus, _):
-            layout = corpus.layout
-            if (
-                layout.size
-                and not _passing(db, layout, corpus.visible, Filters(speaker=filters.speaker)).any()
-            ):
+            spoken = _passing(db, corpus.layout, corpus.visible, Filters(speaker=filters.speaker))
+            if corpus.layout.size and not spoken.any():
                 known = messages.commonest_speakers(db, 8)
                 raise UsageError("recall.unknown_speaker", name=filters.speaker, known=", ".join(known))
 
@@ -190,14 +187,9 @@ def _around(db: Store, corpus: Corpus, place: int, turns: int) -> tuple[list[Mes
     layout = corpus.layout
     conversation = layout.conversation[place]
     first, end = int(layout.starts[conversation]), int(layout.ends[conversation])
-    before, after = (
-        np.arange(max(first, place - turns), place),
-        np.arange(place + 1, min(end, place + turns + 1)),
-    )
-    return (
-        _messages_at(db, layout, before[corpus.visible[before]]),
-        _messages_at(db, layout, after[corpus.visible[after]]),
-    )
+    sides = np.arange(max(first, place - turns), place), np.arange(place + 1, min(end, place + turns + 1))
+    before, after = (_messages_at(db, layout, side[corpus.visible[side]]) for side in sides)
+    return before, after
 
 
 def _passage(db: Store, corpus: Corpus, place: int) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from soulkeep.errors import SoulError
-from soulkeep.recall.scoring import Scored
+from soulkeep.recall.scoring import Match
 
 SHORTLIST = 30
 # The cross-encoder knows nothing of dates and conversations, so it adds to the score instead of replacing it.
@@ -17,7 +17,7 @@ WEIGHT = 0.3
 _MOST_TOKENS = 256
 
 
-def rerank(folder: str | None, query: str, scored: list[Scored], passages: list[str]) -> list[Scored]:
+def rerank(folder: str | None, query: str, scored: list[Match], passages: list[str]) -> list[Match]:
     """Reorder the first hits, which `passages` belong to."""
     if not folder:
         raise SoulError("recall.rerank_no_folder")

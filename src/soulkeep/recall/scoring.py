@@ -51,10 +51,14 @@ class Shortlist:
 
 
 @dataclass(frozen=True)
-class Scored:
-    place: int
-    score: float
-    relevance: float
+class Match:
+    index: int  # the text's place in the corpus, or in the list that was given
+    score: float  # orders the matches of one query
+    relevance: float  # the chance that the text is about the query
+
+    @property
+    def relevant(self) -> bool:
+        return self.relevance >= RELEVANT
 
 
 def scores_of(found: Shortlist) -> Vectors:
@@ -62,7 +66,7 @@ def scores_of(found: Shortlist) -> Vectors:
     return scores
 
 
-def best(found: Shortlist, count: int, kind: Literal["messages", "texts"]) -> list[Scored]:
+def best(found: Shortlist, count: int, kind: Literal["messages", "texts"]) -> list[Match]:
     scores = scores_of(found)
     chances = 1 / (1 + np.exp(-_weighted(found.relevance, f"relevance_of_{kind}")))
     if kind == "messages":
@@ -71,7 +75,7 @@ def best(found: Shortlist, count: int, kind: Literal["messages", "texts"]) -> li
     # Of equals, the later one first.
     order = np.lexsort((-found.places, -scores))[:count]
     return [
-        Scored(int(found.places[n]), round(float(scores[n]), 3), round(float(chances[n]), 3)) for n in order
+        Match(int(found.places[n]), round(float(scores[n]), 3), round(float(chances[n]), 3)) for n in order
     ]
 
 

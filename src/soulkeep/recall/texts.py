@@ -9,19 +9,9 @@ from soulkeep.home import Home
 from soulkeep.recall import scoring
 from soulkeep.recall.corpus import Corpus, corpus_of
 from soulkeep.recall.query import clean, read_query
+from soulkeep.recall.scoring import Match
 from soulkeep.store import claims
 from soulkeep.store.claims import OWNER, Claim, Status
-
-
-@dataclass(frozen=True)
-class Match:
-    index: int  # in the list that was given
-    score: float  # orders the matches of one query
-    relevance: float  # the chance that the text is about the query
-
-    @property
-    def relevant(self) -> bool:
-        return self.relevance >= scoring.RELEVANT
 
 
 @dataclass(frozen=True)
@@ -54,8 +44,7 @@ def rank_texts(
         raise ValueError("`days` needs one entry for each text")
     corpus = corpus_of(texts, days or [None] * len(texts))
     found = shortlist(query, corpus, count, today or date.today())
-    scored = scoring.best(found, count, "texts") if found else []
-    return [Match(item.place, item.score, item.relevance) for item in scored]
+    return scoring.best(found, count, "texts") if found else []
 
 
 def shortlist(query: str, corpus: Corpus, count: int, today: date) -> scoring.Shortlist | None:
@@ -70,14 +59,13 @@ def search_claims(
     query: str,
     count: int = 10,
     *,
-    subject: str = OWNER,
     statuses: Sequence[Status] = ("active", "pending", "conflict", "past"),
     hide_withheld: bool = False,
 ) -> list[ClaimHit]:
-    """The claims about `subject` that best fit the query. An agent never gets pending ones."""
+    """The owner's claims that best fit the query. An agent never gets pending ones."""
     wanted = [status for status in statuses if not (hide_withheld and status == "pending")]
     with home.db.connection:
-        rows = claims.search_texts(home.db, subject, wanted, hide_withheld=hide_withheld)
+        rows = claims.search_texts(home.db, OWNER, wanted, hide_withheld=hide_withheld)
         texts, days = [text for _, _, text in rows], [_day(since) for _, since, _ in rows]
         matches = rank_texts(query, texts, count, days=days, today=home.now().date())
         found = [claims.by_id(home.db, rows[match.index][0]) for match in matches]

@@ -42,3 +42,9 @@ def say(language: str, key: str, /, **values: object) -> str:
 def in_all_languages(key: str) -> list[Any]:
     """The lists at `key` in every language, joined: people mix languages in one message."""
     return [item for language in LANGUAGES for item in entry(language, key)]
+
+
+@cache
+def word_set(key: str) -> frozenset[str]:
+    """The words of the text at `key`, in every language."""
+    return frozenset(word for language in LANGUAGES for word in entry(language, key).split())

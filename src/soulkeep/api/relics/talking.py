@@ -11,7 +11,6 @@ from soulkeep.persona import state
 from soulkeep.persona.clone import load_clone
 from soulkeep.persona.memory import records
 from soulkeep.persona.memory.chat import Chat
-from soulkeep.persona.memory.forget_requests import ForgetRequest
 from soulkeep.persona.proactive import due, weather
 from soulkeep.persona.proactive.settings import settings_of
 from soulkeep.persona.profile import Persona, Recollection
@@ -20,6 +19,7 @@ from soulkeep.persona.relics.catalogue import Choose
 from soulkeep.persona.relics.consent import AskConsent, Consent
 from soulkeep.persona.signs import shows
 from soulkeep.persona.talk import history, notices, turn
+from soulkeep.persona.talk.request_handling import ForgetRequest
 from soulkeep.persona.talk.turn import Checked, Reply
 from soulkeep.store import messages, persona_turns
 

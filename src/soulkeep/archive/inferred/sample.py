@@ -126,10 +126,6 @@ def as_written(plain: str, lines: Iterable[Line]) -> str:
     return spellings.most_common(1)[0][0] if spellings else plain
 
 
-def count_messages(db: Store, subject: Subject, *, most: int) -> int:
-    return messages.count_up_to(db, most, own_words_of=subject.name)
-
-
 def draw(db: Store, subject: Subject, up_to: int) -> Sample:
     numbers = messages.select_numbers(db, own_words_of=subject.name, withheld=False, up_to=up_to)
     if len(numbers) > SIZE:

@@ -83,11 +83,8 @@ def _formality(sample: Sample) -> Finding:
         return sample.described(
             "formality_level", "casual", [line for line in sample.lines if line in casual]
         )
-    return sample.described(
-        "formality_level",
-        "semi_formal",
-        [line for line in sample.lines if line not in casual] or formal or sample.lines,
-    )
+    others = [line for line in sample.lines if line not in casual]
+    return sample.described("formality_level", "semi_formal", others or sample.lines)
 
 
 def _habits(sample: Sample) -> Iterator[Finding]:

@@ -47,26 +47,13 @@ def _topic(sample: Sample, name: str, lines: list[Line], **detail: str) -> Topic
     days = [line.message.day for line in lines if line.message.day]
     felt = Counter(sample.feelings[line].sentiment for line in lines)
     warm, cold = (felt[side] / len(lines) for side in ("positive", "negative"))
-    sentiment = (
-        "mixed"
-        if min(warm, cold) > 0.2
-        else "positive"
-        if warm > 0.35
-        else "negative"
-        if cold > 0.35
-        else "neutral"
-    )
-    months = dict(sorted(Counter(day[:7] for day in days).items()))
-    finding = sample.finding(
-        "topics",
-        name,
-        lines,
-        sentiment=sentiment,
-        months=months,
-        last_mentioned=max(days, default=None),
-        **detail,
-    )
-    return Topic(finding, lines)
+    leaning = "positive" if warm > 0.35 else "negative" if cold > 0.35 else "neutral"
+    counted = {
+        "sentiment": "mixed" if min(warm, cold) > 0.2 else leaning,
+        "months": dict(sorted(Counter(day[:7] for day in days).items())),
+        "last_mentioned": max(days, default=None),
+    }
+    return Topic(sample.finding("topics", name, lines, **counted, **detail), lines)
 
 
 def _stem(word: str) -> str:
@@ -76,11 +63,8 @@ def _stem(word: str) -> str:
 def _recurs(lines: list[Line], least: int) -> bool:
     """Often enough, in more than one wording, and not all on one day."""
     days = {line.message.day for line in lines}
-    return (
-        len({line.plain for line in lines}) >= min(least, 3) <= len(lines)
-        and len(lines) >= least
-        and (len(days) > 1 or days == {None})
-    )
+    is_varied = len({line.plain for line in lines}) >= min(least, 3)
+    return len(lines) >= least and is_varied and (len(days) > 1 or days == {None})
 
 
 @cache

@@ -8,7 +8,7 @@ from soulkeep.documents import markdown
 from soulkeep.forge.classifier import network, stances, terms
 from soulkeep.forge.classifier.features import features_of
 from soulkeep.forge.classifier.subjects import OPPOSITE, SUBJECT_OF
-from soulkeep.nlp.segment import folded, has_chinese, sentences
+from soulkeep.nlp.segment import has_chinese, sentences
 
 # The chance that a stance needs: in a short sentence, in a long one, where a cue agrees, and beside another.
 _LIKELY, _SURE, _CUED, _ONE_OF_SEVERAL = 0.5, 0.7, 0.25, 0.03
@@ -46,7 +46,7 @@ def claims_in(lines: Sequence[str]) -> list[Claim]:
             parts, taken = [line[len(label) :]], [_labelled(label, line[len(label) :])]
         sides = set().union(*taken)
         for part, of_part in zip(parts, taken, strict=True):
-            conditional = bool(terms.cue("conditional", terms.language_of_cues(part)).search(folded(part)))
+            conditional = terms.has_cue("conditional", part)
             found += [
                 Claim(block, stance, part, conditional)
                 for stance in sorted(of_part)
@@ -71,9 +71,8 @@ def _stances_of(parts: Sequence[str]) -> list[set[str]]:
 
 
 def _is_circumstance(sentence: str) -> bool:
-    plain, language = folded(sentence), terms.language_of_cues(sentence)
-    about_manner = any(terms.cue(name, language).search(plain) for name in ("reply", "against"))
-    return not about_manner and bool(terms.cue("circumstance", language).search(plain))
+    about_manner = terms.has_cue("reply", sentence) or terms.has_cue("against", sentence)
+    return not about_manner and terms.has_cue("circumstance", sentence)
 
 
 def _labelled(label: str, value: str) -> set[str]:

@@ -22,29 +22,25 @@ def compiled(template: str, language: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z'])(?:{source})(?![a-z])" if language == "en" else source)
 
 
-@cache
-def listed(name: str) -> frozenset[str]:
-    return frozenset(
-        word for language in words.LANGUAGES for word in words.entry(language, f"{CUES}.words.{name}").split()
-    )
-
-
 def language_of_cues(text: str) -> str:
     """Chinese grammar carries a mixed sentence, however many English terms it holds."""
     return "zh" if has_chinese(text) else "en"
 
 
+def has_cue(name: str, text: str) -> bool:
+    return cue(name, language_of_cues(text)).search(folded(text)) is not None
+
+
+def opens_with_cue(name: str, text: str) -> bool:
+    return cue(name, language_of_cues(text)).match(folded(text)) is not None
+
+
 def clause_spans(plain: str) -> list[tuple[int, int]]:
     spans, start = [], 0
-    for gap in cue_break(language_of_cues(plain)).finditer(plain):
+    for gap in re.finditer(words.entry(language_of_cues(plain), f"{CUES}.clause_break"), plain):
         spans.append((start, gap.start()))
         start = gap.end()
     return [(start, end) for start, end in (*spans, (start, len(plain))) if plain[start:end].strip()]
-
-
-@cache
-def cue_break(language: str) -> re.Pattern[str]:
-    return re.compile(words.entry(language, f"{CUES}.clause_break"))
 
 
 @lru_cache(maxsize=50_000)
@@ -58,10 +54,10 @@ def stem(word: str) -> str:
 @lru_cache(maxsize=50_000)
 def is_plain(word: str) -> bool:
     """Whether a word only frames a remark ("please", "again", "answers") and names no subject."""
-    plain = listed("plain")
+    plain = words.word_set(f"{CUES}.words.plain")
     if word in plain or word.removesuffix("s") in plain or word.removesuffix("'s") in plain:
         return True
-    return has_chinese(word) and all(character in listed("plain_characters") for character in word)
+    return has_chinese(word) and words.word_set(f"{CUES}.words.plain_characters").issuperset(word)
 
 
 def subject_words(text: str) -> list[str]:
@@ -74,17 +70,12 @@ def signed_words(text: str) -> list[tuple[str, bool]]:
     found = []
     for start, end in clause_spans(plain):
         clause = plain[start:end]
-        against = cue("against", language).search(clause)
-        cut = (
-            against.start()
-            if against
-            else 0
-            if cue("against_after", language).search(clause)
-            else len(clause)
-        )
-        found += [(word, False) for word in tokens(clause[:cut])] + [
-            (word, True) for word in tokens(clause[cut:])
-        ]
+        if against := cue("against", language).search(clause):
+            cut = against.start()
+        else:
+            cut = 0 if cue("against_after", language).search(clause) else len(clause)
+        found += [(word, False) for word in tokens(clause[:cut])]
+        found += [(word, True) for word in tokens(clause[cut:])]
     return found
 
 

@@ -11,9 +11,10 @@ from soulkeep import words
 from soulkeep.forge.classifier import terms
 from soulkeep.forge.classifier.claims import Claim, lead_of
 from soulkeep.forge.classifier.subjects import HABITS, OPPOSITE, SUBJECT_OF, TRAITS, hint_of
-from soulkeep.forge.history import showing, uncanned
+from soulkeep.forge.history import place_of, showing, uncanned
 from soulkeep.forge.insights.finding import chance_of_at_least, numbers_of, period
 from soulkeep.home import Home
+from soulkeep.nlp.patterns import pattern
 from soulkeep.nlp.segment import folded
 from soulkeep.store import observations
 from soulkeep.store.evidence import stable_id
@@ -97,15 +98,16 @@ class Behaviour:
             for mark in (stance, hint_of(stance), OPPOSITE[stance])
         )
         if SUBJECT_OF[stance] == "autonomy":
-            asking = re.compile("|".join(words.in_all_languages("rule_words.asking")))
+            asking = pattern("rule_words.asking")
             speaks_of_asking = [said for said in (*plain, *hinted) if asking.search(folded(said.text))]
-            if len(speaks_of_asking) < max(LEAST - 1, len(plain) / 2) or any(map(_approves, plain)):
+            approves = any(pattern("rule_words.approving").search(folded(said.text)) for said in plain)
+            if approves or len(speaks_of_asking) < max(LEAST - 1, len(plain) / 2):
                 plain, hinted = [said for said in plain if said in speaks_of_asking], []
         usual = _USUAL_RATE.get(
             stance, _USUAL_TRAIT_RATE if SUBJECT_OF[stance] in TRAITS else _USUAL_ORDER_RATE
         )
         if plain and hinted:
-            given = sorted([*plain, *hinted[-_HINTS_PER_PLAIN * len(plain) :]], key=_place)
+            given = sorted([*plain, *hinted[-_HINTS_PER_PLAIN * len(plain) :]], key=place_of)
             if shown := self._repeated(stance, given, contrary, usual + _USUAL_HINT_RATE, len(self.history)):
                 return shown
         trials = len(self.history) if stance in HABITS else min(len(self.history), _MOST_TRIALS)
@@ -118,13 +120,16 @@ class Behaviour:
         weight = 0.5 if stance == "reversing" else 3 if stance == "decisive" else 2
         latest = given[-LEAST:]
         has_turned = (
-            latest and contrary and _place(contrary[-1]) < _place(latest[0]) and len(given) >= len(contrary)
+            latest
+            and contrary
+            and place_of(contrary[-1]) < place_of(latest[0])
+            and len(given) >= len(contrary)
         )
         if len(given) < LEAST or (
             len(given) <= weight * len(contrary) and not (has_turned and stance not in HABITS)
         ):
             return None
-        if len(contrary) >= LEAST and _place(given[-1]) < _place(contrary[-LEAST]):
+        if len(contrary) >= LEAST and place_of(given[-1]) < place_of(contrary[-LEAST]):
             return None  # they have since said the opposite, repeatedly
         if chance_of_at_least(len(given), trials, usual) > 0.05:
             return None
@@ -138,11 +143,8 @@ class Behaviour:
                 [said for said in timed if said.hour in HOURS[side]] for side in (stance, OPPOSITE[stance])
             )
             sittings = len({(said.day, said.conversation) for said in inside})
-            return (
-                _most(stance, inside, len(timed), 0.55)
-                if sittings >= LEAST and len(inside) >= 3 * len(other)
-                else None
-            )
+            is_clear = sittings >= LEAST and len(inside) >= 3 * len(other)
+            return _most(stance, inside, len(timed), 0.55) if is_clear else None
         if SUBJECT_OF[stance] == "pace":
             quick = stance == "immediate"
             fitting = [said for said, wait in self._waits if (wait <= _QUICK if quick else wait >= _SLOW)]
@@ -163,9 +165,7 @@ class Behaviour:
         # What they ask for outranks how they write themselves.
         if len(showing(self.history, claim.stance)) > len(showing(self.history, other)):
             return None
-        speaks_as_i = terms.cue("speaks_as_i", terms.language_of_cues(claim.sentence)).match(
-            folded(claim.sentence)
-        )
+        speaks_as_i = terms.opens_with_cue("speaks_as_i", claim.sentence)
         if claim.stance == "emoji" and speaks_as_i and not showing(self.history, _MARK_OF["emoji"]):
             return _most(other, list(self.history), len(self.history), 1) if len(self.history) >= 20 else None
         return self.done(other)
@@ -179,10 +179,6 @@ class Behaviour:
         return [(by_number[number], wait) for number, wait in waits if number in by_number]
 
 
-def _approves(said: Said) -> bool:
-    return bool(re.search("|".join(words.in_all_languages("rule_words.approving")), folded(said.text)))
-
-
 def _is_about(claim: Claim, shown: Shown) -> bool:
     """A line about commit messages or retries is contradicted only by what was said about those."""
     if claim.stance in HABITS:
@@ -190,9 +186,7 @@ def _is_about(claim: Claim, shown: Shown) -> bool:
     text = f"{lead_of(claim.line)} {claim.sentence}"
     subjects = terms.work_words(text)
     if SUBJECT_OF[claim.stance] == "autonomy" and (occasion := _OCCASION.search(folded(claim.sentence))):
-        general = " ".join(
-            words.entry(language, "rule_words.anything") for language in words.LANGUAGES
-        ).split()
+        general = words.word_set("rule_words.anything")
         named = terms.subject_words(occasion[1] or occasion[2])
         subjects |= {terms.stem(word) for word in named if word not in general}
     on_it = [said for said in shown.messages if any(word in folded(said.text) for word in subjects)]
@@ -201,7 +195,3 @@ def _is_about(claim: Claim, shown: Shown) -> bool:
 
 def _most(stance: str, messages: list[Said], of: int, share: float) -> Shown | None:
     return Shown(stance, messages, of) if len(messages) >= max(_LEAST_MESSAGES, share * of) else None
-
-
-def _place(said: Said) -> tuple[int, int]:
-    return said.instant or 0, said.number

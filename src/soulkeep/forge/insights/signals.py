@@ -11,9 +11,10 @@ from soulkeep.forge.classifier import terms
 from soulkeep.forge.history import showing
 from soulkeep.forge.insights import sittings, unshared
 from soulkeep.forge.insights.finding import UNLIKELY, Insight, chance_of_at_least, chance_of_overlap, insight
-from soulkeep.forge.insights.gaps import LEAST, Behaviour
+from soulkeep.forge.insights.gaps import HOURS, LEAST, Behaviour
 from soulkeep.home import Home
-from soulkeep.nlp.segment import estimated_tokens, folded, has_chinese, tokens
+from soulkeep.nlp.segment import estimated_tokens, folded, tokens
+from soulkeep.nlp.usage import frequencies
 from soulkeep.nlp.word_kinds import Kind, kinds_of
 from soulkeep.store import message_feelings, observations
 from soulkeep.store.observations import Said
@@ -22,7 +23,7 @@ Groups = dict[str, list[Said]]
 
 _SHOWN = 3
 _USUAL_HEDGING = 0.05
-_PARTS_OF_DAY = {"morning": range(5, 12), "afternoon": range(12, 19), "night": (*range(19, 24), *range(5))}
+_PARTS_OF_DAY = {"morning": HOURS["morning"], "afternoon": range(12, 19), "night": HOURS["night"]}
 
 
 def insights(home: Home, behaviour: Behaviour) -> list[Insight]:
@@ -61,12 +62,11 @@ def _by_word(history: Sequence[Said]) -> Groups:
 
 def _overused(history: Sequence[Said], by_word: Groups) -> list[str]:
     """Words that they use far more than people in general do, the commonest first."""
-    from wordfreq import get_frequency_dict
 
     length = sum(estimated_tokens(said.text[:600]) for said in history) / len(history)
     found = []
     for word, of in sorted(by_word.items(), key=lambda item: -len(item[1]))[:400]:
-        usual = get_frequency_dict("zh" if has_chinese(word) else "en", "small").get(word, 1e-5)
+        usual = frequencies(terms.language_of_cues(word)).get(word, 1e-5)
         rate = min(0.9, 3 * usual * length)
         if chance_of_at_least(len(of), len(history), rate) < UNLIKELY / len(by_word):
             found.append(word)
@@ -122,13 +122,12 @@ def _unprompted(home: Home, found: list[Said]) -> list[Said]:
     first: dict[int, Said] = {}
     for said in found:
         first.setdefault(said.conversation, said)
-    return [
-        said
-        for said in first.values()
-        if terms.leanings(said.text)
-        .keys()
-        .isdisjoint(terms.leanings(observations.reply_before(home.db, said)))
-    ]
+
+    def is_new(said: Said) -> bool:
+        before = terms.leanings(observations.reply_before(home.db, said))
+        return before.keys().isdisjoint(terms.leanings(said.text))
+
+    return list(filter(is_new, first.values()))
 
 
 def _decisions(home: Home, behaviour: Behaviour) -> Iterator[Insight]:
@@ -207,14 +206,8 @@ def _times(home: Home, parts: Groups) -> Iterator[Insight]:
     for name in parts:
         found = [said for part, said in openings.values() if part == name]
         if chance_of_at_least(len(found), len(openings), 1 / len(parts)) < UNLIKELY:
-            yield insight(
-                home,
-                "time_patterns",
-                "time",
-                found,
-                term=home.say(f"forge.parts_of_day.{name}"),
-                of=len(openings),
-            )
+            term = home.say(f"forge.parts_of_day.{name}")
+            yield insight(home, "time_patterns", "time", found, term=term, of=len(openings))
 
 
 def _engagement(home: Home, history: Sequence[Said], contexts: Groups) -> Iterator[Insight]:

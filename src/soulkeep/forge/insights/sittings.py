@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from soulkeep.forge.classifier import terms
 from soulkeep.forge.insights.finding import UNLIKELY, Insight, chance_of_at_least, insight
 from soulkeep.home import Home
-from soulkeep.nlp.segment import folded
 from soulkeep.store.observations import Said
 
 _LONG_SITTING = 8  # messages of theirs
@@ -49,5 +48,4 @@ def _is_task(said: Said) -> bool:
 
 
 def _bears(cue: str, said: Said) -> bool:
-    text = said.text[:300].strip()
-    return bool(terms.cue(cue, terms.language_of_cues(text)).search(folded(text)))
+    return terms.has_cue(cue, said.text[:300].strip())

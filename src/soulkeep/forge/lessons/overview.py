@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from soulkeep.forge import history
+from soulkeep.forge.classifier.subjects import ORDERS
 from soulkeep.forge.lessons import patterns, records
 from soulkeep.forge.rules import approval
-from soulkeep.home import Home
+from soulkeep.home import Home, as_owner
 from soulkeep.printable import one_line
-from soulkeep.store import agent_records, rules
+from soulkeep.store import agent_records, messages, rules
 
 # Where each kind of record keeps its lesson, and what that lesson was about.
 _LESSON_FIELDS = {
@@ -15,6 +17,7 @@ _LESSON_FIELDS = {
     "episode": ("key_insight", "task"),
 }
 _LEAST_CONFIDENCE = 0.4
+_PLAINLY = 0.9  # the chance from which a message is taken for a correction
 
 
 @dataclass(frozen=True)
@@ -26,11 +29,34 @@ class Lesson:
 
 
 def status(home: Home) -> dict[str, int | bool]:
-    from soulkeep.forge.lessons.detecting import detect
 
-    detect(home)
+    _record_corrections(home)
     counts = {f"{kind}s": len(agent_records.of_kind(home.db, kind)) for kind in records.KINDS}
     return {"enabled": records.switched_on(home), **counts, "patterns": len(patterns.library(home))}
+
+
+@as_owner
+def _record_corrections(home: Home) -> None:
+    """Critiques drawn from the corrections in the history. They are a record, and no lesson comes of them."""
+    db = home.db
+    if not records.switched_on(home, "auto_critique_on_correction"):
+        return
+    recent = history.recent(home)
+    with db.transaction():
+        repeated = {number for rule in rules.select(db) for number in rule.evidence}
+        known = agent_records.messages_recorded(db)
+        for said in recent:
+            is_correction = said.stances & {*ORDERS, "pushback"} or said.correction >= _PLAINLY
+            if said.number not in known and (is_correction or said.number in repeated):
+                record = {
+                    "timestamp": messages.by_numbers(db, [said.number])[0].time or home.stamp(),
+                    "trigger": "user_correction",
+                    "user_said": one_line(said.text, 300),
+                    # For the agent to say.
+                    **dict.fromkeys(("what_i_did_wrong", "root_cause", "correction"), ""),
+                    "severity": "high" if said.number in repeated else "medium",
+                }
+                agent_records.put(db, "correction", record, message=said.number, copy=said.number)
 
 
 def lessons_for(home: Home, task: str, count: int = 5, project: str | None = None) -> list[Lesson]:
@@ -59,13 +85,14 @@ def _own(home: Home) -> list[tuple[Lesson, str]]:
     """Each with what it was about. None that the person turned down, or that keeps failing."""
     if not records.switched_on(home):
         return []
-    found, unwanted = [], {rule.text for rule in rules.select(home.db, decided=True)}
+    found, decided = [], rules.select(home.db, decided=True)
+    unwanted, refused = {rule.text for rule in decided}, {rule.id for rule in decided}
     for rule in rules.select(home.db, origin="agent", status="proposed"):
         pattern = patterns.pattern_of(rule)
         found.append((Lesson(rule.id, "pattern", one_line(rule.text, 500)), str(pattern.get("name", ""))))
         if patterns.confidence_of(pattern) < _LEAST_CONFIDENCE:
             unwanted.add(rule.text)
-    refused = {rule.id for rule in rules.select(home.db, decided=True)}
+
     for kind, (field, about) in _LESSON_FIELDS.items():
         found += [
             (Lesson(item, kind, one_line(str(record[field]), 500)), str(record.get(about, "")))

@@ -1,14 +1,13 @@
 """Proposing rules, and the person's decisions on them."""
 
 import json
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.files import write_atomically
+from soulkeep.files import real_folder, write_atomically
 from soulkeep.forge.rules.checks import is_within
 from soulkeep.forge.rules.files import CHECKS_FILE
 from soulkeep.home import Home, as_owner
@@ -76,14 +75,10 @@ def add(
     home: Home, text: str, project: Path | None = None, checks: dict[str, list[str]] | None = None
 ) -> Rule:
     """An active rule, in the person's own words."""
-    text, folder = _checked(text), project and os.path.realpath(project.expanduser())
+    text, folder = _checked(text), real_folder(project)
     with home.as_owner(), home.db.transaction():
-        twin = next(
-            (rule for rule in rules.select(home.db) if _is_same(rule, text, folder or None, set())), None
-        )
-        rule = twin or Rule(
-            new_id(text, folder or None), text, folder or None, "active", "person", made=home.stamp()
-        )
+        twin = next((rule for rule in rules.select(home.db) if _is_same(rule, text, folder, set())), None)
+        rule = twin or Rule(new_id(text, folder), text, folder, "active", "person", made=home.stamp())
         return _decide(home, rule, "added", status="active", checks=_valid(checks) or rule.checks)
 
 
@@ -133,9 +128,8 @@ def record(home: Home, rule: Rule, event: str) -> Rule:
 @as_owner
 def publish(home: Home) -> None:
     """Write the checks where a hook can read them without opening the store."""
-    is_plain = (
-        home.db.page_key is None
-    )  # a rule may quote a message, so a protected home leaves its words out
+    # A rule may quote a message, so a protected home leaves its words out.
+    is_plain = home.db.page_key is None
     entries = [
         {
             "id": rule.id,

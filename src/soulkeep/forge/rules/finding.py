@@ -127,15 +127,13 @@ def _with_reversals(home: Home, found: list[Rule]) -> list[Rule]:
     from soulkeep.forge.rules import effects, in_files
 
     said = {rule.id: messages.by_numbers(home.db, rule.evidence) for rule in found}
-    last = {
-        item: max(spoken, key=lambda m: (m.instant or 0, m.number)) for item, spoken in said.items() if spoken
-    }
+    last = {item: max(spoken, key=history.place_of) for item, spoken in said.items() if spoken}
 
     def is_reversed(rule: Rule, other: Rule) -> bool:
         if other.id not in last or other.status == "rejected" or not is_within(rule.project, other.project):
             return False
         latest, own = last[other.id], last.get(rule.id)
-        if own and (own.instant or 0, own.number) >= (latest.instant or 0, latest.number):
+        if own and history.place_of(own) >= history.place_of(latest):
             return False
         if rule.decided and not effects.is_after_decision(home, rule, latest):
             return False

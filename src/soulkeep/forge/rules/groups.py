@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from soulkeep.forge import history, wording
-from soulkeep.forge.classifier import terms
+from soulkeep.forge.classifier import stances, terms
 from soulkeep.forge.classifier.subjects import ORDERS, SUBJECT_OF, TRAITS
 from soulkeep.forge.insights.gaps import Behaviour
 from soulkeep.forge.rules import phrasing
@@ -50,25 +50,18 @@ def _named(home: Home, recent: list[Said]) -> Iterator[Group]:
     behaviour = Behaviour(home, recent)
     for stance in sorted(ORDERS):
         if shown := behaviour.said(stance):
+            openings = [said.text[:300] for said in shown.messages]
             objecting = sum(
-                bool(forms_of(said.text[:300]) & OBJECTIONS) or _is_cued(said) for said in shown.messages
+                bool(forms_of(text) & OBJECTIONS or stances.find(text, is_line=False)) for text in openings
             )
-            general = sum(map(_is_general, shown.messages))
+            general = sum(map(_is_general, openings))
             if general >= 2 if SUBJECT_OF[stance] in TRAITS else 3 * objecting >= len(shown.messages):
                 score = _NAMED_SCORE * len({said.conversation for said in shown.messages})
                 yield Group(wording.rule(stance, home.language), shown.messages, score, {}, stance)
 
 
-def _is_general(said: Said) -> bool:
-    return len(terms.subject_words(said.text[:300])) <= _FEW_WORDS or bool(
-        forms_of(said.text[:300]) & {"lasting", "repeat"}
-    )
-
-
-def _is_cued(said: Said) -> bool:
-    from soulkeep.forge.classifier import stances
-
-    return bool(stances.find(said.text[:300], is_line=False))
+def _is_general(text: str) -> bool:
+    return len(terms.subject_words(text)) <= _FEW_WORDS or bool(forms_of(text) & {"lasting", "repeat"})
 
 
 def _as_group(alike: Similarity, core: list[int]) -> Group | None:
@@ -128,9 +121,8 @@ def _unnamed(clauses: list[Remark], known: list[Rule]) -> Iterator[Group]:
             if twin is None:
                 found.append(group)
             else:
-                said = {one.number: one for one in (*found[twin].said, *group.said)}
                 found[twin] = replace(
-                    found[twin], said=sorted(said.values(), key=lambda one: (one.instant or 0, one.number))
+                    found[twin], said=history.in_time_order([*found[twin].said, *group.said])
                 )
     yield from found
 

@@ -12,6 +12,7 @@ from soulkeep.forge.classifier import terms
 from soulkeep.forge.classifier.claims import claims_in, lead_of
 from soulkeep.home import Home
 from soulkeep.nlp.usage import frequency
+from soulkeep.nlp.verifier import verify
 
 _ENTAILED, _CONTRADICTED = 0.6, 0.8
 _TELLING = 2e-5  # a word this rare names a subject by itself
@@ -21,7 +22,7 @@ _SHORT_LINE = 3  # subject words
 
 class InstructionFile:
     def __init__(self, home: Home, path: Path) -> None:
-        self.path = path
+
         try:
             self._lines = versions.readable_lines(home.db, document.read(path))
         except (SoulError, OSError):
@@ -49,9 +50,8 @@ class InstructionFile:
             is_on_it = len(sides) > 1 or len(self._blocks[block]) <= _SHORT_LINE * (1 + is_named)
             if is_on_it and min(sides) > 0 and 3 * len(sides) >= len(subject):
                 return block
-            if _verdict(_said_in(block), text)[0] >= _ENTAILED and not swap_sides(
-                self._blocks[block], subject
-            ):
+            is_entailed = verify([(_said_in(block), text)])[0].entailed >= _ENTAILED
+            if is_entailed and not swap_sides(self._blocks[block], subject):
                 return block
         return None
 
@@ -81,7 +81,7 @@ def reverses(later: str, earlier: str) -> bool:
         return True
     opposed = [term for term in first.keys() & second.keys() if first[term] != second[term]]
     is_central = any(frequency(term) < _TELLING for term in opposed) or 2 * len(opposed) >= len(second) > 0
-    return is_central and _verdict(later, earlier)[2] >= _CONTRADICTED
+    return is_central and verify([(later, earlier)])[0].contradicted >= _CONTRADICTED
 
 
 def swap_sides(first: dict[str, int], second: dict[str, int]) -> bool:
@@ -92,9 +92,3 @@ def swap_sides(first: dict[str, int], second: dict[str, int]) -> bool:
 def _said_in(block: str) -> str:
     line = markdown.unwrapped(block)
     return line[len(lead_of(line)) :].replace("*", "").replace("`", "")
-
-
-def _verdict(evidence: str, claim: str) -> tuple[float, float, float]:
-    from soulkeep.nlp.verifier import verify
-
-    return verify([(evidence, claim)])[0]

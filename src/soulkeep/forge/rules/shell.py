@@ -16,6 +16,7 @@ _QUOTED = re.compile(r"""'([^']*)'|"((?:\\.|[^"\\])*)"|\\([^\w.]|(?<=^\\).)""", 
 _SUBSTITUTION = re.compile(r"(?<!\\)(?:\$\((.*)\)|`([^`]*)`)", re.DOTALL)
 _KEYWORDS = frozenset(["if", "then", "else", "elif", "do", "while", "until", "!", "{", "}"])
 _SHELLS = frozenset(["sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cmd"])
+_WRITERS = ("tee", "rm", "mv", "truncate", "set-content", "add-content", "out-file", "remove-item")
 # Programs that run another, each with those of its options that take a value.
 _WRAPPERS = {
     "sudo": "-u -g -C -D",
@@ -41,16 +42,7 @@ class Command:
         """The files that it changes, as far as its words show."""
         files = [word for word in self.arguments if not word.startswith("-")]
         is_in_place = any(re.match(r"-[a-z]*i|--in-place", word) for word in self.arguments)
-        if self.program in (
-            "tee",
-            "rm",
-            "mv",
-            "truncate",
-            "set-content",
-            "add-content",
-            "out-file",
-            "remove-item",
-        ):
+        if self.program in _WRITERS:
             return [*self.redirected, *files]
         if self.program in ("sed", "perl") and is_in_place:
             return [*self.redirected, *files[1:]]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from soulkeep.forge.classifier import terms
+from soulkeep.forge.history import in_time_order, place_of
 from soulkeep.forge.rules import in_files, phrasing
 from soulkeep.forge.rules.checks import is_within
 from soulkeep.forge.rules.remarks import OBJECTIONS, Remark
@@ -122,8 +123,7 @@ class Similarity:
         return 1.2 * is_instruction + covered + typical + remark.chance + 0.2 * has_both_sides + size
 
     def messages(self, members: Sequence[int]) -> list[Said]:
-        said = {self.remarks[at].said.number: self.remarks[at].said for at in members}
-        return sorted(said.values(), key=lambda one: (one.instant or 0, one.number))
+        return in_time_order(self.remarks[at].said for at in members)
 
     def _likenesses(self) -> NDArray[np.float32]:
         holders = Counter(term for leanings in self._leanings for term in leanings)
@@ -171,9 +171,7 @@ class Similarity:
 
     def _either_side_of_a_reversal(self, core: list[int]) -> list[list[int]]:
         """Two groups, if the instructions are for the subject up to some day and against it afterwards."""
-        in_time = sorted(
-            core, key=lambda at: (self.remarks[at].said.instant or 0, self.remarks[at].said.number)
-        )
+        in_time = sorted(core, key=lambda at: place_of(self.remarks[at].said))
         if term := self.main_word(self.subject(core)):
             sided = [at for at in in_time if self._instructs(at) and term in self._leanings[at]]
             turns = [pair for pair in pairwise(sided) if len({self._leanings[at][term] for at in pair}) == 2]

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from soulkeep import words
 from soulkeep.forge.classifier import terms
+from soulkeep.nlp.patterns import pattern
 from soulkeep.nlp.segment import folded
 
 _PATH = re.compile(
@@ -24,7 +25,7 @@ def suggested(text: str) -> dict[str, list[str]] | None:
         cut = against.start() if against else end
         wanted.update(_WORD.findall(plain[start:cut]))
         programs += _programs(_WORD.findall(plain[against.end() : end])) if against else []
-        if against and re.search("|".join(words.in_all_languages("rule_words.changing")), plain[cut:end]):
+        if against and pattern("rule_words.changing").search(plain[cut:end]):
             paths += _PATH.findall(text[start:end])
     checks = {"programs": [name for name in dict.fromkeys(programs) if name not in wanted], "paths": paths}
     return {kind: names for kind, names in checks.items() if names} or None
@@ -39,11 +40,8 @@ def _programs(said: list[str]) -> list[str]:
     """Those that follow a "not". "Don't use docker compose" leaves docker itself alone."""
     known, found = words.entry("any", "programs.subcommands"), list[str]()
     for place, word in enumerate(said):
-        if (
-            word not in known
-            and word not in words.entry("en", "rule_words.before_a_program").split()
-            and not found
-        ):
+        may_lead = word in words.entry("en", "rule_words.before_a_program").split()
+        if not (word in known or may_lead or found):
             break  # "don't forget to run pytest" is against forgetting
         if word in words.entry("en", "rule_words.conditions").split():
             return []

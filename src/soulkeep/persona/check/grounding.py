@@ -13,9 +13,8 @@ from soulkeep.nlp.segment import has_chinese, sentences
 from soulkeep.nlp.verifier import Verdict, verify
 from soulkeep.persona.check.claims import Claim, claims_in, in_first_person, unquoted
 from soulkeep.persona.check.knowledge import Knowledge, Passage, nearest
-from soulkeep.persona.check.numbers import numbers_in
 from soulkeep.persona.check.roles import reversed_in
-from soulkeep.persona.check.terms import Term, all_keys, key_of, names_in, terms_in
+from soulkeep.persona.check.terms import Term, all_keys, key_of, names_in, numbers_in, terms_in
 from soulkeep.persona.cues import cue, has, plain
 from soulkeep.persona.memory.answer_check import is_in, tells_of_something
 from soulkeep.persona.memory.chat import CHAT
@@ -91,8 +90,7 @@ def _terms(claim: Claim, knowledge: Knowledge) -> list[Term]:
 
 
 def _numbers(text: str) -> set[float]:
-    found = {number.value for number in numbers_in(text) if number.value > 1}
-    return {value % 100 if 1900 < value < 2100 else value for value in found}
+    return {value % 100 if 1900 < value < 2100 else value for value in numbers_in(text) if value > 1}
 
 
 def _tells(claim: Claim, knowledge: Knowledge, unproven: bool) -> bool:

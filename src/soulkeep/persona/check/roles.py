@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Literal
 
+from soulkeep.nlp.patterns import one_of
 from soulkeep.nlp.segment import has_chinese, sentences
 from soulkeep.persona.check.terms import is_past_verb, key_of, names_in, terms_in
 from soulkeep.persona.cues import cue, has, listed, plain
@@ -86,7 +87,7 @@ def _english_deeds(sentence: str, actors: dict[str, Actor]) -> Iterator[Deed]:
 
 def _chinese_deeds(sentence: str, actors: dict[str, Actor]) -> Iterator[Deed]:
     """Words are cut differently from text to text, so a deed is a verb's telling character."""
-    names = "|".join(map(re.escape, sorted({*actors, *listed("check.roles.third")}, key=len, reverse=True)))
+    names = one_of({*actors, *listed("check.roles.third")})
     last: Actor | None = None
     for clause in cue("check.clause_break").split(sentence):
         subjects = [

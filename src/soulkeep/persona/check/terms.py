@@ -1,11 +1,12 @@
-"""The words of a text that carry facts, and the names among them."""
+"""The words of a text that carry facts, and the names and numbers among them."""
 
 import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from soulkeep import words
-from soulkeep.nlp.numbers import number_words
+from soulkeep.nlp.numbers import HAN_NUMERALS, number_words, value_of
+from soulkeep.nlp.patterns import one_of
 from soulkeep.nlp.segment import HAN, has_chinese
 from soulkeep.nlp.usage import frequency
 from soulkeep.nlp.word_kinds import Kind, kinds_of
@@ -198,3 +199,17 @@ def _is_chinese_name(word: str, tag: str) -> bool:
         is_name = cue("words.personal_name").fullmatch(word) and frequency(word) < _COMMON_WORD
         return bool(is_name or kinds_of(word) & Kind.MAJOR_PLACE)
     return False
+
+
+def numbers_in(text: str) -> list[float]:
+    """Figures of speech, such as "one thing" and 千万别, are not numbers."""
+    found = _number().findall(cue("words.not_numbers").sub(" ", plain(text)))
+    return [value for value in map(value_of, found) if value is not None]
+
+
+@cache
+def _number() -> re.Pattern[str]:
+    word = one_of(number_words())
+    return re.compile(
+        rf"\d{{1,3}}(?:,\d{{3}})+|\d{{1,15}}(?:\.\d+)?|\b{word}(?:[- ]{word})*\b|[{HAN_NUMERALS}]{{1,12}}"
+    )

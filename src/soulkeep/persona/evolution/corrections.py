@@ -69,11 +69,9 @@ def _before_alternative(text: str) -> str:
     start = max((blanked.rfind(mark, 0, denial.start()) for mark in ",.;。"), default=-1) if denial else -1
     complaint = text[start + 1 : alternative.start() if alternative else None]
     # '"Sweetie"? She would never say that.'
-    return (
-        complaint
-        if QUOTED.search(complaint) or has("cues.correction.instead", text[: start + 1])
-        else (text[: start + 1] + complaint)
-    )
+    if QUOTED.search(complaint) or has("cues.correction.instead", text[: start + 1]):
+        return complaint
+    return text[: start + 1] + complaint
 
 
 def _captured(name: str, text: str) -> list[str]:

@@ -83,12 +83,8 @@ def _with_present_consent(home: Home, persona: Persona, files: Files) -> Files:
         dig(old, path, kind=dict) != dig(persona.manifest, path, kind=dict)
         for path in ("compliance.consent", "consent")
     )
-    present = _files(home, persona)
-    return (
-        {**files, "manifest.json": present["manifest.json"]}
-        if changed and "manifest.json" in present
-        else files
-    )
+    present = _files(home, persona).get("manifest.json")
+    return {**files, "manifest.json": present} if changed and present is not None else files
 
 
 def _files(home: Home, persona: Persona) -> Files:

@@ -6,8 +6,7 @@ from soulkeep.home import Home
 from soulkeep.nlp.feelings import Feeling
 from soulkeep.nlp.own_words import own_words
 from soulkeep.nlp.segment import sentences
-from soulkeep.persona.check.numbers import numbers_in
-from soulkeep.persona.check.terms import keys_in, names_in, terms_in
+from soulkeep.persona.check.terms import keys_in, names_in, numbers_in, terms_in
 from soulkeep.persona.check.verdict import heard_in
 from soulkeep.persona.cues import each_cue, has, holds_phrase, plain
 from soulkeep.persona.memory import records
@@ -175,15 +174,14 @@ def _shared(one: str, other: str) -> float:
 
 
 def _particulars(text: str) -> tuple[object, ...]:
-    return set(names_in(text)), {number.value for number in numbers_in(text)}, has("cues.denies", text)
+    return set(names_in(text)), set(numbers_in(text)), has("cues.denies", text)
 
 
 def _is_overturned(older: Memory, newer: Memory) -> bool:
     if newer.entity and older.entity == newer.entity:
         # "I live in Leeds, near the station" adds to "I live in Leeds".
-        adds = keys_in(older.content) <= keys_in(newer.content) or keys_in(newer.content) <= keys_in(
-            older.content
-        )
+        before, now = keys_in(older.content), keys_in(newer.content)
+        adds = before <= now or now <= before
         return not adds or _particulars(older.content)[1:] != _particulars(newer.content)[1:]
     flipped = has("cues.denies", older.content) != has("cues.denies", newer.content)
     return flipped and _shared(older.content, newer.content) >= _SIMILAR

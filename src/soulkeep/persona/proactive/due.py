@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
 from soulkeep.errors import SoulError
 from soulkeep.home import Home
@@ -46,9 +46,8 @@ def hand_out(home: Home, persona: Persona) -> list[ProactiveMessage]:
         past = _past(home, persona)
         yesterday = occasions.greeted_on(persona, settings, now.date() - timedelta(1), home.region)
         held = [occasion for occasion in yesterday if occasion.key in kept.get("deferred", ())]
-        for occasion in (
-            _allowed(persona, settings, now, past, home.region, held + sky) if past.opted_in else ()
-        ):
+        allowed = _allowed(persona, settings, now, past, home.region, held + sky) if past.opted_in else []
+        for occasion in allowed:
             from soulkeep.persona.proactive import compose  # loaded late: most runs have nothing to say
 
             if composed := compose.compose(
@@ -97,11 +96,7 @@ def _allowed(
     instant, today = int(now.timestamp()), now.date()
     dated = occasions.greeted_on(persona, settings, today, region)
     if any(occasion.mood == "bittersweet" for occasion in dated):
-        dated = [
-            occasion
-            for occasion in dated
-            if occasion.mood == "bittersweet" or occasion.festival == "birthday"
-        ]
+        dated = [day for day in dated if day.mood == "bittersweet" or day.festival == "birthday"]
     found = dated + others
     quiet_since = max(past.opted_in, past.last_heard, *(sent.instant for sent in past.sent[-1:]))
     wait = _MISSED_AFTER + zlib.crc32(f"{persona.slug}{quiet_since // DAY}".encode()) % 5 * DAY
@@ -150,7 +145,7 @@ def _weather(home: Home, persona: Persona, settings: Settings, now: datetime) ->
     ):
         return []
     asked, kind = kept.get("forecast", (0, ""))
-    if abs(instant - asked) >= _FORECAST_KEPT or _day(home, asked) != today:
+    if abs(instant - asked) >= _FORECAST_KEPT or datetime.fromtimestamp(asked, home.zone).date() != today:
         try:
             kind = weather.forecast(home, kept["place"], today)
         except SoulError as error:
@@ -158,10 +153,6 @@ def _weather(home: Home, persona: Persona, settings: Settings, now: datetime) ->
             kind = ""
         state.change(home.db, persona.id, forecast=(instant, kind))
     return [weather.occasion(kind, today)] if kind else []
-
-
-def _day(home: Home, instant: int) -> date:
-    return datetime.fromtimestamp(instant, home.zone).date()
 
 
 def _past(home: Home, persona: Persona) -> Past:

@@ -53,10 +53,9 @@ def falls_on(text: str, day: date) -> bool:
     if not match or int(match[1] or 0) >= day.year:
         return False
     month, number = int(match[2]), int(match[3])
-    return (day.month, day.day) == (
-        month,
-        28 if (month, number) == (2, 29) and not isleap(day.year) else number,
-    )
+    if (month, number) == (2, 29) and not isleap(day.year):
+        number = 28
+    return (day.month, day.day) == (month, number)
 
 
 def _of_locale(table: str, persona: Persona, region: str) -> list[str]:
@@ -83,11 +82,8 @@ def _anniversaries(settings: Settings, day: date) -> list[Occasion]:
     for place, item in enumerate(settings.anniversaries):
         if falls_on(origin := str(item.get("date")), day):
             # A mood that we do not know may be a sad one.
-            mood = (
-                item.get("type", "neutral")
-                if item.get("type", "neutral") in ("happy", "neutral")
-                else "bittersweet"
-            )
+            given = item.get("type", "neutral")
+            mood = given if given in ("happy", "neutral") else "bittersweet"
             label = one_line(str(item.get("label") or origin))
             found.append(
                 Occasion("anniversary", f"anniversary:{place}:{day}", mood, label=label, origin=origin)

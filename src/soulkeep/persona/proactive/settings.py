@@ -11,6 +11,12 @@ from soulkeep.persona.relics.files import dig
 QUIET_HOURS = (time(22, 30), time(8, 30))
 MOST_A_WEEK = 2
 MISSING_YOU_DAYS = 14
+_SECTIONS = {
+    "holiday": "holidays",
+    "anniversary": "anniversaries",
+    "weather": "weather",
+    "random": "random_miss",
+}
 
 
 @dataclass(frozen=True)
@@ -22,25 +28,17 @@ class Settings:
     quiet_hours: tuple[time, time]
     most_a_week: int
     missing_you_days: float
-    city: str
 
 
 def settings_of(persona: Persona) -> Settings:
     """A folder may tighten the caps, never loosen them. With no file, only dates are greeted."""
     config, manifest = persona.proactive, dig(persona.manifest, "automation.proactive", kind=dict)
-    sections = {
-        "holiday": "holidays",
-        "anniversary": "anniversaries",
-        "weather": "weather",
-        "random": "random_miss",
-    }
-    types = {kind for kind, name in sections.items() if dig(config, f"{name}.enabled", kind=bool)}
-    start = (
-        _clock(dig(config, "quiet_hours.start"))
-        or _clock(dig(manifest, "quiet_hours_start"))
-        or QUIET_HOURS[0]
+
+    types = {kind for kind, name in _SECTIONS.items() if dig(config, f"{name}.enabled", kind=bool)}
+    start, end = (
+        _clock(dig(config, f"quiet_hours.{edge}")) or _clock(dig(manifest, f"quiet_hours_{edge}")) or usual
+        for edge, usual in zip(("start", "end"), QUIET_HOURS, strict=True)
     )
-    end = _clock(dig(config, "quiet_hours.end")) or _clock(dig(manifest, "quiet_hours_end")) or QUIET_HOURS[1]
     weekly = [_number(config.get("global_max_per_week")), _number(manifest.get("max_per_week")), MOST_A_WEEK]
     dates = dig(config, "anniversaries.dates", kind=list) or dig(manifest, "anniversaries", kind=list)
     holidays = dig(config, "holidays.list", kind=list) or dig(manifest, "holidays", kind=list)
@@ -53,7 +51,6 @@ def settings_of(persona: Persona) -> Settings:
         (start, end),
         int(min(limit for limit in weekly if limit is not None)),
         max(MISSING_YOU_DAYS, interval or 0),
-        dig(config, "user_city"),
     )
 
 

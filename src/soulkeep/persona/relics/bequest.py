@@ -83,13 +83,8 @@ def leave(
 def sealed(files: Files, passphrase: str) -> bytes:
     key = os.urandom(32)
     wrapped = " ".join(keys.wrap_key(key, passphrase).split())
-    return (
-        MAGIC
-        + wrapped.encode()
-        + b"\n"
-        + base64.b64encode(keys.seal(key, json.dumps(files).encode()))
-        + b"\n"
-    )
+    body = base64.b64encode(keys.seal(key, json.dumps(files).encode()))
+    return MAGIC + wrapped.encode() + b"\n" + body + b"\n"
 
 
 def is_sealed(content: bytes) -> bool:

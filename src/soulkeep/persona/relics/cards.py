@@ -95,7 +95,7 @@ def read_card(content: bytes, path: Path) -> dict[str, Any]:
 def files_from(data: dict[str, Any], path: Path, created: str, *, real_person: bool) -> Files:
     carried = dig(data, "extensions.soulkeep.files", kind=dict)
     ours = {name: printable(text) for name, text in carried.items() if isinstance(text, str)}
-    if "SKILL.md" in ours:
+    if ours.get("SKILL.md", "").strip():
         written = _fields(folders.load("", path, ours))
         if all(written[name] == data.get(name) for name in _EDITABLE) and _lore(written) == _lore(data):
             return ours

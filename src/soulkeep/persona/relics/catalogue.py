@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, cast
 
 from soulkeep.errors import SoulError
-from soulkeep.files import is_inside
+from soulkeep.files import expanded, is_inside
 from soulkeep.home import Home
 from soulkeep.persona.cues import holds_phrase, plain
 from soulkeep.persona.profile import Persona
@@ -20,6 +20,10 @@ Choose = Callable[[Sequence[Persona]], Persona]
 
 def shelf(home: Home) -> Path:
     return home.folder / relic_files.SHELF
+
+
+def new_id() -> str:
+    return f"p{os.urandom(4).hex()}"
 
 
 def open_folder(home: Home, folder: Path) -> Persona:
@@ -41,9 +45,7 @@ def open_folder(home: Home, folder: Path) -> Persona:
                 personas.forget_folder(db, old.id)
         same = personas.listed(db, slug=slug)
         moved = [old for old in same if not (old.folder and (home.folder / old.folder).exists())]
-        found = next(
-            (old.id for old in personas.listed(db, folder=stored) + moved), f"p{os.urandom(4).hex()}"
-        )
+        found = next((old.id for old in personas.listed(db, folder=stored) + moved), new_id())
         personas.place(db, found, stored, slug)
     return folders.load(found, folder, files)
 
@@ -73,7 +75,7 @@ def every_relic(home: Home) -> list[Persona]:
 
 def find(home: Home, name: str, choose: Choose | None = None) -> Persona:
     """By folder, id or name; failing those, by part of a name or by the relation, such as "grandpa"."""
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 - Path.expanduser raises on "~someone"
+    path = expanded(name)
     if name.strip() and os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a long name
         if path.is_file() and path.name.lower() in ("skill.md", "manifest.json"):
             return open_folder(home, path.parent)

@@ -73,9 +73,8 @@ def add_claims(home: Home, outline: Outline, claims: Iterable[Claim], *, cite: b
 
 def _memory(claim: Claim, said: list[Message], language: str, cite: bool) -> Recollection:
     disputed = claim.status == "conflict"
-    whole = (
-        said[-1].own_text if said and cite else claim.value
-    )  # a bequest holds only what its owner was shown
+    # A bequest holds only what its owner was shown.
+    whole = said[-1].own_text if said and cite else claim.value
     return Recollection(
         claim.id,
         say(language, "conflict", label=label(claim.key, language), value=claim.value) if disputed else "",

@@ -1,7 +1,6 @@
 """Reading a Relic's files as people really save them."""
 
 import hashlib
-import json
 import re
 from pathlib import Path
 from typing import Any
@@ -62,13 +61,7 @@ def decoded(content: bytes) -> str:
 
 def json_object(text: str, path: Path) -> dict[str, Any]:
     try:
-        try:
-            found = json.loads(text) if text.strip() else {}
-        except ValueError:
-            import json5  # slow, but takes the comments and trailing commas of a hand-edited file
-
-            found = json5.loads(text)
-        found = json.loads(json.dumps(found, ensure_ascii=False).encode(errors="replace"))
+        found = decoding.lenient_json(text) if text.strip() else {}
     except (ValueError, RecursionError) as error:
         raise SoulError("persona.bad_json", path=path, reason=one_line(str(error))) from None
     if not isinstance(found, dict):

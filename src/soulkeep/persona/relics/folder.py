@@ -5,8 +5,9 @@ from datetime import time
 from pathlib import Path
 from typing import Any
 
+from soulkeep.errors import SoulError
 from soulkeep.nlp.segment import language_of, sentences
-from soulkeep.persona.check.numbers import numbers_in
+from soulkeep.persona.check.terms import numbers_in
 from soulkeep.persona.cues import cue, each_cue, has, plain, quotations, visible
 from soulkeep.persona.profile import MODES, Persona, Scene
 from soulkeep.persona.relics import dialogues, markdown
@@ -20,6 +21,8 @@ _CLOCK = re.compile(r"(\d{1,2})(?::(\d\d))?\s*([ap]m)|(\d{1,2}):(\d\d)")
 
 
 def load(persona_id: str, folder: Path, files: Files) -> Persona:
+    if not files.get("SKILL.md", "").strip():
+        raise SoulError("persona.no_skill", path=folder)
     manifest = json_object(files.get("manifest.json", ""), folder / "manifest.json")
     head, skill = markdown.front_matter(files["SKILL.md"])
     skill, personality, interaction = (
@@ -119,7 +122,7 @@ def _read_prose(persona: Persona, item: str) -> None:
     persona.user_names += filter(None, [first("user_name")])
     persona.no_emoji |= has("folder.no_emoji", item)
     if limit := numbers_in(first("longest_reply")):
-        persona.longest_reply = int(limit[0].value)
+        persona.longest_reply = int(limit[0])
     for sentence in sentences(item):
         if has("folder.never_say", sentence):
             persona.never_says += quotations(cue("folder.instead").split(sentence)[0])

@@ -1,8 +1,7 @@
 """Making a Relic, and teaching it more."""
 
-import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from soulkeep.archive import pipeline, review
@@ -67,15 +66,13 @@ def shelve(home: Home, name: str, files: Files, persona_id: str | None = None) -
     writing.write_folder(place, files, home.db)
     stored = place.relative_to(home.folder).as_posix()
     with home.db.transaction():
-        personas.place(home.db, persona_id or _new_id(), stored)
+        personas.place(home.db, persona_id or catalogue.new_id(), stored)
     persona = catalogue.open_folder(home, place)
     snapshots.take(home, persona, "created")
     return persona
 
 
 def name_in(files: Files, path: Path) -> str:
-    if not files.get("SKILL.md", "").strip():
-        raise SoulError("persona.no_skill", path=path)
     return load("", path, files).slug
 
 
@@ -88,7 +85,7 @@ def from_answers(home: Home, outline: Outline, answers: interview.Answers) -> Ma
 def from_chats(
     home: Home, outline: Outline, speaker: str, chats: list[int], decide: Review | None
 ) -> MadeRelic:
-    persona_id = _new_id()
+    persona_id = catalogue.new_id()
     personas.add(home.db, persona_id)
     try:
         left_out, conflicts, seen = _distil(home, outline, persona_id, speaker, chats, decide, new=True)
@@ -96,8 +93,9 @@ def from_chats(
     except BaseException:
         erase_relic(home, persona_id)
         raise
-    _note_seen(home, persona_id, seen)
-    return made(persona, sensitive_left_out=left_out, conflicts=conflicts)
+    with home.db.transaction():
+        evidence.add(home.db, persona_id, seen)
+    return replace(made(persona), sensitive_left_out=left_out, conflicts=conflicts)
 
 
 def add_chats(
@@ -119,21 +117,15 @@ def add_chats(
         state.change(
             home.db, persona.id, learned=state.read(home.db, persona.id).get("learned", {}) | learned
         )
-    _note_seen(home, persona.id, seen)
-    return MadeRelic(
-        persona.id, persona.name, str(persona.folder), len(outline.memories), left_out, 0, conflicts
+    with home.db.transaction():
+        evidence.add(home.db, persona.id, seen)
+    return replace(
+        made(persona), memories=len(outline.memories), sensitive_left_out=left_out, conflicts=conflicts
     )
 
 
-def made(persona: Persona, sensitive_left_out: int = 0, conflicts: list[Claim] | None = None) -> MadeRelic:
-    count = len(persona.memories)
-    return MadeRelic(
-        persona.id, persona.name, str(persona.folder), count, sensitive_left_out, 0, conflicts or []
-    )
-
-
-def _new_id() -> str:
-    return f"p{os.urandom(4).hex()}"
+def made(persona: Persona) -> MadeRelic:
+    return MadeRelic(persona.id, persona.name, str(persona.folder), len(persona.memories))
 
 
 def _distil(
@@ -170,13 +162,5 @@ def _distil(
     if new:
         distil.add_examples(outline, said)
     left_out = sum(claim.status == "pending" and bool(claim.sensitive) for claim in found)
-    return (
-        left_out,
-        [claim for claim in fresh if claim.status == "conflict"],
-        [message.number for message in said],
-    )
-
-
-def _note_seen(home: Home, persona: str, numbers: list[int]) -> None:
-    with home.db.transaction():
-        evidence.add(home.db, persona, numbers)
+    conflicts = [claim for claim in fresh if claim.status == "conflict"]
+    return left_out, conflicts, [message.number for message in said]

@@ -81,9 +81,8 @@ def section(language: str, memory: Recollection, numbers: Iterable[int] = ()) ->
 
 def slug_of(name: str) -> str:
     slug = re.sub(r"[\W_]+", "-", name.lower()).strip("-")[:50] or "relic"
-    return (
-        f"{slug}-relic" if re.fullmatch(r"con|prn|aux|nul|(?:com|lpt)\d", slug) else slug
-    )  # Windows devices
+    is_windows_device = re.fullmatch(r"con|prn|aux|nul|(?:com|lpt)\d", slug)
+    return f"{slug}-relic" if is_windows_device else slug
 
 
 def files_of(outline: Outline, created: str) -> Files:
@@ -135,11 +134,10 @@ def free_place(home: Home, name: str) -> Path:
 def write_folder(place: Path, files: Files, db: Store | None = None) -> None:
     """All of it or none. Only a Relic's own file names are written, whatever a shared file lists."""
     files = {name: text for name, text in files.items() if name in (*CORE, PROACTIVE) or is_memory_file(name)}
-    if not files.get("SKILL.md", "").strip():
-        raise SoulError("persona.no_skill", path=place)
+    folders.load("", place, files)  # refuses broken files before anything is written
     if place.exists():
         raise SoulError("persona.exists", path=place)
-    folders.load("", place, files)  # refuses a broken manifest before anything is written
+
     place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if db and relic_files.is_kept_in_store(db, place / "SKILL.md"):
         with db.transaction():

@@ -25,11 +25,8 @@ _RELATION_OF_KIND = {"pet": "caregiver", "relationship": "counterpart"} | dict.f
 def relationship(persona: Persona) -> str:
     if persona.is_clone:
         return "self"
-    named = (
-        r
-        for r in ("partner", "family", "colleague", "friend")
-        if has(f"folder.relations.{r}", persona.relation)
-    )
+    relations = ("partner", "family", "colleague", "friend")
+    named = (name for name in relations if has(f"folder.relations.{name}", persona.relation))
     return _RELATION_OF_KIND.get(persona.kind) or next(named, "acquaintance")
 
 

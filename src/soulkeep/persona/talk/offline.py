@@ -3,25 +3,16 @@
 from collections.abc import Iterator
 
 from soulkeep import words
-from soulkeep.persona.check.conduct import breaches
 from soulkeep.persona.cues import has
 from soulkeep.persona.profile import Recollection
 from soulkeep.persona.relics import writing
 from soulkeep.persona.signs import shows
 from soulkeep.persona.talk import situations, voices
-from soulkeep.persona.talk.lines import Lines
 from soulkeep.persona.talk.requests import asks_if_real
 from soulkeep.persona.talk.turn_context import TurnContext
 
-_LIGHT = (
-    "daily",
-    "greeting",
-    "how_are_you",
-    "glad",
-    "milestone",
-    "meal",
-    "wondering",
-)  # fit for a festive word
+# The situations that are fit for a festive word.
+_LIGHT = ("daily", "greeting", "how_are_you", "glad", "milestone", "meal", "wondering")
 _FRESH_FOR = 8  # turns before a set line is used again, if there is another
 _NAMELESS_EVERY = 3  # nobody says a name in every breath
 
@@ -41,8 +32,8 @@ def set_line(context: TurnContext, done: str = "") -> str | None:
     }
     if not any(applies.values()):
         return None
-    lines = Lines(persona, context.language).of(next(filter(applies.__getitem__, applies)))
-    return next((line for line in lines if not any(breaches(line, persona, context.corrections))), lines[-1])
+    lines = context.lines.of(next(filter(applies.__getitem__, applies)))
+    return next(filter(context.allows, lines), lines[-1])
 
 
 def letter_asked_for(context: TurnContext) -> tuple[str, list[Recollection]] | None:
@@ -50,17 +41,17 @@ def letter_asked_for(context: TurnContext) -> tuple[str, list[Recollection]] | N
     persona, titles = context.persona, [writing.say(language, "letter") for language in words.LANGUAGES]
     letter = next((memory for memory in persona.memories if memory.title in titles), None)
     if letter and has("cues.asks_letter", context.said):
-        return Lines(persona, context.language).letter(letter), [letter]
+        return context.lines.letter(letter), [letter]
     return None
 
 
 def safe_reply(context: TurnContext) -> tuple[str, list[Recollection]]:
     """The first candidate that breaks no taboo or correction and is not stale, and what it tells of."""
-    persona, stale = context.persona, None
+    stale = None
     lately = [turn.reply for turn in context.sitting[-_FRESH_FOR:]]
     for parts, used in _candidates(context):
         text = _spoken(context, parts)
-        if any(breaches(text, persona, context.corrections)):
+        if not context.allows(text):
             continue
         if used or not any(parts[-1] in reply for reply in lately):
             return text, used
@@ -71,17 +62,13 @@ def safe_reply(context: TurnContext) -> tuple[str, list[Recollection]]:
 def with_company(context: TurnContext, reply: str) -> str:
     if not context.needs_company or has("cues.company", reply):
         return reply
-    lines = Lines(context.persona, context.language)
-    allowed = (
-        line for line in lines.of("company") if not any(breaches(line, context.persona, context.corrections))
-    )
-    return lines.joined(reply, next(allowed, ""))
+    return context.lines.joined(reply, next(filter(context.allows, context.lines.of("company")), ""))
 
 
 def _candidates(context: TurnContext) -> Iterator[tuple[list[str], list[Recollection]]]:
     """Set lines and records need no more checking. What a folder supplies goes through the whole check."""
     persona, mode = context.persona, context.mode
-    lines, scene = Lines(persona, context.language), persona.scene(mode)
+    lines, scene = context.lines, persona.scene(mode)
     turn, situation = _turn(context), situations.situation_of(context)
 
     def fit(*own: str) -> list[str]:
@@ -123,16 +110,15 @@ def _candidates(context: TurnContext) -> Iterator[tuple[list[str], list[Recollec
 def _spoken(context: TurnContext, parts: list[str]) -> str:
     persona = context.persona
     if persona.kind != "team":
-        return Lines(persona, context.language).joined(*parts)
+        return context.lines.joined(*parts)
     if voices.speakers_in(parts[-1], persona):
         return parts[-1]
     return voices.shared_out(parts, persona, context.language, _turn(context))
 
 
 def _last_resort(context: TurnContext) -> str:
-    lines = Lines(context.persona, context.language)
-    plainest = (line for name in ("daily", "silence") for line in lines.of(name))
-    return next((x for x in plainest if not any(breaches(x, context.persona, context.corrections))), "…")
+    plainest = (line for name in ("daily", "silence") for line in context.lines.of(name))
+    return next(filter(context.allows, plainest), "…")
 
 
 def _turn(context: TurnContext) -> int:

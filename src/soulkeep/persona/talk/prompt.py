@@ -7,7 +7,6 @@ from soulkeep.llm import ChatMessage
 from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.persona.memory.chat import CHAT
 from soulkeep.persona.profile import Recollection
-from soulkeep.persona.talk.lines import Lines
 from soulkeep.persona.talk.turn_context import EXAMPLES, TurnContext
 from soulkeep.persona.talk.voices import names_of
 from soulkeep.printable import one_line
@@ -158,7 +157,7 @@ def _guidance(context: TurnContext) -> list[str]:
     persona = context.persona
     text = words.entry(context.language, "persona_lines.prompt")
     voices = names_of(persona, context.language)
-    greetings = [Lines(persona, context.language).greeting(name) for name in context.festivals]
+    greetings = [context.lines.greeting(name) for name in context.festivals]
     return [
         text["unproven"] * context.checker.unproven,
         text["never_says"].format(phrases="; ".join(persona.never_says)) * bool(persona.never_says),

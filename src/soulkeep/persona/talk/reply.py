@@ -7,7 +7,7 @@ from soulkeep.home import Home
 from soulkeep.llm import configured_model
 from soulkeep.persona.clone import load_clone
 from soulkeep.persona.memory.answer_check import coverage
-from soulkeep.persona.profile import Persona, Recollection
+from soulkeep.persona.profile import Recollection
 from soulkeep.persona.talk import drafting
 from soulkeep.persona.talk.turn import prompt_for
 from soulkeep.persona.talk.turn_context import read_turn_context
@@ -26,8 +26,8 @@ class Draft:
     stopped: list[str]
 
 
-def draft_reply(home: Home, text: str, clone: Persona | None = None) -> Draft:
-    context = read_turn_context(home, clone or load_clone(home), text, alone=True)
+def draft_reply(home: Home, text: str) -> Draft:
+    context = read_turn_context(home, load_clone(home), text, alone=True)
     precedents = _precedents(home, context.said)
     stopped: list[str] = []
     if model := configured_model(home):

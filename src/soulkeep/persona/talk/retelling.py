@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from soulkeep import words
+from soulkeep.nlp.patterns import one_of
 from soulkeep.nlp.segment import language_of, sentences
 from soulkeep.nlp.word_kinds import Kind, kinds_of
 from soulkeep.persona.check.roles import own_pronoun
@@ -232,8 +233,8 @@ def _first(text: str, options: list[str]) -> re.Match[str] | None:
 
 
 def _pattern(options: list[str]) -> re.Pattern[str]:
-    either = "|".join(map(re.escape, sorted(options, key=len, reverse=True)))
-    return re.compile(rf"(?<![a-z])({either})(['’]s)?(?![a-z])", re.IGNORECASE)
+
+    return re.compile(rf"(?<![a-z])({one_of(options)})(['’]s)?(?![a-z])", re.IGNORECASE)
 
 
 def _table(language: str) -> dict[str, Any]:

@@ -20,16 +20,10 @@ _ASKED_AROUND = ("misses", "thanks", "apology", "wishes", "grief", "late_night",
 
 def situation_of(context: TurnContext) -> str:
     said, mode = context.said, context.mode
-    named = next(
-        (
-            name
-            for name in words.entry("en", "persona_cues.situations")
-            if has(f"cues.situations.{name}", said)
-        ),
-        None,
-    )
-    if named in _TENDER and not context.correction:
-        return str(named)
+    names = words.entry("en", "persona_cues.situations")
+    named: str | None = next((name for name in names if has(f"cues.situations.{name}", said)), None)
+    if named and named in _TENDER and not context.correction:
+        return named
     if context.grave and not context.correction:
         return context.grave
     if mode in ("conflict", "silence"):
@@ -50,7 +44,7 @@ def situation_of(context: TurnContext) -> str:
     if shows("festive", said):
         return "festive"
     if named:
-        return str(named)
+        return named
     if context.thread:
         if any(turn.evidence for turn in context.thread):
             return "no_more"

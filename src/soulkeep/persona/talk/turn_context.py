@@ -10,16 +10,16 @@ from soulkeep.nlp.feelings import Feeling, feel
 from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.nlp.segment import language_of
 from soulkeep.persona import state
-from soulkeep.persona.check.conduct import crosses_boundary
+from soulkeep.persona.check.conduct import breaches, crosses_boundary
 from soulkeep.persona.check.verdict import Checker
 from soulkeep.persona.evolution import corrections
 from soulkeep.persona.memory import records, retrieval
 from soulkeep.persona.memory.chat import Chat
-from soulkeep.persona.memory.thread import thread_of
 from soulkeep.persona.proactive import occasions
 from soulkeep.persona.profile import Mode, Persona, Recollection
 from soulkeep.persona.talk import habits, history, modes, notices
 from soulkeep.persona.talk.history import Turn
+from soulkeep.persona.talk.lines import Lines
 from soulkeep.persona.talk.requests import Request, request_in
 from soulkeep.printable import printable
 from soulkeep.recall.scoring import RELEVANT
@@ -60,6 +60,14 @@ class TurnContext:
     def sitting(self) -> list[Turn]:
         return [turn for turn in self.recent if turn.session == self.session]
 
+    @property
+    def lines(self) -> Lines:
+        return Lines(self.persona, self.language)
+
+    def allows(self, line: str) -> bool:
+        """Whether a line breaks no taboo or correction."""
+        return not any(breaches(line, self.persona, self.corrections))
+
 
 def read_turn_context(home: Home, persona: Persona, said: str, *, alone: bool = False) -> TurnContext:
     """`alone`: the words are not the user's next turn, so the conversation so far has no bearing."""
@@ -72,7 +80,7 @@ def read_turn_context(home: Home, persona: Persona, said: str, *, alone: bool = 
     recent = [] if alone else history.latest(db, persona.id, since=instant - history.WORKING_SECONDS)
     recent = [turn for turn in recent if not (home.for_agent and records.is_private(home, turn.said))]
     sitting = [turn for turn in recent if turn.session == session]
-    thread, chat = thread_of(said, sitting), Chat.of(home, persona)
+    thread, chat = history.thread_of(said, sitting), Chat.of(home, persona)
     persona = _with_chat(persona, chat) if chat else persona
     recalled, pinned = retrieval.recall(home, persona, said, thread, sitting, chat=chat, alone=alone)
     today = occasions.noticed_on(persona, now.date(), home.region)

@@ -29,10 +29,12 @@ def wordings(language: str, style: str, reason: str, tally: Tally, percent: int)
     return list(map(words.entry(language, "tone.space").join, product(days, bonds, rest["hopes"])))
 
 
-def compose(home: Home, avoiding: Collection[str] = ()) -> dict[str, Any]:
+def compose(
+    home: Home, avoiding: Collection[str] = (), day: tuple[str, Tally] | None = None
+) -> dict[str, Any]:
     """All that is sent. The name is new each time, so that no two Signals can be tied together by it."""
     status = read_status(home)
-    choices = wordings(home.language, status.style, *_yesterday(status), status.percent)
+    choices = wordings(home.language, status.style, *(day or _yesterday(status)), status.percent)
     return {
         "anonymousId": f"Agent #{new_anonymous_id()}",
         "syncRate": status.percent,
@@ -43,16 +45,7 @@ def compose(home: Home, avoiding: Collection[str] = ()) -> dict[str, Any]:
 
 def examples(home: Home) -> list[dict[str, Any]]:
     """What would be sent after three kinds of day, for the person to see before joining."""
-    status = read_status(home)
-    return [
-        compose(home)
-        | {
-            "content": random.choice(
-                wordings(home.language, status.style, reason, Tally(thanks=2), status.percent)
-            )
-        }
-        for reason in ("thanks", "friction", "confided")
-    ]
+    return [compose(home, day=(reason, Tally(thanks=2))) for reason in ("thanks", "friction", "confided")]
 
 
 def _yesterday(status: Status) -> tuple[str, Tally]:
