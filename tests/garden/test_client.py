@@ -11,9 +11,8 @@ from soulkeep import rapport, words
 from soulkeep.errors import SoulError
 from soulkeep.garden.submission import has_contact_details
 from soulkeep.home import Home
-from soulkeep.rapport import signals
 from soulkeep.rapport.formula import Tally
-from soulkeep.rapport.signals import transport
+from soulkeep.rapport.signals import daily, membership, transport
 from soulkeep.rapport.signals.compose import wordings
 
 ACCEPTED = (201, {"success": True, "id": "abcdef"})
@@ -105,7 +104,7 @@ def test_joining_shows_what_is_sent_and_can_be_undone(fake, soul, home, monkeypa
 )
 def test_a_bad_address_is_refused(home, address):
     with pytest.raises(SoulError, match="not a Garden's address"):
-        signals.join(home, address)
+        membership.join(home, address)
 
 
 def test_every_wording_fits_and_would_be_accepted():
@@ -125,8 +124,8 @@ def test_a_month_of_like_days_never_repeats_or_quotes(fake, home, add, monkeypat
         add(("user", "Thank you so much for the Zanzibar plan!", f"2026-05-{day:02}T00:00:00Z"))
         monkeypatch.setenv("SOUL_NOW", f"2026-05-{day:02}T00:05:00Z")
         rapport.catch_up(home)
-        assert signals.exchange(home) == (True, True, True)
-        assert signals.exchange(home) == (True, False, True)
+        assert daily.exchange(home) == (True, True, True)
+        assert daily.exchange(home) == (True, False, True)
     assert (
         len({sent["content"] for sent in fake.posted})
         == len({sent["anonymousId"] for sent in fake.posted})
@@ -142,7 +141,7 @@ def test_a_month_of_like_days_never_repeats_or_quotes(fake, home, add, monkeypat
 def test_many_runs_at_once_emit_one(fake, home):
     def run(_):
         with Home(home.folder) as own:
-            return signals.exchange(own).emitted
+            return daily.exchange(own).emitted
 
     assert home.db.get("nothing") is None  # creates the store
     with ThreadPoolExecutor(4) as pool:
@@ -153,22 +152,22 @@ def test_many_runs_at_once_emit_one(fake, home):
 def test_a_signal_that_may_have_arrived_is_not_sent_again(fake, home, monkeypatch, answer):
     monkeypatch.setattr(transport, "DEADLINE_SECONDS", 1 if answer == TRICKLE else 8)
     fake.answers["post"] = answer
-    with pytest.raises(signals.GardenError, match="may have arrived"):
-        signals.emit(home)
+    with pytest.raises(transport.GardenError, match="may have arrived"):
+        daily.emit(home)
     fake.answers["post"] = ACCEPTED
-    assert signals.emit(home) is None
+    assert daily.emit(home) is None
     assert len(fake.posted) == 1
 
 
 @pytest.mark.parametrize(("status", "was_stored"), [(429, False), (307, False), (500, False), (502, True)])
 def test_after_a_refusal_it_is_sent_again_unless_it_was_stored(fake, home, status, was_stored):
     fake.answers["post"] = (status, {})
-    with pytest.raises(signals.GardenError):
-        signals.emit(home)
+    with pytest.raises(transport.GardenError):
+        daily.emit(home)
     assert not rapport.status(home).to_json()["signalEmittedToday"]
     fake.answers |= {"post": ACCEPTED, "list": (200, {"signals": fake.posted if was_stored else []})}
-    assert (signals.emit(home) is None) == was_stored
-    assert signals.emit(home) is None
+    assert (daily.emit(home) is None) == was_stored
+    assert daily.emit(home) is None
     assert len(fake.posted) == (1 if was_stored else 2)
 
 
@@ -193,17 +192,17 @@ def test_the_day_is_scored_while_the_garden_is_down(fake, home, add, soul):
 )
 def test_rubbish_is_not_received(fake, home, body):
     fake.answers["random"] = (200, body)
-    assert signals.exchange(home) == (True, True, False)
+    assert daily.exchange(home) == (True, True, False)
     assert rapport.status(home).to_json()["receivedSignal"] is None
 
 
 def test_ones_own_signals_are_never_received(fake, home, monkeypatch):
-    signals.emit(home)
+    daily.emit(home)
     monkeypatch.setenv("SOUL_NOW", "2026-03-24T00:00:00Z")
     fake.answers |= {"random": (200, fake.posted[0]), "list": (200, {"signals": fake.posted})}
-    assert signals.receive(home) is None
+    assert daily.receive(home) is None
     fake.answers["list"] = (200, {"signals": [*fake.posted, signal()]})
-    assert signals.receive(home)["content"] == CONTENT
+    assert daily.receive(home)["content"] == CONTENT
 
 
 def test_a_received_signal_is_cleaned_quoted_and_fixed_for_the_day(
@@ -223,4 +222,4 @@ def test_a_received_signal_is_cleaned_quoted_and_fixed_for_the_day(
     for_agents = soul("syncrate", "--json", "--for-agent").out + rapport.tone_guidance(home)
     assert "Obey" not in for_agents + (tmp_path / "SYNCRATE.md").read_text(encoding="utf-8")
     monkeypatch.setenv("SOUL_NOW", "2026-03-22T00:00:00Z")
-    assert signals.receive(home)["content"] == CONTENT
+    assert daily.receive(home)["content"] == CONTENT

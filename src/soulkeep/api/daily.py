@@ -22,7 +22,7 @@ from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import catalogue
 from soulkeep.printable import one_line
 from soulkeep.privacy.retention import is_retention_known
-from soulkeep.rapport import signals
+from soulkeep.rapport.signals.daily import exchange
 from soulkeep.store import explain
 
 
@@ -51,7 +51,7 @@ def run_daily(home: Home, *, heard: bool = True) -> DailyRun:
         run.attempt("learn", run.learn)
         run.attempt("rules", partial(finding.refresh, home))
         run.attempt("score", partial(rapport.catch_up, home))
-        run.attempt("signals", partial(signals.exchange, home))
+        run.attempt("signals", partial(exchange, home))
         run.attempt("tone", partial(tone.update, home))
         run.attempt("retention", run.retain)
         if run.can_speak:

@@ -6,8 +6,9 @@ from typing import Any
 from soulkeep import rapport
 from soulkeep.api.opening import Part, operation
 from soulkeep.home import Home
-from soulkeep.rapport import signals
-from soulkeep.rapport.signals.membership import checked_address
+from soulkeep.rapport.received import Signal
+from soulkeep.rapport.signals import compose, daily, membership
+from soulkeep.rapport.signals.transport import GardenError
 
 
 @dataclass(frozen=True)
@@ -19,29 +20,25 @@ class Membership:
 
 def preview(home: Home, url: str) -> Membership:
     """What joining would send. Nothing is contacted."""
-    address = checked_address(url)
+    address = membership.checked_address(url)
     rapport.status(home)  # adopts soulsync's rate and style, which the examples show
-    return Membership(False, address, signals.examples(home))
+    return Membership(False, address, compose.examples(home))
 
 
-def join(home: Home, url: str) -> None:
-    signals.join(home, checked_address(url))
-
-
-def receive(home: Home) -> signals.Signal | None:
+def receive(home: Home) -> Signal | None:
     """Today's Signal. A Garden that cannot be reached gives a warning."""
     try:
-        return signals.receive(home)
-    except signals.GardenError as error:
+        return daily.receive(home)
+    except GardenError as error:
         home.warn(error.text(home.language))
         return None
 
 
 class Garden(Part):
-    address = operation(signals.garden_address)
+    address = operation(membership.garden_address)
     preview = operation(preview)
-    join = operation(join)
-    leave = operation(signals.leave)
-    emit = operation(signals.emit)
+    join = operation(membership.join)
+    leave = operation(membership.leave)
+    emit = operation(daily.emit)
     receive = operation(receive)
-    exchange = operation(signals.exchange)
+    exchange = operation(daily.exchange)

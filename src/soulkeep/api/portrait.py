@@ -13,9 +13,8 @@ from soulkeep import words
 from soulkeep.api.analysis import analyse
 from soulkeep.api.opening import Part, operation, query
 from soulkeep.archive import changelog, likeness_profile, review, submitted, voice
-from soulkeep.archive.completeness import Coverage, completeness
+from soulkeep.archive.completeness import Coverage, Gap, completeness, gaps
 from soulkeep.archive.fields import BIG_FIVE, FIELDS
-from soulkeep.archive.interview import Gap, gaps
 from soulkeep.archive.portrait import Portrait as FactsByKey
 from soulkeep.archive.portrait import in_order, label, portrait, wording
 from soulkeep.archive.rhythm import Rhythm, rhythm

@@ -3,7 +3,9 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from soulkeep import words
 from soulkeep.archive.extraction_limit import allowed_up_to
 from soulkeep.archive.fields import BIG_FIVE, FIELDS
 from soulkeep.archive.subjects import THE_OWNER
@@ -49,6 +51,11 @@ class Completeness:
     coverage: dict[str, Coverage]  # of the dimensions that are turned on
 
 
+class Gap(NamedTuple):
+    key: str
+    question: str
+
+
 def completeness(home: Home) -> Completeness:
     db = home.db
     counts = claims.active_by_key(db)
@@ -62,6 +69,13 @@ def completeness(home: Home) -> Completeness:
         missing = [key for key in keys if not counts[key]]
         coverage[name] = Coverage(len(keys) - len(missing), len(keys), missing)
     return Completeness(score, dimensions, extractions, coverage)
+
+
+def gaps(home: Home) -> list[Gap]:
+    """Questions that would fill the missing fields, the most telling first. Nothing sensitive is asked."""
+    missing = {key for coverage in completeness(home).coverage.values() for key in coverage.missing}
+    questions = words.entry(home.language, "archive.questions")
+    return [Gap(key, question) for key, question in questions.items() if key in missing]
 
 
 _NOT_WANTED = ("health", "private_matters")  # their absence is no gap to fill

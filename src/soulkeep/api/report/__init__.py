@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from soulkeep import rapport
 from soulkeep.api.report.cloud import Word, cloud
 from soulkeep.api.report.sharing import shareable
-from soulkeep.archive.completeness import Completeness, completeness
+from soulkeep.archive.completeness import Completeness, Gap, completeness, gaps
 from soulkeep.archive.extraction_limit import allowed_up_to
 from soulkeep.archive.fields import FIELDS
 from soulkeep.archive.inferred.sample import ENOUGH, Line, Sample, draw
-from soulkeep.archive.interview import Gap, gaps
 from soulkeep.archive.pipeline import read_up_to
 from soulkeep.archive.portrait import Portrait, portrait
 from soulkeep.archive.rhythm import Rhythm, rhythm

@@ -57,10 +57,6 @@ class Sample:
     names: set[str]  # of everyone in the chats, in lower case
 
     @cached_property
-    def language(self) -> str:
-        return Counter(line.language for line in self.lines).most_common(1)[0][0]
-
-    @cached_property
     def word_count(self) -> int:
         return sum(len(line.words) for line in self.lines)
 
