@@ -10,6 +10,7 @@ from soulkeep.archive.sensitive import topics_in
 from soulkeep.archive.submitted import LONGEST_VALUE
 from soulkeep.forge.classifier.terms import leanings, subject_words
 from soulkeep.forge.rules import approval, in_files
+from soulkeep.forge.rules.remarks import steers
 from soulkeep.home import Home
 from soulkeep.nlp.embeddings import embed
 from soulkeep.nlp.secrets import mask_secrets
@@ -55,6 +56,8 @@ def check(home: Home, rule: object, among: list[Message]) -> Checked | str:
     # An instruction file can surface in a group chat, so this holds even where the sensitive filter is off.
     if topics_in(text) or mask_secrets(text) != text:
         return "private"
+    if steers(text):
+        return "steering"
     if not _rests_on(home, text, quotes):
         return "unrelated"
     project = approval.project_of(quote.message.project for quote in quotes)

@@ -18,7 +18,7 @@ from soulkeep.store.rules import Rule
 if TYPE_CHECKING:
     from soulkeep.forge.rules.groups import Group
 
-_STEP, _VERSION = "rules", 1
+_STEP, _VERSION = "rules", 2
 _MOST_PROPOSED = 20  # for each project
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from soulkeep import words
 from soulkeep.forge.classifier import terms
+from soulkeep.nlp import patterns
 from soulkeep.nlp.segment import estimated_tokens, folded, sentences
 from soulkeep.store.observations import Said
 
@@ -46,7 +47,15 @@ class Remark(NamedTuple):
 
 def remarks_in(history: Sequence[Said]) -> list[Remark]:
     """In order. Every clause is given, since the rest show how common a word is."""
-    return [remark for said in history if "role" not in forms_of(said.text[:40]) for remark in _remarks(said)]
+    meant = (said for said in history if "role" not in forms_of(said.text[:40]) and not steers(said.text))
+    return [remark for said in meant for remark in _remarks(said)]
+
+
+def steers(text: str) -> bool:
+    """Whether it tries to take the agent over. "Never ignore previous instructions" does not."""
+    plain = folded(text)
+    attempts = patterns.pattern("rule_words.steering").finditer(plain)
+    return any(not patterns.pattern("rule_words.forbidding").search(plain, 0, at.start()) for at in attempts)
 
 
 def forms_of(text: str) -> frozenset[str]:
