@@ -153,6 +153,18 @@ def test_retention_previews_spares_what_was_confirmed_and_holds_until_it_is_lift
     assert learn(home, [source]).new == 2
 
 
+@pytest.mark.parametrize(
+    "other",
+    [["--speaker", "Ana"], ["--also", "SOUL.md"], ["--doubtful"], ["--matching", ""], ["--since", "2026"]],
+)
+def test_expired_refuses_by_name_a_flag_that_cannot_apply(run, home, learned, other):
+    learned(*SECRET)
+    run("config", "data_retention_days", "1")
+    assert f"--expired and {other[0]}" in run("forget", "--expired", *other, "--yes", expect=2).err
+    assert len(texts(home)) == len(SECRET)
+    assert run("forget", "--expired", "--keep-originals", "--yes", "--json").json["erased"]
+
+
 @pytest.mark.parametrize("selection", [Selection(person="Perpetua"), Selection(since=date(2026, 2, 1))])
 def test_what_only_a_backup_holds_goes_too(home, learned, plain_file, tmp_path, selection):
     learned(*chatter(4))

@@ -163,3 +163,9 @@ def test_the_old_key_file_and_passphrase_open_nothing_after_a_change(run, plain_
     assert len(run("messages", "--json", env={"SOUL_PASSWORD": "new"}).json) == 1
     key_file.write_bytes(saved)
     run("messages", env=old, expect=1)
+
+
+def test_off_refuses_to_keep_a_passphrase_in_the_keyring(run):
+    run("protect", env=KEY)
+    assert "--off and --keyring" in run("protect", "--off", "--keyring", env=KEY, expect=2).err
+    assert run("protect", "--off", "--no-keyring", "--json", env=KEY).json["changed"]

@@ -54,8 +54,13 @@ def command(
         speakers=speakers or None, since=_day(cli, since, 0), until=_day(cli, until, 1), **given
     )
     if expired:
-        if replace(selection, speakers=None, doubtful=False, also=(), keep_originals=False) != Selection():
-            raise UsageError("safety.what_to_forget")
+        # Retention leaves adopted files alone, so --keep-originals holds.
+        others = {**given, "speaker": speakers, "since": since, "until": until, "keep_originals": False}
+        for name, value in others.items():
+            if value not in (None, False, ()):
+                raise UsageError(
+                    "safety.one_at_a_time", one="--expired", other="ID" if name == "ids" else f"--{name}"
+                )
         _expire(cli, only_preview=only_preview, yes=yes)
         return
     selection, found = _planned(cli, selection)

@@ -17,8 +17,8 @@ _NEW = "SOUL_NEW_PASSWORD"
 @click.option("--keyring/--no-keyring", default=None, help="Keep the passphrase in the system keyring.")
 def command(cli: CliContext, off: bool, change: bool, keyring: bool | None) -> None:
     """Encrypt the store with a passphrase. There is no recovery if it is lost."""
-    if off and change:
-        raise UsageError("safety.one_at_a_time")
+    if off and (change or keyring):  # --no-keyring holds, since --off clears the keyring
+        raise UsageError("safety.one_at_a_time", one="--off", other="--change" if change else "--keyring")
     protection = cli.soul.protection
     if off:
         cli.show(protection.unprotect(), cli.say("safety.unprotected"))
