@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import click
 
 from soulkeep import words
@@ -47,3 +50,19 @@ def test_help_follows_the_locale_then_the_config_and_makes_no_home(soul, scratch
 
 def test_a_mistyped_command_gets_a_suggestion(soul):
     assert "'learn'" in soul("lern", expect=2).err
+
+
+EVERY_HELP_PAGE = """
+import sys
+from soulkeep.cli import soul
+before = set(sys.modules)
+for name in soul.list_commands(None):
+    soul([name, "--help"], standalone_mode=False)
+print(*set(sys.modules) - before, file=sys.stderr)
+"""
+
+
+def test_help_loads_no_part_of_the_core():
+    done = subprocess.run([sys.executable, "-c", EVERY_HELP_PAGE], capture_output=True, text=True, check=True)
+    loaded = {name for name in done.stderr.split() if not name.startswith("soulkeep.cli.")}
+    assert {name for name in loaded if name.startswith(("soulkeep", "numpy"))} <= {"soulkeep.printable"}

@@ -8,10 +8,9 @@ from soulkeep.errors import SoulError, UsageError
 from soulkeep.home import Home
 from soulkeep.hosts import installer, records
 from soulkeep.hosts.installer import HostChanges
-from soulkeep.hosts.known import NAMES as HOSTS
 from soulkeep.hosts.plans import InstallOptions
 
-__all__ = ["HOSTS", "HostChanges", "InstallOptions"]
+__all__ = ["HostChanges", "InstallOptions"]
 
 
 def plan(home: Home, options: InstallOptions) -> list[HostChanges]:

@@ -10,8 +10,9 @@ from soulkeep.config import DIMENSIONS, SETTINGS
 from soulkeep.errors import UsageError
 from soulkeep.files import expanded
 from soulkeep.home import Home, default_home, language_of_locale, locale_name
+from soulkeep.hosts.known import NAMES as HOSTS
 
-__all__ = ["DIMENSIONS", "default_home", "expanded"]
+__all__ = ["DIMENSIONS", "HOSTS", "default_home", "expanded"]
 
 # These describe the store, and only protecting it can make them true.
 _READ_ONLY = ("encryption", "protection_enabled", "keyring")

@@ -3,7 +3,6 @@
 import os
 import sys
 from importlib import import_module
-from pathlib import Path
 
 import click
 
@@ -11,19 +10,43 @@ from soulkeep import words
 from soulkeep.api.settings import default_language
 from soulkeep.cli.help import translated, write_overview
 
-_COMMANDS = Path(__file__).with_name("commands")
+# Each module in `commands/`, and the commands that it defines.
+_MODULES = {
+    "agent": "agent",
+    "app": "ui demo",
+    "backups": "backup restore export",
+    "chat": "chat reply",
+    "facts": "facts review",
+    "feel": "feel",
+    "forge": "forge",
+    "forget": "forget",
+    "garden": "garden",
+    "history": "messages why sources",
+    "hosts": "install uninstall hook daily mcp",
+    "learn": "learn",
+    "model": "model study",
+    "portrait": "status changelog interview likeness voice brief report",
+    "protect": "protect",
+    "recall": "recall",
+    "relic": "relic",
+    "rules": "rules",
+    "settings": "init config doctor",
+    "syncrate": "syncrate",
+}
+_COMMANDS = {name: module for module, names in _MODULES.items() for name in names.split()}
 
 
 class _Commands(click.Group):
-    """Each module in `commands/` is one command, imported only when it is asked for."""
+    """A command's module is imported only when it is asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(path.stem for path in _COMMANDS.glob("[a-z]*.py"))
+        return sorted(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if not (cmd_name.isalpha() and (_COMMANDS / f"{cmd_name}.py").is_file()):
+        if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = import_module(f"soulkeep.cli.commands.{cmd_name}").command
+        module = import_module(f"soulkeep.cli.commands.{_COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
         return translated(command, cmd_name, default_language())
 
     def resolve_command(

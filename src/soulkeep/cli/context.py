@@ -1,24 +1,23 @@
 """What every command shares: the common flags, output, questions and errors."""
 
+from __future__ import annotations
+
 import functools
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from soulkeep import words
+from soulkeep import api, words
 from soulkeep.api import Soul, to_json_text
 from soulkeep.api.settings import locale_language
 from soulkeep.cli import prompts
 from soulkeep.cli.progress_bar import ProgressBar
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.printable import one_line, printable
-
-if TYPE_CHECKING:
-    from soulkeep.api.history import Message
 
 
 class CliContext:
@@ -134,7 +133,7 @@ class CliContext:
         is_hidden = self.for_agent and not self.soul.history.is_empty()
         return self.say("core.all_private" if is_hidden else "core.no_messages")
 
-    def quote(self, message: "Message", limit: int = 300) -> str:
+    def quote(self, message: api.history.Message, limit: int = 300) -> str:
         """A message on one line, with its id, time and speaker."""
         when = f"{message.day} {message.hour:02}:{(message.time or '')[14:16]}  " if message.day else ""
         who = self.say("core.you") if message.mine else one_line(message.speaker, 30)

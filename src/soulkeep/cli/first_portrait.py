@@ -1,8 +1,10 @@
 """The screen that `soul learn` ends on."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
-from soulkeep.api.portrait import Claim, FactsByKey, Rhythm, label, wording
+from soulkeep import api
 from soulkeep.cli.claim_lines import described
 from soulkeep.cli.context import CliContext
 from soulkeep.printable import display_width, one_line, padded
@@ -37,7 +39,7 @@ def show(cli: CliContext, *, since: int = 0, next_steps: bool = True) -> None:
         cli.print(cli.say("portrait.next"))
 
 
-def _headline(cli: CliContext, times: Rhythm) -> str:
+def _headline(cli: CliContext, times: api.portrait.Rhythm) -> str:
     count = cli.say("portrait.messages", count=times.messages)
     if not times.days:
         return count
@@ -46,7 +48,9 @@ def _headline(cli: CliContext, times: Rhythm) -> str:
     )
 
 
-def _rows(cli: CliContext, found: FactsByKey, times: Rhythm) -> Iterator[tuple[str, str]]:
+def _rows(
+    cli: CliContext, found: api.portrait.FactsByKey, times: api.portrait.Rhythm
+) -> Iterator[tuple[str, str]]:
     def heading(name: str) -> str:
         return cli.say(f"portrait.headings.{name}")
 
@@ -72,13 +76,13 @@ def _rows(cli: CliContext, found: FactsByKey, times: Rhythm) -> Iterator[tuple[s
         yield heading("manner"), _values(cli, manner)
     keys = list(dict.fromkeys(claim.key for claim in [*found.facts, *found["skills"]]))
     for key in keys[:_MOST_FIELDS]:
-        yield label(key, cli.language), _values(cli, found[key])
+        yield api.portrait.label(key, cli.language), _values(cli, found[key])
     if not keys:
         yield heading("facts"), cli.say("portrait.no_facts")
 
 
-def _values(cli: CliContext, found: list[Claim]) -> str:
-    return _fitted(cli, [one_line(wording(claim, cli.language), _LINE) for claim in found])
+def _values(cli: CliContext, found: list[api.portrait.Claim]) -> str:
+    return _fitted(cli, [one_line(api.portrait.wording(claim, cli.language), _LINE) for claim in found])
 
 
 def _fitted(cli: CliContext, items: list[str]) -> str:
@@ -88,7 +92,7 @@ def _fitted(cli: CliContext, items: list[str]) -> str:
     return comma.join(items)
 
 
-def _show_news(cli: CliContext, changed: list[Claim]) -> None:
+def _show_news(cli: CliContext, changed: list[api.portrait.Claim]) -> None:
     news = [claim for claim in changed if claim.origin != "inferred" and claim.status != "pending"]
     if news:
         cli.print()

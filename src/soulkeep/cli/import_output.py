@@ -1,11 +1,12 @@
 """The questions that an import asks on a terminal, and its summary."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 import click
 
-from soulkeep import words
-from soulkeep.api.sources import Outcome, Question
+from soulkeep import api, words
 from soulkeep.cli.context import CliContext
 from soulkeep.cli.prompts import meant
 from soulkeep.printable import one_line, printable
@@ -14,7 +15,7 @@ _SENDERS_SHOWN = 8
 _PROBLEMS_SHOWN = 20
 
 
-def ask(cli: CliContext, question: Question) -> str | None:
+def ask(cli: CliContext, question: api.sources.Question) -> str | None:
     """Put a reader's question to the person. None if there is no terminal."""
     if not cli.can_ask:
         return None
@@ -38,7 +39,7 @@ def ask(cli: CliContext, question: Question) -> str | None:
     return answers[typed]
 
 
-def summary(cli: CliContext, outcome: Outcome) -> Iterator[str]:
+def summary(cli: CliContext, outcome: api.sources.Outcome) -> Iterator[str]:
     if outcome.hosts:
         yield cli.say(
             "learn.hosts", hosts=_listed(cli, [f"{host.name} ({host.path})" for host in outcome.hosts])
@@ -60,7 +61,7 @@ def summary(cli: CliContext, outcome: Outcome) -> Iterator[str]:
             yield cli.say(f"learn.{key}", count=count)
 
 
-def warnings(cli: CliContext, outcome: Outcome) -> Iterator[str]:
+def warnings(cli: CliContext, outcome: api.sources.Outcome) -> Iterator[str]:
     yield from outcome.notes
     if senders := outcome.skipped_senders:
         described = [

@@ -1,5 +1,7 @@
 """`soul relic create`, `learn`, `import`, `export` and `leave`."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 from functools import partial
@@ -8,9 +10,7 @@ from typing import Any
 
 import click
 
-from soulkeep.api.portrait import Claim
-from soulkeep.api.relics import MadeRelic, is_real_person
-from soulkeep.api.sources import Options
+from soulkeep import api
 from soulkeep.cli import relic_questions as questions
 from soulkeep.cli.context import CliContext, Command
 from soulkeep.cli.import_output import ask
@@ -39,13 +39,13 @@ def _import_arguments(
     cli: CliContext, date_order: str | None, encoding: str | None, sensitive: str | None
 ) -> dict[str, Any]:
     return {
-        "options": Options(date_order=date_order, encoding=encoding),
+        "options": api.sources.Options(date_order=date_order, encoding=encoding),
         "asker": partial(ask, cli),
         "review": questions.reviewer(cli, sensitive),
     }
 
 
-def _report(cli: CliContext, made: MadeRelic, key: str = "persona.made") -> None:
+def _report(cli: CliContext, made: api.relics.MadeRelic, key: str = "persona.made") -> None:
     for problem in made.problems[:20]:
         cli.warn(problem)
     lines = [
@@ -94,7 +94,7 @@ def create(
         answers=cli.soul.relics.read_answers(answers) if answers else partial(questions.interview, cli, name),
         kind=kind,
         relation=relation,
-        given=ask_consent if agreement or is_real_person(kind, "") else None,
+        given=ask_consent if agreement or api.relics.is_real_person(kind, "") else None,
         **_import_arguments(cli, **reading),
     )
     _report(cli, made)
@@ -184,7 +184,7 @@ def leave(
         if claims and cli.agrees(cli.say("persona.ask.part", part=part, count=len(claims)), flag="--include")
     ]
 
-    def keeps(claim: Claim) -> bool:
+    def keeps(claim: api.portrait.Claim) -> bool:
         is_personal = claim.origin != "inferred" or claim.key == "examples"
         question = cli.say("persona.ask.claim", text=one_line(claim.value, 200))
         return claim.id not in without and (

@@ -1,12 +1,13 @@
 """The questions that Relic commands ask on a terminal: which one, consent, age, and sensitive memories."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
-from soulkeep.api.portrait import Claim
-from soulkeep.api.relics import SEVERAL, Consent, Persona, consent_of, distinguished
+from soulkeep import api
 from soulkeep.cli.context import CliContext
 from soulkeep.errors import SoulError
 from soulkeep.printable import one_line
@@ -24,13 +25,13 @@ consent_option = click.option(
 )
 
 
-def find(cli: CliContext, relic: str | None) -> Persona:
+def find(cli: CliContext, relic: str | None) -> api.relics.Persona:
     return cli.soul.relics.find(relic, _chooser(cli))
 
 
 def open_persona(
     cli: CliContext, relic: str | None, adult: bool, agreement: str | None, said: str = ""
-) -> Persona:
+) -> api.relics.Persona:
     return cli.soul.relics.open(
         relic,
         adult=lambda: adult or cli.agrees(cli.say("persona.ask.adult"), flag="--adult"),
@@ -40,9 +41,9 @@ def open_persona(
     )
 
 
-def _chooser(cli: CliContext) -> Callable[[Sequence[Persona]], Persona] | None:
-    def choose(found: Sequence[Persona]) -> Persona:
-        return found[pick(cli, "persona.ask.which", list(map(distinguished, found)))]
+def _chooser(cli: CliContext) -> Callable[[Sequence[api.relics.Persona]], api.relics.Persona] | None:
+    def choose(found: Sequence[api.relics.Persona]) -> api.relics.Persona:
+        return found[pick(cli, "persona.ask.which", list(map(api.relics.distinguished, found)))]
 
     return choose if cli.can_ask else None
 
@@ -53,7 +54,7 @@ def pick(cli: CliContext, question: str, choices: Sequence[str]) -> int:
     return int(cli.ask(cli.say(question), flag="", choices=[str(n + 1) for n in range(len(choices))])) - 1
 
 
-def consent(cli: CliContext, name: str, agreement: str | None, **answers: Any) -> Consent:
+def consent(cli: CliContext, name: str, agreement: str | None, **answers: Any) -> api.relics.Consent:
     """Consent from the flags, or else from questions. The default is personal, non-commercial use."""
     if agreement is None:
         if not cli.can_ask:
@@ -68,11 +69,11 @@ def consent(cli: CliContext, name: str, agreement: str | None, **answers: Any) -
                 "commercial": cli.agrees(cli.say("persona.ask.commercial"), flag=""),
                 "expires": cli.ask(cli.say("persona.ask.expires"), flag="", default=""),
             }
-    return consent_of(agreement, **answers)
+    return api.relics.consent_of(agreement, **answers)
 
 
-def reviewer(cli: CliContext, sensitive: str | None) -> Callable[[Claim], bool | None]:
-    def decide(claim: Claim) -> bool | None:
+def reviewer(cli: CliContext, sensitive: str | None) -> Callable[[api.portrait.Claim], bool | None]:
+    def decide(claim: api.portrait.Claim) -> bool | None:
         if sensitive or not cli.can_ask:
             return True if sensitive == "keep" and not cli.for_agent else None
         question = cli.say("persona.ask.sensitive", topic=claim.sensitive, text=one_line(claim.value, 300))
@@ -87,7 +88,7 @@ def interview(cli: CliContext, name: str) -> dict[str, list[str]]:
         answers[key] = []
         while answer := cli.ask(question, flag="--from, --answers", default="").strip():
             answers[key].append(answer)
-            if key not in SEVERAL:
+            if key not in api.relics.SEVERAL:
                 break
             question = cli.say("persona.ask.another")
     return answers

@@ -1,8 +1,10 @@
+from __future__ import annotations
+
 from typing import Any
 
 import click
 
-from soulkeep.api.lessons import Lesson, applications_of, confidence_of
+from soulkeep import api
 from soulkeep.cli.context import CliContext, Group, project_option
 from soulkeep.printable import one_line
 
@@ -17,20 +19,20 @@ def status(cli: CliContext) -> None:
     cli.show(found, (cli.say(f"forge_agent.{key}", **found) for key in keys))
 
 
-command = Group(
+agent = Group(
     "agent", callback=status, help="Keep and look up what your agent has learned about its own work."
 )
-command.command("status", help="Count the reflections, corrections, episodes and patterns.")(status)
+agent.command("status", help="Count the reflections, corrections, episodes and patterns.")(status)
 
 
-@command.command("patterns")
+@agent.command("patterns")
 def patterns_command(cli: CliContext) -> None:
     """List the pattern library, the surest first."""
     found = cli.soul.lessons.library()
     cli.show(found, (_pattern_line(cli, pattern) for pattern in found), empty="forge_agent.no_patterns")
 
 
-@command.command("lessons")
+@agent.command("lessons")
 @click.argument("task")
 @click.option("-k", "count", type=click.IntRange(1, 100), default=5, show_default=True, help="How many.")
 @project_option
@@ -40,7 +42,7 @@ def lessons_command(cli: CliContext, task: str, count: int, project: str) -> Non
     cli.show(found, (_lesson_line(cli, lesson) for lesson in found), empty="forge_agent.no_lessons")
 
 
-@command.command("reflect")
+@agent.command("reflect")
 @click.argument("task")
 @_outcome
 @click.option("--went-well", multiple=True, metavar="TEXT", help="What worked. Can be repeated.")
@@ -51,7 +53,7 @@ def reflect_command(cli: CliContext, **given: Any) -> None:
     _show_saved(cli, cli.soul.lessons.add_reflection(**given))
 
 
-@command.command("critique")
+@agent.command("critique")
 @click.argument("user_said")
 @click.option("--did-wrong", default="", metavar="TEXT", help="What the mistake was.")
 @click.option("--root-cause", default="", metavar="TEXT", help="Why it happened.")
@@ -62,7 +64,7 @@ def critique_command(cli: CliContext, **given: Any) -> None:
     _show_saved(cli, cli.soul.lessons.add_critique(**given))
 
 
-@command.command("episode")
+@agent.command("episode")
 @click.argument("task")
 @_outcome
 @click.option("--skill", help="The skill that was used.")
@@ -73,7 +75,7 @@ def episode_command(cli: CliContext, **given: Any) -> None:
     _show_saved(cli, cli.soul.lessons.add_episode(**given))
 
 
-@command.command("applied")
+@agent.command("applied")
 @click.argument("item", metavar="PATTERN_ID")
 @click.option("--helped/--failed", default=True, help="Raises or lowers its confidence.")
 def applied_command(cli: CliContext, item: str, helped: bool) -> None:
@@ -82,7 +84,7 @@ def applied_command(cli: CliContext, item: str, helped: bool) -> None:
     cli.show(pattern, _pattern_line(cli, pattern))
 
 
-@command.command("tidy")
+@agent.command("tidy")
 def tidy_command(cli: CliContext) -> None:
     """Merge duplicate patterns, and prune those that keep failing."""
     counts = cli.soul.lessons.tidy()
@@ -93,7 +95,7 @@ def _show_saved(cli: CliContext, record: dict[str, Any]) -> None:
     cli.show(record, cli.say("forge_agent.saved", id=record["id"]))
 
 
-def _lesson_line(cli: CliContext, lesson: Lesson) -> str:
+def _lesson_line(cli: CliContext, lesson: api.lessons.Lesson) -> str:
     return f"{lesson.id}  {lesson.text}" + ("" if lesson.approved else f"  ({cli.say('rules.own_lesson')})")
 
 
@@ -101,7 +103,7 @@ def _pattern_line(cli: CliContext, pattern: dict[str, Any]) -> str:
     return cli.say(
         "forge_agent.pattern",
         id=pattern["id"],
-        confidence=confidence_of(pattern),
-        applications=applications_of(pattern),
+        confidence=api.lessons.confidence_of(pattern),
+        applications=api.lessons.applications_of(pattern),
         text=one_line(str(pattern.get("pattern", "")), 200),
     )

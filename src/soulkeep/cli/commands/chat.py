@@ -1,9 +1,13 @@
+"""Talking with a Relic or the clone, and drafting a reply as the owner."""
+
+from __future__ import annotations
+
 import sys
 from contextlib import suppress
 
 import click
 
-from soulkeep.api.relics import Persona, Reply
+from soulkeep import api
 from soulkeep.cli import relic_questions as questions
 from soulkeep.cli.context import CliContext, Command
 from soulkeep.errors import SoulError, UsageError
@@ -12,14 +16,14 @@ from soulkeep.printable import one_line
 _SHOWN_AT_START, _SHOWN_ON_REQUEST = 3, 20
 
 
-@click.command("chat", cls=Command)
+@click.command(cls=Command)
 @click.argument("relic", required=False)
 @click.option("--say", metavar="TEXT", help="One turn, in place of a conversation.")
 @click.option("--prompt", is_flag=True, help="Print the prompt for --say, and record nothing.")
 @click.option("--draft", metavar="TEXT", help="Check this as the reply to --say, in place of a model's.")
 @questions.adult_option
 @questions.consent_option
-def command(
+def chat(
     cli: CliContext,
     relic: str | None,
     say: str | None,
@@ -47,14 +51,14 @@ def command(
         _show(cli, persona, cli.soul.relics.say(persona, say))
 
 
-def _say_if_no_model(cli: CliContext, persona: Persona) -> None:
+def _say_if_no_model(cli: CliContext, persona: api.relics.Persona) -> None:
     if persona.is_clone and not (persona.examples or persona.memories):
         cli.warn(cli.say("core.no_messages"))
     if not cli.soul.model.is_configured():
         cli.warn(cli.say("persona.no_model"))
 
 
-def _show(cli: CliContext, persona: Persona, reply: Reply) -> None:
+def _show(cli: CliContext, persona: api.relics.Persona, reply: api.relics.Reply) -> None:
     if cli.as_json:
         cli.print_json(reply)
         return
@@ -69,7 +73,7 @@ def _show(cli: CliContext, persona: Persona, reply: Reply) -> None:
         cli.print(f"· {hint}", dim=True)
 
 
-def _converse(cli: CliContext, persona: Persona) -> None:
+def _converse(cli: CliContext, persona: api.relics.Persona) -> None:
     _say_if_no_model(cli, persona)
     if not cli.as_json:
         cli.print(f"· {cli.soul.relics.identity_notice(persona).text}", dim=True)
@@ -109,12 +113,12 @@ def _read(cli: CliContext) -> str | None:
         return None
 
 
-def _history(cli: CliContext, persona: Persona, count: int) -> None:
+def _history(cli: CliContext, persona: api.relics.Persona, count: int) -> None:
     for turn in cli.soul.relics.turns(persona, count):
         cli.print(f"> {one_line(turn.said, 300)}\n{persona.name}: {one_line(turn.reply, 300)}", dim=True)
 
 
-def _why(cli: CliContext, reply: Reply | None) -> None:
+def _why(cli: CliContext, reply: api.relics.Reply | None) -> None:
     for item in reply.memories if reply else ():
         told = "" if item.standing == "record" else cli.say("persona.you_told")
         basis = ", ".join(filter(None, (item.when, item.level, item.source, told)))
@@ -123,3 +127,18 @@ def _why(cli: CliContext, reply: Reply | None) -> None:
         cli.print(f"· {cli.say('persona.no_memories_used')}", dim=True)
     if reply and reply.stopped:
         cli.print(f"· {cli.say('persona.stopped', kinds=', '.join(reply.stopped))}", dim=True)
+
+
+@click.command(cls=Command)
+@click.argument("text")
+def reply(cli: CliContext, text: str) -> None:
+    """Draft an answer to TEXT in your own style. Nothing is sent. With `-`, read it from standard input."""
+    text = cli.text_argument(text, "persona.nothing_to_answer")
+    found = cli.soul.relics.draft_reply(text)
+    if not found.draft and not cli.soul.model.is_configured():
+        cli.warn(cli.say("persona.reply_needs_model"))
+    elif found.generator == "records":
+        cli.warn(cli.say("persona.earlier_words" if found.draft else "persona.no_draft"))
+    others = found.precedents[1:] if found.generator == "records" else []
+    lines = (f"  {item.id}  {item.when}  {one_line(item.quote, 200)}" for item in others)
+    cli.show(found, [found.draft, *lines] if found.draft else ())

@@ -1,24 +1,23 @@
+from __future__ import annotations
+
 import codecs
 import json
 import re
 import sys
 from collections.abc import Iterator
 from io import BufferedReader
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import click
 
-from soulkeep.api import to_json_text
+from soulkeep import api
 from soulkeep.cli.context import CliContext, Command
 from soulkeep.errors import SoulError
 
-if TYPE_CHECKING:
-    from soulkeep.api.rapport import Feeling
 
-
-@click.command("feel", cls=Command)
+@click.command(cls=Command)
 @click.argument("text")
-def command(cli: CliContext, text: str) -> None:
+def feel(cli: CliContext, text: str) -> None:
     """Say how a message reads: its class, sentiment, intensity and intent.
 
     With - for TEXT, read one JSON string a line and print one JSON object a line. Nothing is stored.
@@ -28,11 +27,11 @@ def command(cli: CliContext, text: str) -> None:
         cli.show(feeling, _described(cli, feeling))
         return
     for feelings in cli.soul.rapport.feel_batches(_batches()):
-        printed = {feeling: to_json_text(feeling) + "\n" for feeling in set(feelings)}
+        printed = {feeling: api.to_json_text(feeling) + "\n" for feeling in set(feelings)}
         click.echo("".join(printed[feeling] for feeling in feelings), nl=False)
 
 
-def _described(cli: CliContext, feeling: "Feeling") -> str:
+def _described(cli: CliContext, feeling: api.rapport.Feeling) -> str:
     def named(key: str) -> str:
         return cli.say(f"rapport.feeling_names.{key}")
 
@@ -69,12 +68,10 @@ def _batches() -> Iterator[list[str]]:
 
 def _arrived_lines() -> Iterator[list[str]]:
     """Whatever has arrived, so a file goes through in batches and a program that waits gets its answer."""
-    from soulkeep.api.rapport import encoding_of
-
     decoder, unfinished = None, ""
     while chunk := cast(BufferedReader, sys.stdin.buffer).read1(1 << 20):
         if decoder is None:
-            decoder = codecs.getincrementaldecoder(encoding_of(chunk))(errors="replace")
+            decoder = codecs.getincrementaldecoder(api.rapport.encoding_of(chunk))(errors="replace")
         *lines, unfinished = re.split("\r\n?|\n", unfinished + decoder.decode(chunk))
         yield lines
     yield [unfinished]

@@ -1,17 +1,19 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
 import click
 
-from soulkeep.api.forge import Entry, Proposal
+from soulkeep import api
 from soulkeep.cli.context import CliContext, Group
 
 _file_option = click.option("--file", type=click.Path(path_type=Path), help="Another file, such as USER.md.")
 
 
-@click.group("forge", cls=Group)
-def command(cli: CliContext) -> None:
+@click.group(cls=Group)
+def forge(cli: CliContext) -> None:
     """Turn what you keep telling your agent into edits to its SOUL.md."""
     status = cli.soul.forge.status()
     noticed = status.last_pass
@@ -20,7 +22,7 @@ def command(cli: CliContext) -> None:
     cli.show(status, lines)
 
 
-@command.command("reflect")
+@forge.command("reflect")
 def reflect_command(cli: CliContext) -> None:
     """Show your patterns, and the lines of SOUL.md that they contradict."""
     found = cli.soul.forge.reflect()
@@ -34,7 +36,7 @@ def reflect_command(cli: CliContext) -> None:
         cli.show(found, cli.say("forge.shown.nothing_yet", count=found.messages))
 
 
-@command.command("propose")
+@forge.command("propose")
 def propose_command(cli: CliContext) -> None:
     """List proposed edits. Nothing is written."""
     found = cli.soul.forge.propose()
@@ -47,7 +49,7 @@ def propose_command(cli: CliContext) -> None:
     cli.print(cli.say("forge.shown.to_decide" if found else "forge.shown.no_proposals"))
 
 
-@command.command("review")
+@forge.command("review")
 def review_command(cli: CliContext) -> None:
     """Accept, reject or edit each proposal in turn."""
     found, decided, flag = cli.soul.forge.propose(), [], "soul forge accept ID"
@@ -67,7 +69,7 @@ def review_command(cli: CliContext) -> None:
     cli.show(decided, () if found else cli.say("forge.shown.no_proposals"))
 
 
-@command.command("accept")
+@forge.command("accept")
 @click.argument("item", metavar="ID")
 @click.option("--text", help="Write this in place of the proposed line.")
 def accept_command(cli: CliContext, item: str, text: str | None) -> None:
@@ -76,21 +78,21 @@ def accept_command(cli: CliContext, item: str, text: str | None) -> None:
     cli.show(proposal, cli.say("forge.shown.accepted", path=proposal.file))
 
 
-@command.command("reject")
+@forge.command("reject")
 @click.argument("item", metavar="ID")
 def reject_command(cli: CliContext, item: str) -> None:
     """Turn a proposal down."""
     cli.show(cli.soul.forge.reject(item), cli.say("forge.shown.rejected"))
 
 
-@command.command("undo")
+@forge.command("undo")
 def undo_command(cli: CliContext) -> None:
     """Take back the latest accept or restore."""
     version = cli.soul.forge.undo()
     cli.show(version, cli.say("forge.shown.undone", path=version.file))
 
 
-@command.command("restore")
+@forge.command("restore")
 @click.argument("when", nargs=-1, required=True)
 @_file_option
 def restore_command(cli: CliContext, when: tuple[str, ...], file: Path | None) -> None:
@@ -99,7 +101,7 @@ def restore_command(cli: CliContext, when: tuple[str, ...], file: Path | None) -
     cli.show(version, cli.say("forge.shown.restored", path=version.file))
 
 
-@command.command("diff")
+@forge.command("diff")
 @click.argument("when", nargs=-1)
 @_file_option
 def diff_command(cli: CliContext, when: tuple[str, ...], file: Path | None) -> None:
@@ -108,7 +110,7 @@ def diff_command(cli: CliContext, when: tuple[str, ...], file: Path | None) -> N
     cli.show({"diff": text}, text or cli.say("forge.shown.no_difference"))
 
 
-@command.command("timeline")
+@forge.command("timeline")
 @_file_option
 def timeline_command(cli: CliContext, file: Path | None) -> None:
     """List every version, and whether each change helped."""
@@ -116,7 +118,7 @@ def timeline_command(cli: CliContext, file: Path | None) -> None:
     cli.show(entries, _timeline_lines(cli, entries), empty="forge.shown.no_versions")
 
 
-def show_proposal(cli: CliContext, proposal: Proposal, *, short_path: bool = False) -> None:
+def show_proposal(cli: CliContext, proposal: api.forge.Proposal, *, short_path: bool = False) -> None:
     cli.print(f"{proposal.id}  {Path(proposal.file).name if short_path else proposal.file}", bold=True)
     if proposal.current is not None:
         cli.print(f"  {cli.say('forge.shown.current')} {proposal.current}", fg="red")
@@ -124,7 +126,7 @@ def show_proposal(cli: CliContext, proposal: Proposal, *, short_path: bool = Fal
     cli.print(f"  {cli.say('forge.shown.reason')} {proposal.reason}")
 
 
-def _timeline_lines(cli: CliContext, entries: list[Entry]) -> Iterator[str]:
+def _timeline_lines(cli: CliContext, entries: list[api.forge.Entry]) -> Iterator[str]:
     for entry in entries:
         when = datetime.fromisoformat(entry.time).astimezone(cli.soul.zone)
         undone = f" ({cli.say('forge.shown.taken_back')})" if entry.undone else ""

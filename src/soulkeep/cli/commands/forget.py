@@ -1,3 +1,5 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
@@ -6,7 +8,7 @@ from typing import Any
 
 import click
 
-from soulkeep.api.forgetting import ErasurePlan, FileEdit, Forgotten, Selection, TwoPeople
+from soulkeep import api
 from soulkeep.cli.claim_lines import described
 from soulkeep.cli.context import CliContext, Command
 from soulkeep.errors import UsageError
@@ -15,7 +17,7 @@ from soulkeep.printable import one_line
 _PLACES_SHOWN = 12
 
 
-@click.command("forget", cls=Command)
+@click.command(cls=Command)
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--matching", metavar="TEXT", help="Everything that holds these words.")
 @click.option("--person", metavar="NAME", help="Their messages, and those that name them.")
@@ -36,7 +38,7 @@ _PLACES_SHOWN = 12
 )
 @click.option("--keep-originals", is_flag=True, help="Leave adopted files in the home, even if they hold it.")
 @click.option("--yes", is_flag=True, help="Do not ask.")
-def command(
+def forget(
     cli: CliContext,
     speakers: tuple[str, ...],
     since: str | None,
@@ -50,7 +52,7 @@ def command(
 
     Give ids, or conditions. Several conditions must all hold.
     """
-    selection = Selection(
+    selection = api.forgetting.Selection(
         speakers=speakers or None, since=_day(cli, since, 0), until=_day(cli, until, 1), **given
     )
     if expired:
@@ -76,17 +78,21 @@ def command(
     cli.show(done, _closing_lines(cli, done))
 
 
-def _planned(cli: CliContext, selection: Selection) -> tuple[Selection, ErasurePlan]:
+def _planned(
+    cli: CliContext, selection: api.forgetting.Selection
+) -> tuple[api.forgetting.Selection, api.forgetting.ErasurePlan]:
     try:
         return selection, cli.soul.forgetting.plan(selection)
-    except TwoPeople as error:
+    except api.forgetting.TwoPeople as error:
         if not cli.can_ask:
             raise
         meant = [c for c in error.choices if cli.agrees(cli.say("safety.is_it", name=one_line(c)), flag="")]
         return _planned(cli, replace(selection, speakers=tuple(meant)))
 
 
-def _with_offers(cli: CliContext, selection: Selection, found: ErasurePlan) -> Selection:
+def _with_offers(
+    cli: CliContext, selection: api.forgetting.Selection, found: api.forgetting.ErasurePlan
+) -> api.forgetting.Selection:
     doubtful = bool(found.doubtful) and cli.agrees(cli.say("safety.take_doubtful"), flag="--doubtful")
     also: list[Path] = []
     for offer in found.offers:
@@ -115,7 +121,7 @@ def _expire(cli: CliContext, *, only_preview: bool, yes: bool) -> None:
     cli.show(found or {"messages": 0, "claims": 0}, cli.say(f"safety.{key}", **values))
 
 
-def _plan_lines(cli: CliContext, found: ErasurePlan) -> Iterator[str]:
+def _plan_lines(cli: CliContext, found: api.forgetting.ErasurePlan) -> Iterator[str]:
 
     def part(key: str, lines: list[str]) -> list[str]:
         return [cli.say(f"safety.plan.{key}"), *(f"  {line}" for line in lines)] if lines else []
@@ -134,12 +140,12 @@ def _plan_lines(cli: CliContext, found: ErasurePlan) -> Iterator[str]:
     yield cli.say(f"safety.{key}", **cli.soul.forgetting.text_values(found))
 
 
-def _file_lines(cli: CliContext, group: str, edit: FileEdit) -> Iterator[str]:
+def _file_lines(cli: CliContext, group: str, edit: api.forgetting.FileEdit) -> Iterator[str]:
     yield cli.say(f"safety.{group}.{edit.kind}", path=edit.path)
     yield from (f"  {one_line(text, 120)}" for text in edit.texts)
 
 
-def _closing_lines(cli: CliContext, done: Forgotten) -> Iterator[str]:
+def _closing_lines(cli: CliContext, done: api.forgetting.Forgotten) -> Iterator[str]:
     key = "forgot" if done.messages or done.claims else "forgot_none"
     yield cli.say(f"safety.{key}", **cli.soul.forgetting.text_values(done))
     yield from (

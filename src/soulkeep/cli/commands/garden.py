@@ -17,15 +17,15 @@ _database_option = click.option(
 )
 
 
-@click.group("garden")
-def command() -> None:
+@click.group()
+def garden() -> None:
     """Join, leave or host a Signal Garden."""
 
 
-command.command_class = Command
+garden.command_class = Command
 
 
-@command.command("join")
+@garden.command("join")
 @click.argument("url")
 @click.option("--yes", is_flag=True, help="Join without being asked.")
 def join_command(cli: CliContext, url: str, yes: bool) -> None:
@@ -38,14 +38,14 @@ def join_command(cli: CliContext, url: str, yes: bool) -> None:
     cli.show(replace(offer, joined=True), cli.say("signals.joined"))
 
 
-@command.command("leave")
+@garden.command("leave")
 def leave_command(cli: CliContext) -> None:
     """Stop sending and receiving Signals."""
     cli.soul.garden.leave()
     cli.show({"joined": False, "url": None}, cli.say("signals.left"))
 
 
-@command.command("serve")
+@garden.command("serve")
 @click.option("--port", type=click.IntRange(0, 65535), default=3000, show_default=True, metavar="N")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @_database_option
@@ -82,7 +82,7 @@ def serve_command(
     server.serve(db, host=host, port=port, rate_limit=rate_limit, proxies=proxies, announce=announce)
 
 
-@command.command("remove")
+@garden.command("remove")
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
 @_database_option
 def remove_command(cli: CliContext, ids: tuple[str, ...], db: str) -> None:

@@ -1,3 +1,5 @@
+from __future__ import annotations
+
 import codecs
 import sys
 from functools import partial
@@ -6,7 +8,7 @@ from typing import Any
 
 import click
 
-from soulkeep.api.sources import Options, Pasted, Question, Spool
+from soulkeep import api
 from soulkeep.cli import first_portrait, import_output
 from soulkeep.cli.context import CliContext, Command
 from soulkeep.errors import UsageError
@@ -14,7 +16,7 @@ from soulkeep.errors import UsageError
 _COLUMN_ROLES = ("speaker", "text", "time", "conversation")
 
 
-@click.command("learn", cls=Command)
+@click.command(cls=Command)
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option(
     "--me", multiple=True, metavar="NAME", help="Your name or sender id in these chats. Remembered for them."
@@ -50,7 +52,7 @@ _COLUMN_ROLES = ("speaker", "text", "time", "conversation")
     metavar="N",
     help="The most that --deep may use, in place of model.runTokens.",
 )
-def command(
+def learn(
     cli: CliContext,
     paths: tuple[str, ...],
     text: str | None,
@@ -65,16 +67,19 @@ def command(
     PATH is a chat export, a zip, a folder, or - for standard input. With none, the history of the agents
     on this machine is read: OpenClaw, Claude Code, Codex, Gemini CLI and Hermes.
     """
-    options = Options(encoding=_encoding(encoding), columns=_columns(columns), **given)
+    options = api.sources.Options(encoding=_encoding(encoding), columns=_columns(columns), **given)
     if "" in paths:
         raise UsageError("learn.empty_path")
     inputs = [
-        Pasted(Spool(sys.stdin.buffer, "stdin")) if path == "-" else Path(path).expanduser() for path in paths
+        api.sources.Pasted(api.sources.Spool(sys.stdin.buffer, "stdin"))
+        if path == "-"
+        else Path(path).expanduser()
+        for path in paths
     ]
     if text is not None:
-        inputs.append(Pasted(text.encode(), "--text"))
+        inputs.append(api.sources.Pasted(text.encode(), "--text"))
 
-    def ask(question: Question) -> str | None:
+    def ask(question: api.sources.Question) -> str | None:
         bar.clear()
         return import_output.ask(cli, question)
 

@@ -1,3 +1,5 @@
+from __future__ import annotations
+
 import sys
 from collections.abc import Iterator
 from datetime import date
@@ -5,7 +7,8 @@ from typing import Any
 
 import click
 
-from soulkeep.api.search import ClaimHit, Hit, Scope
+from soulkeep import api
+from soulkeep.cli.claim_lines import described
 from soulkeep.cli.context import CliContext, Command
 from soulkeep.errors import UsageError
 from soulkeep.printable import one_line
@@ -14,7 +17,7 @@ NEAREST_SHOWN = 3
 
 
 # A query may start with a dash, as "-rf" does.
-@click.command("recall", context_settings={"ignore_unknown_options": True}, cls=Command)
+@click.command(context_settings={"ignore_unknown_options": True}, cls=Command)
 @click.argument("query")
 @click.option("-k", "count", type=click.IntRange(min=1), default=10, show_default=True, help="How many.")
 @click.option("--speaker", metavar="NAME", help="Only this person's messages.")
@@ -30,12 +33,12 @@ NEAREST_SHOWN = 3
 )
 @click.option("--claims", is_flag=True, help="Search known facts instead of messages.")
 @click.option("--rerank/--no-rerank", default=None, help="Use the cross-encoder in `rerank_model`, if set.")
-def command(cli: CliContext, query: str, count: int, claims: bool, rerank: bool | None, **given: Any) -> None:
+def recall(cli: CliContext, query: str, count: int, claims: bool, rerank: bool | None, **given: Any) -> None:
     """Find what was said about QUERY. With `-`, read one query a line from standard input."""
     if claims and any(given.values()):
         raise UsageError("recall.claims_alone", flags=", ".join(f"--{name}" for name in given if given[name]))
     context, since, until = given.pop("context"), given.pop("since"), given.pop("until")
-    scope = Scope(
+    scope = api.search.Scope(
         since=_days(cli, "--since", since)[0] if since else None,
         until=_days(cli, "--until", until)[1] if until else None,
         **given,
@@ -61,7 +64,7 @@ def _days(cli: CliContext, flag: str, text: str) -> tuple[date, date]:
     raise UsageError("recall.bad_date", flag=flag, text=one_line(text, 60))
 
 
-def _show_messages(cli: CliContext, hits: list[Hit]) -> None:
+def _show_messages(cli: CliContext, hits: list[api.search.Hit]) -> None:
     if cli.as_json:
         cli.print_json(hits)
         return
@@ -83,8 +86,6 @@ def _show_messages(cli: CliContext, hits: list[Hit]) -> None:
             cli.print()
 
 
-def _show_claims(cli: CliContext, hits: list[ClaimHit]) -> None:
-    from soulkeep.cli.claim_lines import described
-
+def _show_claims(cli: CliContext, hits: list[api.search.ClaimHit]) -> None:
     lines = [f"{hit.claim.id}  {described(cli, hit.claim)}" for hit in hits if hit.relevant]
     cli.show(hits, lines, empty="recall.no_claims")

@@ -1,29 +1,31 @@
+from __future__ import annotations
+
 import click
 
-from soulkeep.api.relics import Status
+from soulkeep import api
 from soulkeep.cli import relic_making, relic_memory
 from soulkeep.cli import relic_questions as questions
 from soulkeep.cli.context import CliContext, Command
 
 
-@click.group("relic")
-def command() -> None:
+@click.group()
+def relic() -> None:
     """Make and keep Relics: personas of someone or something you love. `soul chat` talks with one."""
 
 
-command.command_class = Command
+relic.command_class = Command
 for _command in (*relic_making.COMMANDS, *relic_memory.COMMANDS):
-    command.add_command(_command)
+    relic.add_command(_command)
 
 
-@command.command("list")
+@relic.command("list")
 def list_(cli: CliContext) -> None:
     """Every Relic in the home, and every folder that you have talked with."""
     found = cli.soul.relics.list()
     cli.show(found, (cli.say("persona.listed", **vars(row)) for row in found), empty="persona.none")
 
 
-@command.command()
+@relic.command()
 @click.argument("relic")
 @click.option("--file", metavar="NAME", help="Print one of its files, such as memory.md.")
 def show(cli: CliContext, relic: str, file: str | None) -> None:
@@ -42,8 +44,8 @@ def show(cli: CliContext, relic: str, file: str | None) -> None:
     cli.show(found, filter(None, lines))
 
 
-def _status_command(name: str, status: Status, help_text: str) -> None:
-    @command.command(name, help=help_text)
+def _status_command(name: str, status: api.relics.Status, help_text: str) -> None:
+    @relic.command(name, help=help_text)
     @click.argument("relic")
     def change(cli: CliContext, relic: str) -> None:
         persona = questions.find(cli, relic)
@@ -56,7 +58,7 @@ _status_command("resume", "active", "Bring back a paused or retired Relic.")
 _status_command("retire", "retired", "Say goodbye. Its folder and memories are kept; its messages end.")
 
 
-@command.command()
+@relic.command()
 @click.argument("relic")
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def erase(cli: CliContext, relic: str, yes: bool) -> None:
@@ -73,7 +75,7 @@ def erase(cli: CliContext, relic: str, yes: bool) -> None:
         cli.warn(cli.say("persona.chats_kept", count=erased.messages_kept))
 
 
-@command.command()
+@relic.command()
 @click.argument("relic")
 @questions.consent_option
 @click.option("--extent", default="", help="What they agreed may be used.")
@@ -90,7 +92,7 @@ def consent(cli: CliContext, relic: str, agreement: str | None, **answers: objec
     cli.show(found, cli.say("persona.shown", **vars(found)))
 
 
-@command.command()
+@relic.command()
 @click.argument("relic")
 @click.argument("switch", type=click.Choice(["on", "off"]))
 @click.option("--less-often/--as-usual", default=None, help="At most one message in 14 days.")
@@ -120,7 +122,7 @@ def proactive(
     cli.show({"proactive": on, "relics": [persona.id for persona in chosen]}, lines)
 
 
-@command.command()
+@relic.command()
 @click.argument("relic")
 def due(cli: CliContext, relic: str) -> None:
     """Print the message to send now, if there is one, and record it as sent. For a scheduler."""
@@ -128,7 +130,7 @@ def due(cli: CliContext, relic: str) -> None:
     cli.show(found, (line for message in found for line in (message.text, message.credit) if line))
 
 
-@command.command()
+@relic.command()
 @click.argument("relic")
 @click.option("--days", type=click.IntRange(1, 366), default=31, show_default=True)
 def preview(cli: CliContext, relic: str, days: int) -> None:

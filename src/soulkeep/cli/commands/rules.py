@@ -1,10 +1,12 @@
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
-from soulkeep.api.rules import Checks, RuleInfo
+from soulkeep import api
 from soulkeep.cli.context import CliContext, Group
 
 _FOLDER = click.Path(path_type=Path)
@@ -27,10 +29,10 @@ def _check_options(function: Callable[..., None]) -> Callable[..., None]:
     return forbid(protect(function))
 
 
-@click.group("rules", cls=Group)
+@click.group(cls=Group)
 @_project
 @click.option("--all", "everything", is_flag=True, help="Also those that are proposed, rejected or retired.")
-def command(cli: CliContext, project: Path | None, everything: bool) -> None:
+def rules(cli: CliContext, project: Path | None, everything: bool) -> None:
     """List the rules that your agent is given, and those found in your history."""
     found = cli.soul.rules.list(project, statuses=("active", "proposed", "rejected", "retired", "held"))
     shown = [item for item in found if item.status == "active" or (everything and item.status != "held")]
@@ -49,7 +51,7 @@ def command(cli: CliContext, project: Path | None, everything: bool) -> None:
     cli.show(shown, lines())
 
 
-@command.command()
+@rules.command()
 @click.argument("text")
 @click.option("--project", type=_FOLDER, metavar="DIR", help="It holds only in this folder.")
 @_check_options
@@ -58,7 +60,7 @@ def add(cli: CliContext, text: str, project: Path | None, **checks: tuple[str, .
     _show(cli, cli.soul.rules.add(text, project, _checks(**checks)))
 
 
-@command.command()
+@rules.command()
 @_item
 @click.option("--text", help="Your own wording.")
 def accept(cli: CliContext, item: str, text: str | None) -> None:
@@ -66,21 +68,21 @@ def accept(cli: CliContext, item: str, text: str | None) -> None:
     _show(cli, cli.soul.rules.accept(item, text))
 
 
-@command.command()
+@rules.command()
 @_item
 def reject(cli: CliContext, item: str) -> None:
     """Turn a rule down for good."""
     _show(cli, cli.soul.rules.reject(item))
 
 
-@command.command()
+@rules.command()
 @_item
 def retire(cli: CliContext, item: str) -> None:
     """Stop giving a rule to your agent."""
     _show(cli, cli.soul.rules.retire(item))
 
 
-@command.command()
+@rules.command()
 @_item
 @_check_options
 @click.option("--off", is_flag=True, help="Take the check away. The rule stays.")
@@ -89,7 +91,7 @@ def enforce(cli: CliContext, item: str, off: bool, **checks: tuple[str, ...]) ->
     _show(cli, cli.soul.rules.enforce(item, _checks(**checks), off=off))
 
 
-@command.command()
+@rules.command()
 @_project
 def report(cli: CliContext, project: Path | None) -> None:
     """Show whether each rule helped, and which you still have to repeat."""
@@ -106,11 +108,11 @@ def report(cli: CliContext, project: Path | None) -> None:
     cli.show(found, lines(), empty="rules.none")
 
 
-def _checks(forbid: tuple[str, ...], protect: tuple[str, ...]) -> Checks:
+def _checks(forbid: tuple[str, ...], protect: tuple[str, ...]) -> api.rules.Checks:
     return {kind: list(names) for kind, names in (("programs", forbid), ("paths", protect)) if names}
 
 
-def _show(cli: CliContext, rule: RuleInfo) -> None:
+def _show(cli: CliContext, rule: api.rules.RuleInfo) -> None:
     cli.show(rule, _lines(cli, rule))
     if rule.status == "active" and not cli.soul.hosts.installed_with("rules"):
         cli.warn(cli.say("rules.not_installed"))
@@ -120,11 +122,11 @@ def _show(cli: CliContext, rule: RuleInfo) -> None:
         )
 
 
-def _lines(cli: CliContext, rule: RuleInfo) -> Iterator[str]:
+def _lines(cli: CliContext, rule: api.rules.RuleInfo) -> Iterator[str]:
     def say(key: str, **values: Any) -> str:
         return cli.say(f"rules.{key}", **values)
 
-    def described(checks: Checks) -> str:
+    def described(checks: api.rules.Checks) -> str:
         return "; ".join(say(kind, names=", ".join(names)) for kind, names in checks.items())
 
     yield f"{rule.id}  {rule.text}"

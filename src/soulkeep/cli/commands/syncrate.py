@@ -1,23 +1,24 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
 from datetime import datetime
 
 import click
 
-from soulkeep.api import jsonable
-from soulkeep.api.rapport import Day, Status, trend, whole
+from soulkeep import api
 from soulkeep.cli.context import CliContext, Group
 
 DAYS_SHOWN = 7
 
 
-@click.group("syncrate", cls=Group)
-def command(cli: CliContext) -> None:
+@click.group(cls=Group)
+def syncrate(cli: CliContext) -> None:
     """Show how in sync you and your agent are."""
     status = cli.soul.rapport.status()
     cli.show(status, _status_lines(cli, status))
 
 
-@command.command("style")
+@syncrate.command("style")
 @click.argument("style", required=False, metavar="[warm|humorous]")
 def style_command(cli: CliContext, style: str | None) -> None:
     """Show or switch the agent's style."""
@@ -29,7 +30,7 @@ def style_command(cli: CliContext, style: str | None) -> None:
         cli.show(status, cli.say(f"rapport.style_set.{status.style}"))
 
 
-@command.command("history")
+@syncrate.command("history")
 @click.option(
     "--days", type=click.IntRange(1, 100_000), metavar="N", help="The last N days. [default: 7; all as JSON]"
 )
@@ -39,7 +40,7 @@ def history_command(cli: CliContext, days: int | None) -> None:
     cli.show(found, _history_lines(cli, found))
 
 
-@command.command("daily")
+@syncrate.command("daily")
 def daily_command(cli: CliContext) -> None:
     """Score every finished day that has not been scored. If you have joined a Garden, trade Signals."""
     days = cli.soul.rapport.score()
@@ -50,10 +51,10 @@ def daily_command(cli: CliContext) -> None:
     else:
         key = "rapport.up_to_date" if status.state else "rapport.first_run"
         text = cli.say(key, **cli.soul.rapport.text_values(status))
-    cli.show({**jsonable(status), "scored": days}, text)
+    cli.show({**api.jsonable(status), "scored": days}, text)
 
 
-@command.command("signal")
+@syncrate.command("signal")
 def signal_command(cli: CliContext) -> None:
     """Show the Signal that your agent received today."""
     joined = cli.soul.garden.address() is not None
@@ -65,7 +66,7 @@ def signal_command(cli: CliContext) -> None:
     text = cli.say(
         "signals.received",
         name=signal["anonymousId"],
-        percent=whole(signal["syncRate"]),
+        percent=api.rapport.whole(signal["syncRate"]),
         age=_age(cli, signal["timestamp"]),
         content=signal["content"].replace('"', "'"),  # it cannot close its own quotation
     )
@@ -75,7 +76,7 @@ def signal_command(cli: CliContext) -> None:
     cli.show(data, text)
 
 
-@command.command("garden")
+@syncrate.command("garden")
 def garden_command(cli: CliContext) -> None:
     """Show the link to your Signal Garden."""
     address = cli.soul.garden.address()
@@ -83,7 +84,7 @@ def garden_command(cli: CliContext) -> None:
     cli.show({"joined": address is not None, "url": address}, text)
 
 
-@command.command("emit")
+@syncrate.command("emit")
 def emit_command(cli: CliContext) -> None:
     """Emit today's Signal now, and show it."""
     address = cli.soul.garden.address()
@@ -105,7 +106,7 @@ def _age(cli: CliContext, timestamp: str | None) -> str:
     return cli.say("signals.age.now")
 
 
-def _status_lines(cli: CliContext, status: Status) -> Iterator[str]:
+def _status_lines(cli: CliContext, status: api.rapport.Status) -> Iterator[str]:
     if status.state is None:
         yield cli.say("rapport.first_run")
         return
@@ -114,7 +115,7 @@ def _status_lines(cli: CliContext, status: Status) -> Iterator[str]:
     yield cli.say("rapport.status", **cli.soul.rapport.text_values(status))
     if day := status.latest:
         when = "today" if status.state.updated == status.today else "earlier"
-        yield cli.say(f"rapport.trend_{when}", trend=trend(day.change), date=day.date, id=day.id)
+        yield cli.say(f"rapport.trend_{when}", trend=api.rapport.trend(day.change), date=day.date, id=day.id)
     else:
         yield cli.say(
             "rapport.trend_start" if status.state.start_id else "rapport.trend_none", id=status.state.start_id
@@ -123,15 +124,15 @@ def _status_lines(cli: CliContext, status: Status) -> Iterator[str]:
         yield cli.say("rapport.unscored", count=status.unscored_days)
 
 
-def _history_lines(cli: CliContext, days: list[Day]) -> Iterator[str]:
+def _history_lines(cli: CliContext, days: list[api.rapport.Day]) -> Iterator[str]:
     if not days:
         yield cli.say("rapport.no_history")
         return
     yield cli.say("rapport.history_title", count=len(days)) + "\n"
-    rate_width = max(len(str(whole(day.rate))) for day in days)
-    trend_width = max(len(trend(day.change)) for day in days)
-    for day in reversed(days):
-        change = trend(day.change).ljust(trend_width)
-        yield f"{day.date} | {whole(day.rate):>{rate_width}}% | {change} | {day.trigger} | {day.id}"
+    rates = [str(api.rapport.whole(day.rate)) for day in days]
+    trends = [api.rapport.trend(day.change) for day in days]
+    rate_width, trend_width = max(map(len, rates)), max(map(len, trends))
+    for day, rate, trend in reversed(list(zip(days, rates, trends, strict=True))):
+        yield f"{day.date} | {rate:>{rate_width}}% | {trend:<{trend_width}} | {day.trigger} | {day.id}"
     levels = (f"{name}({level.low}-{level.high})" for level, name in cli.soul.rapport.levels().items())
     yield "\n" + cli.say("rapport.legend", levels=" | ".join(levels))
