@@ -5,6 +5,9 @@ from datetime import UTC, datetime, tzinfo
 
 from soulkeep.errors import UsageError
 
+EPOCH = datetime(1970, 1, 1)
+HOUR, DAY = 3600, 86_400  # seconds
+
 
 def local_zone(name: str | None = None) -> tzinfo:
     """The named zone, else the computer's."""
@@ -43,9 +46,6 @@ def now(zone: tzinfo) -> datetime:
 def stamp(moment: datetime) -> str:
     """The form in which moments are stored: UTC, to the second."""
     return moment.astimezone(UTC).isoformat(timespec="seconds")
-
-
-EPOCH = datetime(1970, 1, 1)
 
 
 def day_and_month_swapped(moment: datetime) -> datetime:

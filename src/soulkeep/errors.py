@@ -15,9 +15,7 @@ class SoulError(Exception):
         self.values = values
 
     def text(self, language: str) -> str:
-        return self.with_aside(words.say(language, self.key, **self.values))
-
-    def with_aside(self, text: str) -> str:
+        text = words.say(language, self.key, **self.values)
         return f"{text}\n{self.aside}" if self.aside else text
 
     def __str__(self) -> str:

@@ -5,6 +5,7 @@ import stat
 from pathlib import Path
 
 TEMPORARY_SUFFIX = ".soul-tmp"
+StrPath = str | os.PathLike[str]
 
 
 def write_atomically(path: Path, content: bytes | str, *, mode: int = 0o600) -> None:
@@ -47,11 +48,11 @@ def is_inside(path: Path, folder: Path) -> bool:
     return path.resolve().is_relative_to(folder.resolve())
 
 
-def expanded(path: os.PathLike[str] | str) -> Path:
+def expanded(path: StrPath) -> Path:
     """As `Path.expanduser`, but an unknown "~name" stays as it is, and so is simply not found."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
-def real_folder(folder: os.PathLike[str] | str | None) -> str | None:
+def real_folder(folder: StrPath | None) -> str | None:
     """A project's folder as it is stored: absolute, with links resolved."""
     return os.path.realpath(expanded(folder)) if folder else None

@@ -149,6 +149,22 @@ class Home:
     def stamp(self) -> str:
         return clock.stamp(self.now())
 
+    def today(self) -> str:
+        return self.now().date().isoformat()
+
+    def instant(self) -> int:
+        return int(self.now().timestamp())
+
+    @contextmanager
+    def only_warning(self, topic: str = "") -> Iterator[None]:
+        """A `SoulError` ends the block with a warning. With a `topic`, only one whose key starts so."""
+        try:
+            yield
+        except SoulError as error:
+            if not error.key.startswith(topic):
+                raise
+            self.warn(error.text(self.language))
+
     def say(self, key: str, /, **values: object) -> str:
         return words.say(self.language, key, **values)
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from soulkeep.api.forgetting import Selection, forget
@@ -43,15 +45,30 @@ def test_corrections_are_detected_once_and_switches_hold(home, say):
     }
 
 
-def test_agent_records_come_back_as_they_went_in(home):
+def test_agent_records_come_back_as_they_went_in(run, tmp_path):
     library = {
         "patterns": {"p": {"id": "p", "pattern": "Answer first", "confidence": 0.9, "extra": [1]}},
         "_meta": {"last_updated": "2026-03-14T08:15:00+00:00", "total_patterns": 1},
     }
     reflection, episode = {"task": "a", "odd": None}, {"date": "2026-03-14", "task": "b"}
-    given = {"patterns_file": library, "reflections": [reflection] * 2, "episodes": [episode]}
-    assert [adoption.adopt_agent_records(home, **given) for _ in range(2)] == [4, 0]
-    assert adoption.exported_agent_records(home) == (library, [reflection] * 2, [], {"2026-03-14": [episode]})
+    files = {
+        "identity/basic_info.json": [{}],
+        "agent/patterns.json": [library],
+        "agent/reflections.jsonl": [reflection] * 2,
+        "agent/corrections.jsonl": [],
+        "agent/episodes/2026-03-14.jsonl": [episode],
+    }
+    for name, held in files.items():
+        (path := tmp_path / "old" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("\n".join(map(json.dumps, held)))
+    for _ in range(2):
+        run("learn", tmp_path / "old")
+    run("export", new := tmp_path / "new")
+    assert json.loads((new / "agent/patterns.json").read_text()) == library
+    logs = {p.relative_to(new).as_posix(): p.read_text().splitlines() for p in new.glob("agent/**/*.jsonl")}
+    assert {name: list(map(json.loads, lines)) for name, lines in logs.items()} == dict(
+        list(files.items())[2:]
+    )
 
 
 def test_soulforge_backups_become_versions(home, soul_file, tmp_path):

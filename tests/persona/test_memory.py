@@ -5,9 +5,9 @@ import pytest
 
 from soulkeep.api.relics import keeping, talking
 from soulkeep.persona.evolution import growth, proposals, snapshots
-from soulkeep.persona.memory import editing, records
+from soulkeep.persona.memory import editing
 from soulkeep.persona.talk.turn import prepare
-from soulkeep.store import persona_snapshots
+from soulkeep.store import persona_memories, persona_snapshots
 
 
 def told(home, persona, **wanted):
@@ -91,7 +91,9 @@ def test_the_cap_archives_the_least_important(home, alden, say):
     say(alden, "I am allergic to walnuts.")
     (first,) = told(home, alden, layer="long_term")
     for number in range(510):
-        records.save(home.db, replace(first, id=f"k{number}", content=f"note {number}", importance=0.4))
+        persona_memories.save(
+            home.db, replace(first, id=f"k{number}", content=f"note {number}", importance=0.4)
+        )
     say(alden, "Hello")
     active = told(home, alden, layer="long_term", status="active")
     assert len(active) == 500 and first.id in [m.id for m in active]

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from soulkeep import Soul
 from soulkeep.api.relics import Consent
 from soulkeep.api.sources import Options
-from soulkeep.persona.talk import history
+from soulkeep.store import persona_turns
 
 pytestmark = pytest.mark.slow
 
@@ -95,7 +95,9 @@ def test_namesakes_consent_pausing_writing_first_and_earlier_turns(launch, visit
     friend = from_answers(soul, "old friend", Consent("full"))
     soul.relics.give_consent(soul.relics.find(aunt), Consent("full", expires=date(2020, 1, 1)))
     for n in range(45):
-        history.add(home.db, aunt, history.Turn(0, 1, 1000 + n, f"turn {n}.", "Yes.", "daily", "records", []))
+        persona_turns.add(
+            home.db, aunt, persona_turns.Turn(0, 1, 1000 + n, f"turn {n}.", "Yes.", "daily", "records", [])
+        )
     url = launch()
     page = visit(url + "talk")
     page.get_by_role("link", name="aunt").click()

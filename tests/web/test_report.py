@@ -118,7 +118,7 @@ def test_a_fact_does_not_quote_the_sensitive_message_that_it_came_from(home):
 def test_a_huge_portrait_stays_small(home, add):
     numbers = add(*(f"{n} " + "很长的一段话，" * 80 for n in range(40)))
     fill_every_field(home, lambda key, turn: f"{turn} {key} " + "词" * 200, "model", numbers, times=14)
-    assert len(claims.active(home.db)) > 1000
+    assert len(claims.select(home.db, status="active")) > 1000
     assert len(build_report(Soul(home.folder)).encode()) < 3_000_000
 
 

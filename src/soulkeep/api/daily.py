@@ -15,15 +15,14 @@ from soulkeep.api.relics.talking import due_messages
 from soulkeep.errors import SoulError
 from soulkeep.forge.rules import finding
 from soulkeep.home import Home
-from soulkeep.hosts import background, installer, session_start, tone
+from soulkeep.hosts import background, records, session_start, tone
 from soulkeep.hosts.delivery import deliver
-from soulkeep.persona import state
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import catalogue
 from soulkeep.printable import one_line
 from soulkeep.privacy.retention import is_retention_known
 from soulkeep.rapport.signals.daily import exchange
-from soulkeep.store import explain
+from soulkeep.store import explain, personas
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class DailyRun:
 
 def run_daily(home: Home, *, heard: bool = True) -> DailyRun:
     """Run the job. With `heard=False` nobody reads the result, so undeliverable messages keep waiting."""
-    installer.use_recorded_variables(home)
+    records.use_variables(home)
     home.unattended = True
     _ = home.db  # a store that will not open is one error, not one for each step
     run = _Run(home, can_speak=heard or bool(home.config["delivery_command"]))
@@ -97,7 +96,7 @@ class _Run:
 
     def speak_for_relics(self) -> None:
         for relic in catalogue.every_relic(self.home):
-            if state.read(self.home.db, relic.id).get("opted_in"):
+            if personas.state(self.home.db, relic.id).get("opted_in"):
                 self.attempt("relics", partial(self._speak_for, relic))
 
     def _speak_for(self, relic: Persona) -> None:

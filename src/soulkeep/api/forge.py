@@ -49,13 +49,10 @@ def propose(home: Home) -> list[Proposal]:
 
 def refresh(home: Home) -> list[Proposal]:
     """As `propose`, but a missing or unreadable file is no error."""
-    try:
-        return propose(home) if standing_files(home) else proposals.waiting(home)
-    except SoulError as error:
-        if not error.key.startswith("forge."):
-            raise
-        home.warn(error.text(home.language))
-        return proposals.waiting(home)
+    with home.only_warning("forge."):
+        if standing_files(home):
+            propose(home)
+    return proposals.waiting(home)
 
 
 def edition(home: Home) -> tuple[object, ...]:

@@ -10,10 +10,9 @@ import apsw
 from soulkeep.api.analysis import analyse
 from soulkeep.api.opening import Part, operation
 from soulkeep.archive import pipeline
-from soulkeep.archive.extraction_limit import allowed_up_to
 from soulkeep.errors import SoulError
 from soulkeep.home import Home, as_owner
-from soulkeep.hosts import installer
+from soulkeep.hosts import installer, records
 from soulkeep.llm import configured_model
 from soulkeep.privacy.forgetting import finish_scrubbing
 from soulkeep.privacy.leftovers import plaintext_originals
@@ -57,7 +56,7 @@ def rebuild(home: Home, report: Report = no_report) -> None:
 
 def is_behind(home: Home) -> bool:
     """Whether analysis that was asked for is unfinished."""
-    return pipeline.read_up_to(home) < allowed_up_to(home.db)
+    return pipeline.read_up_to(home) < progress.allowed_up_to(home.db)
 
 
 def update(home: Home, report: Report = no_report, *, extract: bool = False) -> None:
@@ -98,7 +97,7 @@ def _store(home: Home) -> Iterator[Check]:
 
 
 def _links(home: Home) -> Iterator[Check]:
-    installer.use_recorded_variables(home)
+    records.use_variables(home)
     links = list(installer.links(home))
     for host, change, fault in links:
         values = {

@@ -29,10 +29,8 @@ def install(home: Home, options: InstallOptions) -> list[HostChanges]:
 
 def uninstall(home: Home, hosts: Sequence[str] = ()) -> list[HostChanges]:
     """Undo what `install` changed in these hosts, or with none named, in all."""
-    installer.use_recorded_variables(home)
-    done = [
-        installer.uninstall(home, host) for host in records.load(home.folder) if host in hosts or not hosts
-    ]
+    records.use_variables(home)
+    done = [installer.uninstall(home, host) for host in records.load(home) if host in hosts or not hosts]
     if home.config["model.openclaw"] and any(one.host == "openclaw" for one in done):
         home.config.set("model.openclaw", None)
     return done
@@ -40,13 +38,13 @@ def uninstall(home: Home, hosts: Sequence[str] = ()) -> list[HostChanges]:
 
 def found(home: Home) -> dict[str, bool]:
     """The hosts on this machine, each with whether soulkeep is installed in it."""
-    installed = records.load(home.folder)
+    installed = records.load(home)
     return {host: host in installed for host in (*installer.hosts_here(), *installed)}
 
 
 def can_deliver(home: Home) -> bool:
     """Whether the scheduled job has a way to reach the person."""
-    changes = (change for install in records.load(home.folder).values() for change in install.changes)
+    changes = (change for install in records.load(home).values() for change in install.changes)
     return bool(home.config["delivery_command"]) or any(
         change.purpose == "job" and change.value.get("deliver_to") for change in changes
     )
@@ -69,4 +67,4 @@ class Hosts(Part):
     uninstall = operation(uninstall, adopt=False)
     installed_with = operation(installer.hosts_with)
     can_deliver = operation(can_deliver)
-    use_recorded_variables = operation(installer.use_recorded_variables, adopt=False)
+    use_recorded_variables = operation(records.use_variables, adopt=False)

@@ -40,7 +40,7 @@ class ModelStatus:
 
 
 def status(home: Home) -> ModelStatus:
-    db, today = home.db, home.now().date().isoformat()
+    db, today = home.db, home.today()
     return ModelStatus(
         *chosen(home),
         tokens_used=spend.used(db, "asked", "background"),

@@ -5,27 +5,26 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from soulkeep import words
 from soulkeep.api.analysis import analyse
 from soulkeep.api.opening import Part, operation, query
-from soulkeep.archive import changelog, likeness_profile, review, submitted, voice
+from soulkeep.archive import review, submitted, voice
 from soulkeep.archive.completeness import Coverage, Gap, completeness, gaps
 from soulkeep.archive.fields import BIG_FIVE, FIELDS
 from soulkeep.archive.portrait import Portrait as FactsByKey
 from soulkeep.archive.portrait import in_order, label, portrait, wording
-from soulkeep.archive.rhythm import Rhythm, rhythm
 from soulkeep.archive.submitted import OPEN_KEYS
 from soulkeep.errors import SoulError, UsageError
-from soulkeep.files import is_inside, real_folder, write_atomically
+from soulkeep.files import is_inside, write_atomically
 from soulkeep.home import Home
-from soulkeep.hosts import brief as briefing
-from soulkeep.printable import one_line
-from soulkeep.store import claims, decisions, messages, statistics, voice_samples
+from soulkeep.hosts.brief import brief
+from soulkeep.nlp.likeness import Profile
+from soulkeep.store import claims, decisions, messages, portrait_changes, statistics, voice_samples
 from soulkeep.store.claims import OWNER, Claim
+from soulkeep.store.statistics import Rhythm
 from soulkeep.store.voice_samples import Recording
 
 if TYPE_CHECKING:
@@ -49,6 +48,7 @@ Verdict = Literal["confirm", "both", "reject", "correct"]
 # In these fields an answer is split at commas, and in the first three at "and" too ("fish and chips" is one).
 _WORD_LISTS = ("languages", "traits", "values")
 _LISTS = (*_WORD_LISTS, "hobbies", "food_preferences", "food_dislikes", "music_taste", "book_taste")
+_FEWEST_COMPARED, _COMPARED = 20, 3000  # messages, for likeness
 
 
 @dataclass(frozen=True)
@@ -121,9 +121,7 @@ def decide_all(home: Home, verdicts: Iterable[tuple[str, Verdict, str]]) -> list
 
 
 def _decide(home: Home, claim_id: str, verdict: Verdict, value: str) -> Decision:
-    if (before := claims.by_id(home.db, claim_id)) is None:
-        raise SoulError("core.unknown_id", id=one_line(claim_id))
-    first = decisions.latest_turn(home.db) + 1
+    before, first = review.find(home, claim_id), decisions.latest_turn(home.db) + 1
     match verdict:
         case "confirm" | "both":
             after = review.confirm(home, claim_id, beside=verdict == "both")
@@ -141,11 +139,12 @@ def undo(home: Home, decision: Decision) -> None:
     analyse(home, extract=False)
 
 
-def brief(
-    home: Home, topic: str = "", tokens: int = 500, project: str | PathLike[str] | None = None
-) -> briefing.Brief:
-    """A short text for an agent's prompt, with the approved rules that hold in `project`."""
-    return briefing.brief(home, topic, tokens, real_folder(project))
+def likeness(home: Home, text: str) -> float:
+    """How much the text sounds like the owner's latest messages, from 0 to 1."""
+    texts = [message.own_text for message in messages.latest_words(home.db, OWNER, _COMPARED)]
+    if len(texts) < _FEWEST_COMPARED:
+        raise SoulError("archive.too_few_for_likeness", count=len(texts), needed=_FEWEST_COMPARED)
+    return round(Profile(texts).score(text), 3)
 
 
 def report(home: Home, *, share: bool = False) -> Report:
@@ -176,13 +175,13 @@ class Portrait(Part):
     by_key = operation(portrait)
     fields = operation(fields)
     status = operation(status)
-    activity = query(rhythm)
-    changelog = operation(changelog.entries)
-    changelog_length = query(statistics.changelog_length)
+    activity = query(statistics.rhythm)
+    changelog = query(portrait_changes.latest)
+    changelog_length = query(portrait_changes.count)
     brief = operation(brief)
     report = operation(report)
     save_report = operation(save_report)
-    likeness = operation(likeness_profile.likeness)
+    likeness = operation(likeness)
 
     add = operation(review.add)
     submit = operation(submitted.submit)

@@ -110,13 +110,16 @@ def enforce(home: Home, item: str, checks: Checks | None = None, *, off: bool = 
 
 def _info(home: Home, rule: Rule) -> RuleInfo:
     can_offer = not rule.checks and rule.status not in ("rejected", "retired")
+    events, (before, after) = rules.events(home.db, rule.id), effects.repeats_of(home, rule)
     return RuleInfo(
         **fields_of(rule, "id", "text", "project", "status", "origin", "file"),
         evidence=[message_id(number) for number in rule.evidence],
         check=rule.checks,
         offered_check=suggested_checks.suggested(rule.text) if can_offer else None,
-        history=[event for event in rules.events(home.db, rule.id) if event.event != "stopped"],
-        **vars(effects.effect_of(home, rule)),
+        said_before=before,
+        said_after=after,
+        stopped=sum(event.event == "stopped" for event in events),
+        history=[event for event in events if event.event != "stopped"],
     )
 
 

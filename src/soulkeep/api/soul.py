@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from importlib import import_module
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, cast
 from soulkeep import words
 from soulkeep.api.opening import Opener
 from soulkeep.errors import SoulError
+from soulkeep.files import StrPath
 from soulkeep.home import AskPassphrase, Home, language_of_locale, locale_name
 from soulkeep.jsonable import jsonable
 
@@ -39,7 +39,6 @@ if TYPE_CHECKING:
     from soulkeep.api.sources import Sources
     from soulkeep.api.study import Study
 
-StrPath = str | os.PathLike[str]
 Json = dict[str, Any]
 
 

@@ -33,8 +33,7 @@ class StudyStatus:
 
 def status(home: Home) -> StudyStatus:
     with home.restricted():
-        left = packets.estimate(home)
-    return StudyStatus(left.packets, left.tokens, _used_today(home), int(home.config["model.runTokens"]))
+        return StudyStatus(*packets.estimate(home), _used_today(home), int(home.config["model.runTokens"]))
 
 
 def next_packet(home: Home) -> Packet | None:
@@ -53,15 +52,14 @@ def submit(home: Home, packet_id: str, answer: object) -> Submission:
         tokens = packets.packet(home, number).tokens
         outcome = answers.take(home, number, answer)
     written = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False, default=str)
-    spend.add(home.db, home.now().date().isoformat(), "study", tokens + estimated_tokens(written))
+    spend.add(home.db, home.today(), "study", tokens + estimated_tokens(written))
     return outcome
 
 
 def estimate(home: Home, most_tokens: int | None = None) -> StudyStatus:
     """What `run` would take."""
     with _with_model(home, most_tokens) as (_, cap):
-        left = packets.estimate(home)
-    return StudyStatus(left.packets, left.tokens, _used_today(home), cap)
+        return StudyStatus(*packets.estimate(home), _used_today(home), cap)
 
 
 def run(home: Home, most_tokens: int | None = None, report: Report = no_report) -> model_run.Reading:
@@ -81,7 +79,7 @@ def _with_model(home: Home, most_tokens: int | None) -> Iterator[tuple[Model, in
 
 
 def _used_today(home: Home) -> int:
-    return spend.used(home.db, "study", day=home.now().date().isoformat())
+    return spend.used(home.db, "study", day=home.today())
 
 
 class Study(Part):

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from soulkeep import words
-from soulkeep.archive.extraction_limit import allowed_up_to
 from soulkeep.archive.fields import BIG_FIVE, FIELDS
 from soulkeep.archive.subjects import THE_OWNER
 from soulkeep.home import Home
-from soulkeep.store import claims, statistics, voice_samples
+from soulkeep.store import claims, progress, statistics, voice_samples
 
 ADOPTED_EXTRACTIONS = "archive.adopted_extractions"
 
@@ -59,7 +58,9 @@ class Gap(NamedTuple):
 def completeness(home: Home) -> Completeness:
     db = home.db
     counts = claims.active_by_key(db)
-    extractions = db.get(ADOPTED_EXTRACTIONS, 0) + statistics.conversations_joined(db, allowed_up_to(db))
+    extractions = db.get(ADOPTED_EXTRACTIONS, 0) + statistics.conversations_joined(
+        db, progress.allowed_up_to(db)
+    )
     dimensions = _dimensions(counts, extractions, len(voice_samples.ids(db)))
     factor = next((factor for below, factor in _COLD_START if extractions < below), 1.0)
     score = round(factor * sum(_WEIGHTS[name] * value for name, value in dimensions.items()), 3)

@@ -3,15 +3,14 @@
 import json
 import zlib
 
-from soulkeep.archive import changelog
-from soulkeep.archive.extraction_limit import allowed_up_to
+from soulkeep.archive.completeness import completeness
 from soulkeep.archive.ledger import Ledger
 from soulkeep.archive.screening import release_confirmed, withhold
 from soulkeep.archive.sensitive import guarded_topics
 from soulkeep.archive.sentences import BATCH, MODEL_VERSION
 from soulkeep.archive.subjects import THE_OWNER, Subject
 from soulkeep.home import Home, as_owner
-from soulkeep.store import Store, claims, messages, personas, progress
+from soulkeep.store import Store, claims, messages, personas, portrait_changes, progress
 from soulkeep.store.messages import Message
 from soulkeep.store.progress import Report, no_report
 
@@ -22,7 +21,7 @@ _INFERRED = "inferred"
 
 
 def update(home: Home, report: Report) -> None:
-    analyse(home, THE_OWNER, report, up_to=allowed_up_to(home.db))
+    analyse(home, THE_OWNER, report, up_to=progress.allowed_up_to(home.db))
 
 
 @as_owner
@@ -47,7 +46,14 @@ def analyse(home: Home, subject: Subject, report: Report = no_report, *, up_to: 
     )
     _infer(home, subject, version, last, report)
     if subject is THE_OWNER:
-        changelog.note_run(home, before)
+        note_run(home, before)
+
+
+def note_run(home: Home, before: dict[str, str]) -> None:
+    """Add to the changelog the claims whose status is not what it was."""
+    now = claims.statuses(home.db)
+    if changes := {claim: status for claim, status in now.items() if before.get(claim) != status}:
+        portrait_changes.add(home.db, home.stamp(), changes, completeness(home).score)
 
 
 def read_up_to(home: Home, subject: Subject = THE_OWNER) -> int:
@@ -66,7 +72,7 @@ def _version(home: Home, subject: Subject) -> int:
 
 def infer_again(db: Store) -> None:
     """Make the next run recount everyone's habits, as it must after messages were erased or released."""
-    progress.restart_all_named(db, f"{_INFERRED}:")
+    progress.restart(db, f"{_INFERRED}:*")
 
 
 def _step(name: str, subject: Subject) -> str:

@@ -57,7 +57,7 @@ def portrait(home: Home, *, keys: Iterable[str] | None = None) -> Portrait:
     """`keys` limits it to those fields, which is quicker."""
     shown = THE_OWNER.dimensions(home)
     by_key = defaultdict(list)
-    for claim in in_order(claims.active(home.db, THE_OWNER.name, keys)):
+    for claim in in_order(claims.select(home.db, subject=THE_OWNER.name, status="active", key=keys)):
         if claim.dimension in shown:
             by_key[claim.key].append(claim)
     return Portrait(dict(by_key))

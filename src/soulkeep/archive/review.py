@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from soulkeep.archive import changelog, settling, typed_values, values
+from soulkeep.archive import settling, typed_values, values
 from soulkeep.archive.fields import FIELDS
 from soulkeep.archive.ledger import Ledger
-from soulkeep.archive.pipeline import infer_again
+from soulkeep.archive.pipeline import infer_again, note_run
 from soulkeep.archive.screening import release_confirmed, withhold
 from soulkeep.archive.sensitive import topic_of_claim
 from soulkeep.archive.subjects import Subject
@@ -34,9 +34,9 @@ def rivals(home: Home, claim: Claim) -> list[Claim]:
 def confirm(home: Home, claim_id: str, *, beside: bool = False) -> Claim:
     """Make a claim active. What it conflicts with becomes past, unless both are true (`beside`)."""
     with home.as_owner():
-        claim = _claim(home, claim_id)
+        claim = find(home, claim_id)
     with _deciding(home, claim) as today:
-        claim = _claim(home, claim_id)
+        claim = find(home, claim_id)
         if claim.status == "pending" and claim.until:  # "I used to…" is confirmed as that
             decisions.add(home.db, replace(claim, status="past"), today)
         else:
@@ -46,14 +46,14 @@ def confirm(home: Home, claim_id: str, *, beside: bool = False) -> Claim:
                 )
                 decisions.add(home.db, ruled, today)
             decisions.add(home.db, replace(claim, status="active", until=None), today)
-    return _claim(home, claim_id)
+    return find(home, claim_id)
 
 
 def reject(home: Home, claim_id: str) -> Claim:
     """Strike a claim out for good. Saying the same again does not bring it back."""
-    shown = _claim(home, claim_id)
+    shown = find(home, claim_id)
     with _deciding(home, shown) as today:
-        decisions.add(home.db, replace(_claim(home, claim_id), status="rejected", until=None), today)
+        decisions.add(home.db, replace(find(home, claim_id), status="rejected", until=None), today)
     return replace(shown, status="rejected", decided=True, until=None)
 
 
@@ -74,10 +74,10 @@ def add(home: Home, key: str, value: str) -> Claim:
 
 def correct(home: Home, claim_id: str, value: str) -> Claim:
     """Put a claim into the person's words. It keeps its standing, its dates and its quotes."""
-    db, shown = home.db, _claim(home, claim_id)
+    db, shown = home.db, find(home, claim_id)
     new = _entered(home, shown.subject, shown.key, value)
     with _deciding(home, new):
-        old = _claim(home, claim_id)
+        old = find(home, claim_id)
         # What it had put in the past stays there, though its own findings are now struck out.
         for earlier in _others(home, old, "past"):
             if not earlier.decided and earlier.id != new.id:
@@ -114,13 +114,13 @@ def _deciding(home: Home, about: Claim) -> Iterator[str]:
     db = home.db
     with home.as_owner(), db.transaction():
         before = claims.statuses(db)
-        yield home.now().date().isoformat()
+        yield home.today()
         Ledger(home, Subject(about.subject)).settle()
         claims.withdraw_proposals(db, about.key)
         if (claim := claims.by_id(db, about.id)) and claim.sensitive:
             (withhold if claim.status in ("pending", "rejected") else release_confirmed)(db, claim.evidence)
             infer_again(db)
-        changelog.note_run(home, before)
+        note_run(home, before)
 
 
 def _entered(home: Home, subject: str, key: str, value: str) -> Claim:
@@ -148,7 +148,7 @@ def _others(home: Home, claim: Claim, *statuses: str) -> list[Claim]:
     return [other for other in found if other.id != claim.id and other.status in statuses]
 
 
-def _claim(home: Home, claim_id: str) -> Claim:
+def find(home: Home, claim_id: str) -> Claim:
     claim = claims.by_id(home.db, claim_id)
     if claim is None:
         raise SoulError("core.unknown_id", id=one_line(claim_id))

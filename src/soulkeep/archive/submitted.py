@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
-from soulkeep.archive import changelog, quote_check
+from soulkeep.archive import quote_check
 from soulkeep.archive.fields import FIELDS, Is, has_trait
 from soulkeep.archive.ledger import LEAST_CONFIDENCE, Finding, Ledger
+from soulkeep.archive.pipeline import note_run
 from soulkeep.archive.quote_check import Quote, holds
 from soulkeep.archive.screening import withhold
 from soulkeep.archive.sensitive import topics_in
@@ -98,7 +99,7 @@ def record(home: Home, checked: Iterable[Finding | str]) -> Submission:
                 withhold(db, stored.evidence)
             elif stored.status == "pending":
                 outcome.doubted.append(stored.id)
-        changelog.note_run(home, before)
+        note_run(home, before)
     return outcome
 
 

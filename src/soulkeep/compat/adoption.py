@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,10 +16,11 @@ from soulkeep.archive.sensitive import topic_of_claim
 from soulkeep.compat import layout
 from soulkeep.compat.layout import Slot
 from soulkeep.compat.sealing import Reader
-from soulkeep.forge.adoption import adopt_agent_records
+from soulkeep.forge.lessons import patterns
+from soulkeep.forge.lessons.records import KINDS
 from soulkeep.home import Home
 from soulkeep.jsonable import value_at
-from soulkeep.store import adopted_extras, claims, portrait_changes
+from soulkeep.store import Store, adopted_extras, agent_records, claims, portrait_changes
 from soulkeep.store.markers import Markers
 from soulkeep.store.pruning import holds_within, pruned
 
@@ -62,7 +64,7 @@ def adopt(
         _adopt_settings(home, reader)
     db, adopted = home.db, Adopted()
     with db.transaction():
-        markers, ledger, before = Markers(db), Ledger(home), claims.count(db)
+        markers, ledger, before = Markers(db), Ledger(home), len(claims.statuses(db))
         for name, finding in _findings(documents, logs):
             finding.detail["file"] = name
             if not ledger.takes(finding.key):
@@ -70,27 +72,14 @@ def adopt(
             elif not markers.holds(finding.value):
                 finding.detail = pruned(finding.detail, markers.holds)
                 ledger.record(finding)
-        adopted.claims = claims.count(db) - before
-
-        def remembered(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
-            return [record for record in records if not holds_within(record, markers.holds)]
-
+        adopted.claims = len(claims.statuses(db)) - before
         for name in (*layout.SLOTS, layout.PROFILE):
             if name == layout.PROFILE or ledger.takes(layout.SLOTS[name][0].key):
                 adopted_extras.put(db, name, pruned(dict(_extras(name, documents[name])), markers.holds))
-        _adopt_changelog(home, remembered(logs.get(layout.CHANGELOG, [])))
-        library = documents[layout.AGENT_PATTERNS]
-        if isinstance(patterns := library.get("patterns"), dict):
-            library["patterns"] = {name: item for name, item in patterns.items() if remembered([item])}
-        adopt_agent_records(
-            home,
-            patterns_file=library,
-            reflections=remembered(logs.get(layout.AGENT_REFLECTIONS, [])),
-            corrections=remembered(logs.get(layout.AGENT_CORRECTIONS, [])),
-            episodes=remembered(
-                [r for name in logs if name.startswith(layout.AGENT_EPISODES) for r in logs[name]]
-            ),
-        )
+        kept = {name: [r for r in log if not holds_within(r, markers.holds)] for name, log in logs.items()}
+        _adopt_changelog(home, kept.get(layout.CHANGELOG, []))
+        _adopt_agent_records(db, kept)
+        _adopt_patterns(home, documents[layout.AGENT_PATTERNS], markers)
         if type(extractions := documents[layout.PROFILE].get("total_extractions")) is int:
             db.set(ADOPTED_EXTRACTIONS, max(extractions, db.get(ADOPTED_EXTRACTIONS, 0)))
         for path in sorted(folder.glob(f"{layout.RECORDINGS}/*")) if ledger.takes("pitch") else ():
@@ -192,3 +181,23 @@ def _adopt_changelog(home: Home, records: list[dict[str, Any]]) -> None:
             str(record.get("summary") or "") or None,
             [str(note) for note in notes] if isinstance(notes, list) else [],
         )
+
+
+def _adopt_agent_records(db: Store, logs: dict[str, list[dict[str, Any]]]) -> None:
+    """Every field is kept, and so is a record that is there twice."""
+    places = (layout.AGENT_REFLECTIONS, layout.AGENT_CORRECTIONS, layout.AGENT_EPISODES)
+    for kind, place in zip(KINDS, places, strict=True):
+        copies: Counter[str] = Counter()
+        for record in (record for name in logs if name.startswith(place) for record in logs[name]):
+            key = json.dumps(record, sort_keys=True)
+            agent_records.put(db, kind, record, copy=copies[key])
+            copies[key] += 1
+
+
+def _adopt_patterns(home: Home, document: dict[str, Any], markers: Markers) -> None:
+    library = document.pop("patterns", None)
+    for item, pattern in library.items() if isinstance(library, dict) else ():
+        if isinstance(pattern, dict) and not holds_within(pattern, markers.holds):
+            patterns.adopt(home, item, pattern)
+    if document:
+        home.db.set(layout.LIBRARY_FIELDS, document)

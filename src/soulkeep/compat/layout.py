@@ -20,6 +20,7 @@ AGENT_PATTERNS = "agent/patterns.json"
 AGENT_REFLECTIONS = "agent/reflections.jsonl"
 AGENT_CORRECTIONS = "agent/corrections.jsonl"
 AGENT_EPISODES = "agent/episodes"
+LIBRARY_FIELDS = "forge.pattern_library_fields"  # the setting that keeps the rest of patterns.json
 
 _SETTING_PREFIXES = (
     *("privacy_level", "auto_extract", "auto_reflect", "sensitive_topics_filter", "require_confirmation_for"),

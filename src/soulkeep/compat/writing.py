@@ -1,11 +1,11 @@
 """Writing the portrait as a soul-archive folder."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from soulkeep.archive import changelog
 from soulkeep.archive.ages import years_in
 from soulkeep.archive.completeness import completeness
 from soulkeep.archive.fields import FIELDS
@@ -14,9 +14,9 @@ from soulkeep.compat import layout
 from soulkeep.compat.layout import Slot
 from soulkeep.compat.sealing import VERIFY_TEXT, Content, Sealer
 from soulkeep.files import write_atomically
-from soulkeep.forge.adoption import exported_agent_records
+from soulkeep.forge.lessons import patterns
 from soulkeep.home import Home
-from soulkeep.store import adopted_extras, voice_samples
+from soulkeep.store import adopted_extras, agent_records, portrait_changes, voice_samples
 from soulkeep.store.claims import Claim
 
 
@@ -25,7 +25,7 @@ def write_folder(home: Home, folder: Path, passphrase: str | None) -> None:
     sealer = Sealer(passphrase)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with home.db.connection:
-        files = {**dict(_portrait_files(home)), **dict(_logs(home))}
+        files = dict([*_portrait_files(home), (layout.CHANGELOG, _runs(home)), *_agent_files(home)])
         recordings = voice_samples.with_audio(home.db)
     files[layout.CONFIG] = _config(home) | sealer.config_fields()
     files[layout.VERIFY] = {"magic": VERIFY_TEXT, "version": 1}
@@ -120,8 +120,8 @@ def _item(claim: Claim) -> Any:
     return detail.get("score", claim.value)
 
 
-def _logs(home: Home) -> Iterator[tuple[str, Content]]:
-    runs = [
+def _runs(home: Home) -> Content:
+    return [
         {
             "timestamp": entry.time,
             "extraction_id": number,
@@ -130,12 +130,23 @@ def _logs(home: Home) -> Iterator[tuple[str, Content]]:
             "summary": entry.summary or "",
             "completeness": entry.completeness,
         }
-        for number, entry in enumerate(changelog.entries(home), 1)
+        for number, entry in enumerate(portrait_changes.latest(home.db), 1)
     ]
-    agent = exported_agent_records(home)
-    yield layout.CHANGELOG, runs
-    yield layout.AGENT_PATTERNS, agent.patterns
-    yield layout.AGENT_REFLECTIONS, [dict(record) for record in agent.reflections]
-    yield layout.AGENT_CORRECTIONS, [dict(record) for record in agent.corrections]
-    for day, records in agent.episodes.items():
-        yield f"{layout.AGENT_EPISODES}/{day}.jsonl", [dict(record) for record in records]
+
+
+def _agent_files(home: Home) -> Iterator[tuple[str, Content]]:
+    library = {pattern["id"]: pattern for pattern in patterns.library(home)}
+    rest = home.db.get(layout.LIBRARY_FIELDS, {})
+    meta = rest.get("_meta") if isinstance(rest.get("_meta"), dict) else {}
+    meta = {"last_updated": home.stamp(), **meta, "total_patterns": len(library)}
+    yield layout.AGENT_PATTERNS, {"patterns": library, **rest, "_meta": meta}
+    yield layout.AGENT_REFLECTIONS, list(agent_records.of_kind(home.db, "reflection").values())
+    yield layout.AGENT_CORRECTIONS, list(agent_records.of_kind(home.db, "correction").values())
+    episodes = defaultdict(list)
+    for episode in agent_records.of_kind(home.db, "episode").values():
+        # The date names a file, so nothing else may pass for one.
+        days = re.findall(
+            r"\d{4}-\d\d-\d\d", f"{episode.get('date')} {episode.get('timestamp')} {home.stamp()}"
+        )
+        episodes[f"{layout.AGENT_EPISODES}/{days[0]}.jsonl"].append(episode)
+    yield from episodes.items()

@@ -1,33 +1,20 @@
-"""Taking in what SoulForge and soul-archive kept, and giving the agent's records back in their shapes."""
+"""Taking in what SoulForge kept."""
 
 import json
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from soulkeep import clock
 from soulkeep.documents import document, versions
 from soulkeep.documents.instruction_files import standing_files
 from soulkeep.errors import SoulError
-from soulkeep.forge.lessons import patterns, records
-from soulkeep.forge.lessons.records import Record
 from soulkeep.home import Home
 from soulkeep.hosts.known import SOUL
-from soulkeep.store import agent_records
 
 OBSERVATIONS = "forge.soulforge_observations"
-_LIBRARY_FIELDS = "forge.pattern_library_fields"
 _BACKUP = re.compile(r"soul-(\d{4}-\d\d-\d\d)(?:_(\d\d)-(\d\d)-(\d\d))?\.md")
-
-
-class AgentRecords(NamedTuple):
-    patterns: dict[str, Any]  # the whole of patterns.json
-    reflections: list[Record]
-    corrections: list[Record]
-    episodes: dict[str, list[Record]]  # by date, as in episodes/DATE.jsonl
 
 
 def is_soulforge_memory(folder: Path) -> bool:
@@ -52,56 +39,6 @@ def adopt_soulforge(home: Home, memory: Path) -> dict[str, int]:
                 new += 1
     sessions = observed.get("session_count")
     return {"sessions": sessions if isinstance(sessions, int) else 0, "versions": new}
-
-
-def adopt_agent_records(
-    home: Home,
-    *,
-    patterns_file: Mapping[str, Any] | None = None,
-    reflections: Iterable[Mapping[str, Any]] = (),
-    corrections: Iterable[Mapping[str, Any]] = (),
-    episodes: Iterable[Mapping[str, Any]] = (),
-) -> int:
-    """Take in the parsed files of an `agent/` folder, every field kept. Returns how many were new."""
-    db = home.db
-    with db.transaction():
-        before = agent_records.count_with_rules(db)
-        for kind, given in zip(records.KINDS, (reflections, corrections, episodes), strict=True):
-            copies: Counter[str] = Counter()
-            for record in given:
-                if isinstance(record, Mapping):
-                    key = json.dumps(record, sort_keys=True)
-                    agent_records.put(db, kind, record, copy=copies[key])
-                    copies[key] += 1
-        rest = dict(patterns_file or {})
-        library = rest.pop("patterns", None)
-        for item, pattern in library.items() if isinstance(library, Mapping) else ():
-            if isinstance(pattern, Mapping):
-                patterns.adopt(home, item, pattern)
-        if rest:
-            db.set(_LIBRARY_FIELDS, rest)
-        return agent_records.count_with_rules(db) - before
-
-
-def exported_agent_records(home: Home) -> AgentRecords:
-    """The contents of an `agent/` folder."""
-    library = {pattern["id"]: pattern for pattern in patterns.library(home)}
-    rest = home.db.get(_LIBRARY_FIELDS, {})
-    meta = rest.get("_meta") if isinstance(rest.get("_meta"), dict) else {}
-    meta = {"last_updated": home.stamp(), **meta, "total_patterns": len(library)}
-    episodes = defaultdict(list)
-    for episode in agent_records.of_kind(home.db, "episode").values():
-        # The date names a file, so nothing else may pass for one.
-        day = re.search(
-            r"\d{4}-\d\d-\d\d", f"{episode.get('date')} {episode.get('timestamp')} {home.stamp()}"
-        )
-        episodes[day[0] if day else ""].append(episode)
-    return AgentRecords(
-        {"patterns": library, **rest, "_meta": meta},
-        list(agent_records.of_kind(home.db, "reflection").values()),
-        list(agent_records.of_kind(home.db, "correction").values()),
-        dict(episodes),
-    )
 
 
 def _observations(path: Path) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from soulkeep.archive.portrait import label, portrait, wording
+from soulkeep.files import StrPath, real_folder
 from soulkeep.forge.rules import approval
 from soulkeep.forge.rules.checks import is_within
 from soulkeep.home import Home
@@ -54,11 +55,10 @@ class Brief:
 
 
 def brief(
-    home: Home, topic: str = "", tokens: int = 500, project: str | None = None, already_given: str = ""
+    home: Home, topic: str = "", tokens: int = 500, project: StrPath | None = None, already_given: str = ""
 ) -> Brief:
     """Their rules, who they are, what bears on the topic, then the rest. Nothing unconfirmed is in it."""
-    found = portrait(home, keys=(*_FIRST, *_THEN))
-
+    found, project = portrait(home, keys=(*_FIRST, *_THEN)), real_folder(project)
     belongs = _belonging(home, project)
 
     def described(keys: tuple[str, ...]) -> list[Item]:

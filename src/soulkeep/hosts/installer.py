@@ -43,12 +43,8 @@ def hosts_here() -> list[str]:
     return [host.name for host in known.every() if host.folder().is_dir()]
 
 
-def use_recorded_variables(home: Home) -> None:
-    records.use_variables(home.folder)
-
-
 def hosts_with(home: Home, purpose: str) -> list[str]:
-    installs = records.load(home.folder)
+    installs = records.load(home)
     return [host for host in installs if any(change.purpose == purpose for change in installs[host].changes)]
 
 
@@ -56,7 +52,7 @@ def to_do(home: Home, host: str, options: InstallOptions) -> list[Change]:
     """What `install` would change. It raises if a host's file cannot be edited safely."""
     if not (folder := known.get(host).folder().absolute()).is_dir():
         raise SoulError("hosts.not_found", host=host, path=folder)
-    installs = records.load(home.folder)
+    installs = records.load(home)
     made = {change.place: change for change in installs.get(host, Install()).changes}
     wanted = [
         change for change in plans.plan(home, host, options) if not _stands(change, made.get(change.place))
@@ -72,7 +68,7 @@ def to_do(home: Home, host: str, options: InstallOptions) -> list[Change]:
 def install(home: Home, host: str, options: InstallOptions) -> HostChanges:
     with FileLock(home.folder / "installs.lock"):
         wanted, done = to_do(home, host, options), HostChanges(host)
-        installs = records.load(home.folder)
+        installs = records.load(home)
         mine = installs.setdefault(host, Install())
         mine.variables = {
             name: os.environ[name]
@@ -81,7 +77,7 @@ def install(home: Home, host: str, options: InstallOptions) -> HostChanges:
         }
         if key := os.environ.get("SOUL_MODEL_KEY"):
             try:
-                remember_passphrase(records.model_key_name(home.folder), key)
+                remember_passphrase(records.model_key_name(home), key)
                 mine.variables[records.KEY_IS_KEPT] = "1"
             except SoulError:
                 done.problems.append(home.say("hosts.key_not_kept"))
@@ -100,20 +96,20 @@ def install(home: Home, host: str, options: InstallOptions) -> HostChanges:
                     done.problems.append(
                         home.say("hosts.no_job", scheduler=choice.target, reason=error.text(home.language))
                     )
-        records.save(home.folder, installs)
+        records.save(home, installs)
         return done
 
 
 def uninstall(home: Home, host: str) -> HostChanges:
     """Take back the host's changes. One that cannot be taken back stays on record, for the next try."""
     with FileLock(home.folder / "installs.lock"):
-        installs, done = records.load(home.folder), HostChanges(host)
+        installs, done = records.load(home), HostChanges(host)
         mine = installs.get(host, Install())
         had_job = _has_job(mine)
         for change in reversed(mine.changes):
             _take_back(home, installs, mine, change, done)
         if records.KEY_IS_KEPT in mine.variables and not any(i.changes for i in installs.values()):
-            remember_passphrase(records.model_key_name(home.folder), None)
+            remember_passphrase(records.model_key_name(home), None)
         if had_job and (heir := next((name for name in installs if name != host), None)):
             home.warn(home.say("hosts.job_went", host=heir))
         return done
@@ -121,7 +117,7 @@ def uninstall(home: Home, host: str) -> HostChanges:
 
 def links(home: Home) -> Iterator[tuple[str, Change, str | None]]:
     """Each recorded change, and what is wrong with it if anything is."""
-    for host, install in records.load(home.folder).items():
+    for host, install in records.load(home).items():
         for change in install.changes:
             try:
                 yield host, change, _fault(home, host, change)
@@ -172,7 +168,7 @@ def _make(home: Home, installs: dict[str, Install], mine: Install, change: Chang
             _take_back(home, installs, mine, other, done)
     mine.changes = [made for made in mine.changes if made.place != change.place] + [change]
     done.changes.append(change)
-    records.save(home.folder, installs)
+    records.save(home, installs)
 
 
 def _take_back(
@@ -189,4 +185,4 @@ def _take_back(
         done.left.append(change.shown())
     else:
         done.changes.append(change)
-    records.save(home.folder, installs)
+    records.save(home, installs)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from soulkeep.errors import SoulError
 from soulkeep.files import write_atomically
+from soulkeep.home import Home
 from soulkeep.hosts import changes, known, schedulers
 from soulkeep.hosts.changes import Change
 
@@ -41,9 +42,9 @@ class Install:
     variables: dict[str, str] = field(default_factory=dict)  # of the installing shell; a scheduler has none
 
 
-def load(home: Path) -> dict[str, Install]:
+def load(home: Home) -> dict[str, Install]:
     try:
-        saved = json.loads((home / FILE).read_bytes())
+        saved = json.loads((home.folder / FILE).read_bytes())
         return {
             host: Install([_KINDS[item.pop("kind")](**item) for item in entry["changes"]], entry["variables"])
             for host, entry in saved["hosts"].items()
@@ -51,10 +52,10 @@ def load(home: Path) -> dict[str, Install]:
     except FileNotFoundError:
         return {}
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise SoulError("hosts.bad_record", path=home / FILE) from None
+        raise SoulError("hosts.bad_record", path=home.folder / FILE) from None
 
 
-def use_variables(home: Path) -> None:
+def use_variables(home: Home) -> None:
     """Give this process those of the installing shell's variables that it lacks."""
     variables = {name: value for install in load(home).values() for name, value in install.variables.items()}
     # A session's bus moves with each login, unless it is the user's own at the usual place.
@@ -69,12 +70,12 @@ def use_variables(home: Path) -> None:
         os.environ["SOUL_MODEL_KEY"] = remembered_passphrase(model_key_name(home)) or ""
 
 
-def model_key_name(home: Path) -> Path:
+def model_key_name(home: Home) -> Path:
     """What the model's key is kept under in the system keyring."""
-    return home / "model-key"
+    return home.folder / "model-key"
 
 
-def save(home: Path, installs: dict[str, Install]) -> None:
+def save(home: Home, installs: dict[str, Install]) -> None:
     hosts = {
         host: {
             "variables": install.variables,
@@ -84,9 +85,9 @@ def save(home: Path, installs: dict[str, Install]) -> None:
         if install.changes
     }
     if hosts:
-        write_atomically(home / FILE, json.dumps({"format": 1, "hosts": hosts}, indent=2) + "\n")
+        write_atomically(home.folder / FILE, json.dumps({"format": 1, "hosts": hosts}, indent=2) + "\n")
     else:
-        (home / FILE).unlink(missing_ok=True)
+        (home.folder / FILE).unlink(missing_ok=True)
 
 
 def _kind_of(change: Change) -> str:

@@ -30,7 +30,7 @@ _REFLECTS = (
 
 def greet(host: str, cwd: str) -> str:
     with Home(for_agent=True) as home:
-        records.use_variables(home.folder)
+        records.use_variables(home)
         return _renew(home, [(host, cwd)])[0]
 
 

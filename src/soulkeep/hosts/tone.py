@@ -18,7 +18,7 @@ def update(home: Home, report: Report = no_report) -> None:
     tone = rapport.tone_guidance(home)
     try:
         with FileLock(home.folder / "installs.lock"):
-            installs = records.load(home.folder)
+            installs = records.load(home)
             for block in (change for install in installs.values() for change in install.changes):
                 if not isinstance(block, ToneBlock):
                     continue
@@ -26,6 +26,6 @@ def update(home: Home, report: Report = no_report) -> None:
                 if block.path.exists() if is_waiting else block.value != tone and block.is_in_place():
                     block.value = tone
                     block.apply()
-                    records.save(home.folder, installs)
+                    records.save(home, installs)
     except (SoulError, OSError) as error:
         home.warn(error.text(home.language) if isinstance(error, SoulError) else str(error))

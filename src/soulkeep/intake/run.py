@@ -11,7 +11,7 @@ from soulkeep.errors import SoulError
 from soulkeep.home import Home
 from soulkeep.intake import owner
 from soulkeep.intake.expiry import EXPIRED_BEFORE, oldest_day_learned
-from soulkeep.intake.file_log import Entry
+from soulkeep.intake.file_log import entry_of
 from soulkeep.intake.options import Asker, Options, nobody_to_ask
 from soulkeep.intake.outcome import FileProblem, FoundHost, Outcome, Refused, Speaker, Written
 from soulkeep.intake.overlap import find_chat
@@ -24,8 +24,9 @@ from soulkeep.sources.cleaning import readable_name
 from soulkeep.sources.refusals import NEVER_A_CHAT
 from soulkeep.sources.registry import installed
 from soulkeep.sources.spool import Spool
-from soulkeep.store import chats, importing, messages, progress, rates
+from soulkeep.store import chats, importing, messages, progress, rates, read_files
 from soulkeep.store.progress import Report, no_report
+from soulkeep.store.read_files import Entry
 
 SCRIPTED_SETTING = "learn_scripted"
 
@@ -150,8 +151,8 @@ class Intake:
         for number, bundle in enumerate(found):
             with self._problems_noted(bundle.path):
                 with file_errors(bundle.path):
-                    entry = Entry.of(bundle, *rules, *limit)
-                if self._options.owner_needed and not again and entry.is_recorded(self._home.db):
+                    entry = entry_of(bundle, *rules, *limit)
+                if self._options.owner_needed and not again and read_files.is_recorded(self._home.db, entry):
                     self.outcome.unchanged_files += 1
                     readable = True
                     continue
@@ -173,7 +174,7 @@ class Intake:
         if not options.owner_needed:
             entry = None  # a later, ordinary import must still ask whose chat it is
         self._answers = {}
-        checkpoints = entry.checkpoints(db) if entry else {}
+        checkpoints = read_files.checkpoints(db, entry) if entry else {}
         with self._dated(given, hints, checkpoints, alone=alone) as stage:
             gave_nothing = is_empty(stage) and not checkpoints
             if gave_nothing and alone and not stage.misreads.message_ids:
@@ -197,7 +198,7 @@ class Intake:
                 if written.new and (expired := db.get(EXPIRED_BEFORE)):
                     rates.drop_erased_counts(db, expired, newest)
                 if entry:
-                    entry.record(db, stage.checkpoints)
+                    read_files.record(db, entry, stage.checkpoints)
             self._count(name, stage, written)
             for taken in dict.fromkeys(owner_hints.taken):
                 self.outcome.notes.append(self._home.say("learn.took_you_for", name=taken, path=name))

@@ -27,14 +27,11 @@ class Budget:
             raise CapReached("model.run_cap", cap=self._cap)
         if self._background:
             cap = int(self._home.config["model.backgroundTokens"])
-            left = min(left, cap - spend.used(self._home.db, "background", day=self._today()))
+            left = min(left, cap - spend.used(self._home.db, "background", day=self._home.today()))
             if left < needed:
                 raise CapReached("model.background_cap", cap=cap)
         return left - needed
 
     def count(self, tokens: int) -> None:
         self._home.tokens_used += tokens
-        spend.add(self._home.db, self._today(), "background" if self._background else "asked", tokens)
-
-    def _today(self) -> str:
-        return self._home.now().date().isoformat()
+        spend.add(self._home.db, self._home.today(), "background" if self._background else "asked", tokens)

@@ -37,9 +37,7 @@ def load_clone(home: Home) -> Persona:
     values = by_key(known)
     name = next(iter(values["name"]), "")
     language = db.get("main_language", home.language)
-    recent = messages.select(
-        db, own_words_of=messages.OWNER, withheld=False, order="number_reversed", limit=_VOICE_MESSAGES
-    )
+    recent = messages.latest_words(db, messages.OWNER, _VOICE_MESSAGES)
 
     def search(text: str) -> list[Recollection]:
         hits = search_messages(home, text, 8, Filters(mine=True, hide_withheld=True))

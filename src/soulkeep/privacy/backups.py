@@ -22,7 +22,7 @@ from soulkeep.store.copies import (
     scratch_file,
     write_backup,
 )
-from soulkeep.store.keys import key_for, opens, unwrap_key
+from soulkeep.store.keys import key_for, key_path, opens, unwrap_key
 
 Files = dict[str, bytes]
 
@@ -80,18 +80,20 @@ def opened(home: Home, path: Path, passphrase: Callable[[], str | None]) -> Iter
 
 def rewrite_all(
     home: Home,
-    change: Callable[[Store], object],
     page_key: bytes | None,
-    key_file: bytes | None,
-    *,
-    only_if_changed: bool = False,
+    change: Callable[[Store], bool] = lambda db: True,
+    key_file: bytes | None = None,
 ) -> list[Path]:
-    """Change each backup in the home and write it under this key. Returns those that would not open."""
+    """Write each backup in the home under this key, unless `change` says that it changed nothing in it.
+
+    `key_file` is by default the home's. Returns the backups that would not open.
+    """
+    key_file = key_file or (page_key and key_path(home.store_path).read_bytes())
     unopened = []
     for path in backups_in(home.folder):
         try:
             with opened(home, path, home.passphrase) as (db, files):
-                if not change(db) and only_if_changed:
+                if not change(db):
                     continue
                 files.pop(KEY_ENTRY, None)
                 write_backup(db, path, page_key, files | ({KEY_ENTRY: key_file} if key_file else {}))

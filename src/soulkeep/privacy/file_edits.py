@@ -2,23 +2,24 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from soulkeep.compat import layout
 from soulkeep.compat.sealing import Reader
-from soulkeep.documents import versions
+from soulkeep.documents import document, versions
+from soulkeep.documents.document import Document
+from soulkeep.documents.instruction_files import standing_files, user_file
 from soulkeep.errors import SoulError
 from soulkeep.files import is_inside, write_atomically
-from soulkeep.forge import erase_rules as forge
 from soulkeep.home import Home
 from soulkeep.persona.erase_memories import scrubbed_files
 from soulkeep.persona.relics import catalogue
 from soulkeep.privacy import leftovers
 from soulkeep.privacy.selection import ErasureTarget, Selection
-from soulkeep.store import claims, personas, relic_files
+from soulkeep.store import claims, file_versions, personas, relic_files
 from soulkeep.store.pruning import Holds, holds_within, pruned
 
 
@@ -39,10 +40,10 @@ def file_edits(home: Home, selection: Selection, target: ErasureTarget) -> list[
         return []
     also = [path.expanduser().resolve() for path in selection.also]
     edits = [*_relics(home, target, also), *_originals(home, target, also, selection.keep_originals)]
-    for held in forge.files_holding(home, target.holds, also):
-        if not is_inside(held.file.path, catalogue.shelf(home)):
-            remove = partial(forge.remove_lines, held) if held.file.path.resolve() in also else None
-            edits.append(FileEdit("lines", held.file.path, held.lines, remove))
+    for file, lines in _instruction_files(home, target.holds, also):
+        if not is_inside(file.path, catalogue.shelf(home)):
+            remove = partial(_remove_lines, file, lines) if file.path.resolve() in also else None
+            edits.append(FileEdit("lines", file.path, lines, remove))
     if unknown := set(also) - {edit.path.resolve() for edit in edits}:
         raise SoulError("safety.not_offered", path=min(unknown))
     return edits
@@ -50,8 +51,29 @@ def file_edits(home: Home, selection: Selection, target: ErasureTarget) -> list[
 
 def note_versions(home: Home, target: ErasureTarget) -> None:
     """The files as they are, so that a line which stays in one is known to be forgotten."""
-    for held in forge.files_holding(home, target.holds, []):
-        versions.note(home, held.file)
+    for file, _ in _instruction_files(home, target.holds, []):
+        versions.note(home, file)
+
+
+def _instruction_files(home: Home, holds: Holds, also: list[Path]) -> Iterator[tuple[Document, list[str]]]:
+    """Each with its lines that hold it. In the files of `also`, those forgotten earlier count too."""
+    known = map(Path, file_versions.files(home.db, with_proposals=True))
+    for path in sorted({*known, *standing_files(home), *filter(None, [user_file(home)])}):
+        try:
+            file = document.read(path)
+        except (OSError, SoulError):
+            continue
+        earlier = versions.forgotten_in(home.db, file) if path.resolve() in also else set()
+        lines = [line for line in file.lines if line in earlier or (line.strip() and holds(line.strip()))]
+        if lines:
+            yield file, lines
+
+
+def _remove_lines(file: Document, lines: list[str]) -> None:
+    body = file.body
+    for line in lines:
+        body = document.replaced(body, line, "") or ""
+    document.write(file, replace(file, body=body))
 
 
 def _relics(home: Home, target: ErasureTarget, also: list[Path]) -> Iterator[FileEdit]:

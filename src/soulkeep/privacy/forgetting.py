@@ -22,7 +22,6 @@ from soulkeep.privacy.selection import ErasureTarget, Selection, select
 from soulkeep.store import Store, claims, messages
 from soulkeep.store.claims import Claim
 from soulkeep.store.erasing import Change
-from soulkeep.store.keys import key_path
 from soulkeep.store.markers import Markers
 from soulkeep.store.masking import UNSCRUBBED
 from soulkeep.store.messages import Message
@@ -175,7 +174,7 @@ def erase_in_backups(
     fingerprints = messages.fingerprints(home.db, target.messages)
     staying = messages.fingerprints(home.db) - fingerprints
 
-    def clean(db: Store) -> None:
+    def clean(db: Store) -> bool:
         own, shared = chosen_in(db), messages.with_fingerprints(db, fingerprints)
         only_there = own.messages - shared - messages.with_fingerprints(db, staying)
         both = replace(
@@ -186,9 +185,9 @@ def erase_in_backups(
         if only_there:
             with home.db.transaction():
                 Markers(db).copy_into(home.db)
+        return True
 
-    key = home.db.page_key
-    return backups.rewrite_all(home, clean, key, key_path(home.store_path).read_bytes() if key else None)
+    return backups.rewrite_all(home, home.db.page_key, clean)
 
 
 def _target(home: Home, selection: Selection) -> ErasureTarget:

@@ -1,6 +1,7 @@
 """Files outside the store that hold a text."""
 
 import json
+import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -65,19 +66,9 @@ def note_written_out(home: Home, path: Path) -> None:
 
 
 def sources_of(db: Store, numbers: Collection[int]) -> list[Path]:
-    origins = messages.origins(db, numbers)
-    # An origin inside a zip is named by the zip.
-    found = (
-        next((p for p in (Path(origin), *Path(origin).parents) if _is_file(p)), None) for origin in origins
-    )
-    return [path for path in found if path]
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except (OSError, ValueError):  # a name that no file could have
-        return False
+    # An origin inside a zip is named by the zip. `os.path` takes a name that no file could have.
+    origins = map(Path, messages.origins(db, numbers))
+    return [path for origin in origins for path in (origin, *origin.parents) if os.path.isfile(path)]  # noqa: PTH113
 
 
 def file_holds(path: Path, holds: Holds) -> bool:

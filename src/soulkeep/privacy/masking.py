@@ -8,7 +8,6 @@ from soulkeep.persona.relics.writing import cited_in
 from soulkeep.privacy import backups
 from soulkeep.privacy.erasure import scrub
 from soulkeep.store import Store, personas, relic_files
-from soulkeep.store.keys import key_path
 from soulkeep.store.masking import UNMASKED
 
 
@@ -21,8 +20,7 @@ def mask_home(home: Home) -> None:
             for name, text in _masked("", files).items():
                 if text != files[name]:
                     relic_files.write(db, relic.folder / name, text)
-    key_file = key_path(home.store_path).read_bytes() if db.page_key else None
-    backups.rewrite_all(home, _mask_snapshots, db.page_key, key_file, only_if_changed=True)
+    backups.rewrite_all(home, db.page_key, _mask_snapshots)
     if _mask_snapshots(db):
         scrub(db)
     db.set(UNMASKED, None)

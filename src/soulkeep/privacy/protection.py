@@ -55,7 +55,7 @@ def protect(home: Home, passphrase: str) -> Protection:
     approval.publish(home)
     (home.folder / GREETINGS_FILE).unlink(missing_ok=True)
     backups.sweep(home.folder)
-    unopened = backups.rewrite_all(home, lambda db: None, page_key, key_file.read_bytes())
+    unopened = backups.rewrite_all(home, page_key)
     home.config.set("protection_enabled", True)
     rapport.write_views(home)
     return Protection(True, changed, [*plaintext_originals(home.folder), *unopened])
@@ -67,7 +67,7 @@ def unprotect(home: Home) -> Protection:
     # First, or a later learn would take the config's word and protect the store again.
     home.config.update({"protection_enabled": False, "encryption": False})
     if changed:
-        backups.rewrite_all(home, lambda db: None, None, None)
+        backups.rewrite_all(home, None)
         with _alone(home) as db:
             replace_store(home, db, None)
     key_path(home.store_path).unlink(missing_ok=True)
@@ -89,7 +89,7 @@ def change_passphrase(home: Home, new: str) -> Protection:
     with _alone(home) as db:
         write_atomically(key_file, wrap_key(page_key + old_key, new))
         home.use_passphrase(new, old_key)
-        unopened = backups.rewrite_all(home, lambda db: None, page_key, wrapped)
+        unopened = backups.rewrite_all(home, page_key, key_file=wrapped)
         replace_store(home, db, page_key)
         write_atomically(key_file, wrapped)
     home.use_passphrase(new, page_key)

@@ -19,10 +19,10 @@ def snapshot_changed(home: Home) -> None:
 
 def bring_back(home: Home) -> None:
     """Write the newest snapshot of each Relic whose folder is missing from the home."""
-    for persona, name in personas.folders(home.db).items():
-        folder = home.folder / name
-        if catalogue.is_ours(home, folder) and not folder.exists():
-            for snapshot in persona_snapshots.listed(home.db, persona, limit=1):
+    for relic in personas.relics(home.db):
+        folder = home.folder / (relic.folder or "")
+        if relic.folder and catalogue.is_ours(home, folder) and not folder.exists():
+            for snapshot in persona_snapshots.listed(home.db, relic.id, limit=1):
                 for file, text in snapshot.files.items():
                     if is_inside(folder / file, folder):
                         relic_files.write(home.db, folder / file, text)

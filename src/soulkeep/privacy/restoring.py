@@ -82,7 +82,7 @@ def restore(home: Home, path: Path, ask_passphrase: Callable[[], str | None] | N
         replace_store(home, db, page_key)
     home.page_key = page_key
     if page_key and not live_key:
-        backups.rewrite_all(home, lambda db: None, page_key, key_path(home.store_path).read_bytes())
+        backups.rewrite_all(home, page_key)
     _restore_config(home, files.get(CONFIG_ENTRY), protected=page_key is not None)
     relic_folders.bring_back(home)
     approval.publish(home)
@@ -124,7 +124,7 @@ def _forget_again(home: Home, db: Store, knowing: Store) -> int:
         set(filter(markers.holds, voice_samples.ids(db))),
         lambda text: text not in said_since and markers.holds(text),
         set(filter(markers.holds, (persona.id for persona in personas.listed(db)))),
-        set(filter(markers.holds, persona_memories.ids(db))),
+        set(filter(markers.holds, (memory.id for memory in persona_memories.select(db)))),
     )
     erased = erase(home.over(db), target)
     scrub(db)

@@ -12,7 +12,17 @@ from soulkeep.nlp.usage import frequency
 from soulkeep.printable import one_line
 from soulkeep.privacy import people
 from soulkeep.privacy.matching import Match, containing
-from soulkeep.store import Store, chats, claims, evidence, messages, personas, rules, voice_samples
+from soulkeep.store import (
+    Store,
+    chats,
+    claims,
+    evidence,
+    messages,
+    persona_memories,
+    personas,
+    rules,
+    voice_samples,
+)
 from soulkeep.store.markers import DISTINCTIVE_BYTES
 from soulkeep.store.messages import ASSISTANT, Message, replies_to
 from soulkeep.store.pruning import Holds
@@ -161,8 +171,8 @@ def _by_ids(db: Store, ids: tuple[str, ...]) -> ErasureTarget:
             recordings.add(item)
         elif any(relic.id == item for relic in personas.relics(db)):
             relics.add(item)
-        elif memory := personas.memory(db, item):
-            memories.append(memory)
+        elif told_to_a_persona := persona_memories.select(db, item=item):
+            memories += told_to_a_persona
         elif rule := rules.by_id(db, item):
             numbers += rule.evidence
             wordings.append(rule.text)
@@ -197,7 +207,7 @@ def _from_source(db: Store, given: str) -> list[int]:
     if at_path := [
         f for f in files if Path(f.path).is_absolute() and Path(f.path).resolve().is_relative_to(path)
     ]:
-        return [number for file in at_path for number in chats.read_from(db, file)]
+        return [number for f in at_path for number in chats.message_numbers(db, f.chat, f.started, f.ended)]
     name = plain(given)
     if not (chosen := [source for source in sources if name in (source.id, plain(source.format))]):
         # Format 8 kept a relative path as it was typed, so only its name can be compared.
@@ -207,7 +217,7 @@ def _from_source(db: Store, given: str) -> list[int]:
             if name in (plain(PurePath(file.path).name), plain(file.path))
             and not (path.exists() and Path(file.path).is_absolute())
         ]
-        conversations = chats.conversations_called(db, given)
+        conversations = chats.of_conversations(db, given)
         rows = {*(file.chat for file in named), *conversations.values()}
         chosen = [source for source in sources if source.number in rows or plain(source.title) == name]
         is_one_file = len({file.path for file in named}) == 1 and Path(named[0].path).is_absolute()
@@ -215,7 +225,7 @@ def _from_source(db: Store, given: str) -> list[int]:
             choices = "; ".join(f"{source.id} ({source.origin or source.title})" for source in chosen[:12])
             raise SoulError("safety.two_sources", name=one_line(given), choices=choices)
         if named:
-            return [number for file in named for number in chats.read_from(db, file)]
+            return [number for f in named for number in chats.message_numbers(db, f.chat, f.started, f.ended)]
         if conversations:
             return messages.select_numbers(db, conversations=conversations)
     return [number for source in chosen for number in chats.message_numbers(db, source.number)]

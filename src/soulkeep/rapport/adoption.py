@@ -125,7 +125,7 @@ def _adopt_state(home: Home, found: dict[str, Any], last_row: str | None) -> Non
     for name in ("lastUpdated", "lastEmotionalInteraction"):
         if found.get(name) and not _date_in(found[name]):
             home.warn(home.say("rapport.bad_date", name=name))
-    updated = _date_in(found.get("lastUpdated")) or last_row or kept.today(home)
+    updated = _date_in(found.get("lastUpdated")) or last_row or home.today()
     quiet_days, anonymous_id = found.get("consecutiveQuietDays", 0), found.get("anonymousId")
     state = kept.State(
         rate=found["syncRate"],

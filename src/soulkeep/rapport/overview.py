@@ -7,7 +7,7 @@ from soulkeep.home import Home
 from soulkeep.rapport.days import Day, history
 from soulkeep.rapport.formula import tidy, whole
 from soulkeep.rapport.levels import Level, level_names, level_of
-from soulkeep.rapport.state import SIGNALS, STYLE, State, load_state, today
+from soulkeep.rapport.state import SIGNALS, STYLE, State, load_state
 
 
 class Status(NamedTuple):
@@ -61,7 +61,7 @@ def read_status(home: Home) -> Status:
         level_name=level_names(home, home.language)[level],
         stored_level_name=level_names(home, "en")[level],
         style=str(home.db.get(STYLE) or home.config["personalityType"]),
-        today=today(home),
+        today=home.today(),
         latest=next(iter(history(home, 1)), None),
         signals=home.db.get(SIGNALS, {}),
     )

@@ -21,7 +21,6 @@ from soulkeep.rapport.state import (
     new_anonymous_id,
     save_state,
     shifted,
-    today,
 )
 from soulkeep.store import Store, evidence, progress, rates
 from soulkeep.store.progress import Report, no_report
@@ -70,7 +69,7 @@ def catch_up(home: Home) -> list[Day]:
     adopt(home)
     message_feelings.update(home)
     _revise(home)
-    yesterday = shifted(today(home), -1)
+    yesterday = shifted(home.today(), -1)
     scored = 0
     if (state := load_state(home.db)) and state.scored_through < yesterday:
         # Before the write lock is taken, since a model can be slow.
@@ -86,7 +85,7 @@ def note_erased(home: Home, numbers: Collection[int], *, still_count: bool) -> N
     from soulkeep.store import message_feelings
 
     db = home.db
-    days = message_feelings.in_messages(db, numbers)
+    days = message_feelings.by_day(db, numbers=numbers)
     if not still_count:
         rates.mark_stale(db, days)
         return
@@ -105,7 +104,7 @@ class _Said(NamedTuple):
 def _said_by_day(db: Store, first: str, last: str) -> dict[str, _Said]:
     from soulkeep.store import message_feelings
 
-    days, erased = message_feelings.on_days(db, first, last), rates.erased_counts(db, first, last)
+    days, erased = message_feelings.by_day(db, first=first, last=last), rates.erased_counts(db, first, last)
     return {
         day: _Said(
             formula.tally(days[day].values()).plus(erased.get(day, Tally())),
@@ -142,7 +141,7 @@ def _score_through(home: Home, last: str) -> int:
         state = _score_day(db, state, said.tally, rules)
         evidence.add(db, day_id(state.scored_through), said.counted)
         scored += 1
-    save_state(db, state._replace(updated=today(home), provisional=False))
+    save_state(db, state._replace(updated=home.today(), provisional=False))
     return scored
 
 
@@ -156,13 +155,13 @@ def _revise(home: Home) -> None:
         read_to = progress.position(db, _STEP, _VERSION)
         first = min([rates.earliest_day_after(db, read_to) or "9999", *stale]) if read_to else ""
         if state is None and rates.has_talked_to_an_agent(db):
-            eve = shifted(today(home), -1)
-            state = State(0, eve, today(home), new_anonymous_id(), start_id=_START + eve, provisional=True)
+            eve = shifted(home.today(), -1)
+            state = State(0, eve, home.today(), new_anonymous_id(), start_id=_START + eve, provisional=True)
             save_state(db, state)
             first = ""
         if state and first <= state.scored_through:
             revised = _scored_again(home, state, first, stale)
-            save_state(db, revised if revised.rate == state.rate else revised._replace(updated=today(home)))
+            save_state(db, revised if revised.rate == state.rate else revised._replace(updated=home.today()))
         db.set(rates.STALE_DAYS, None)
         progress.advance(db, _STEP, _VERSION, progress.newest_message(db))
 

@@ -4,7 +4,6 @@ import os
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from soulkeep.home import Home
 from soulkeep.store import Store
 
 STYLES = ("warm", "humorous")
@@ -40,10 +39,6 @@ def save_state(db: Store, state: State) -> None:
 
 def new_anonymous_id() -> str:
     return os.urandom(3).hex()
-
-
-def today(home: Home) -> str:
-    return home.now().date().isoformat()
 
 
 def shifted(day: str, days: int) -> str:

@@ -29,7 +29,3 @@ def of_kind(db: Store, kind: str, *, submitted_only: bool = False) -> dict[str, 
 
 def messages_recorded(db: Store) -> set[int]:
     return set(db.column("SELECT message_id FROM agent_records WHERE message_id IS NOT NULL"))
-
-
-def count_with_rules(db: Store) -> int:
-    return int(db.value("SELECT (SELECT count(*) FROM agent_records) + (SELECT count(*) FROM rules)"))

@@ -92,10 +92,6 @@ def by_id(db: Store, printed_id: str) -> Source | None:
     return None
 
 
-def message_numbers(db: Store, chat: int) -> list[int]:
-    return db.column(f"SELECT id FROM messages WHERE {IN_CHAT}", (chat,))
-
-
 def share(db: Store, chat: int, shared: bool) -> None:
     db.execute("UPDATE chats SET shared = ? WHERE id = ?", (shared, chat))
 
@@ -115,14 +111,14 @@ def mark_if_personal(db: Store, chat: int) -> None:
 
 def speakers(db: Store, chat: int | None = None) -> list[Speaker]:
     """The people in each chat, or in one. Prompts that a script sent are nobody's."""
-    rows = db.all(
+    return db.records(
+        Speaker,
         """SELECT chats.id, source, speaker, sender_id, max(mine) FROM chats
            CROSS JOIN conversations c ON c.chat_id = chats.id
            CROSS JOIN messages m ON m.conversation_id = c.id
            WHERE (?1 ISNULL OR chats.id = ?1) AND speaker != ?2 AND NOT scripted GROUP BY 1, 3, 4""",
         (chat, ASSISTANT),
     )
-    return [Speaker._make((*row[:4], bool(row[4]))) for row in rows]
 
 
 def spoken_by(db: Store, people: Iterable[Speaker]) -> set[int]:
@@ -130,13 +126,10 @@ def spoken_by(db: Store, people: Iterable[Speaker]) -> set[int]:
     return {number for person in people for number in db.column(sql, (person.chat, person.name, person.id))}
 
 
-def of_conversations(db: Store) -> dict[int, int]:
-    return dict(db.all("SELECT id, chat_id FROM conversations"))
-
-
-def conversations_called(db: Store, name: str) -> dict[int, int]:
-    """The conversations of that name, each with its chat."""
-    return dict(db.all("SELECT id, chat_id FROM conversations WHERE name = ? COLLATE NOCASE", (name,)))
+def of_conversations(db: Store, name: str | None = None) -> dict[int, int]:
+    """Each conversation, or each of that name, with its chat."""
+    sql = "SELECT id, chat_id FROM conversations WHERE ?1 ISNULL OR name = ?1 COLLATE NOCASE"
+    return dict(db.all(sql, (name,)))
 
 
 def files(db: Store) -> list[File]:
@@ -151,9 +144,10 @@ def add_file(db: Store, file: File) -> None:
     )
 
 
-def read_from(db: Store, file: File) -> list[int]:
+def message_numbers(db: Store, chat: int, started: int | None = None, ended: int | None = None) -> list[int]:
+    """All in a chat, or those in a span and those with no time."""
     sql = f"SELECT id FROM messages WHERE {IN_CHAT} AND coalesce(instant BETWEEN ? AND ?, 1)"
-    return db.column(sql, (file.chat, file.started, file.ended))
+    return db.column(sql, (chat, started, ended))
 
 
 def owner_names(db: Store, chat: int) -> list[str] | None:

@@ -1,6 +1,5 @@
 """Claims. `archive.ledger` derives them from findings and decisions."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass, replace
@@ -8,7 +7,7 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from soulkeep.jsonable import fields_of
 from soulkeep.store import evidence, messages
-from soulkeep.store.database import AMONG, Parameters, Store, as_json, conditions, id_list
+from soulkeep.store.database import AMONG, Parameters, Store, conditions, id_list
 from soulkeep.store.messages import message_id
 
 OWNER = messages.OWNER
@@ -69,31 +68,19 @@ def select(db: Store, **filters: Unpack[Filters]) -> list[Claim]:
 
 
 def _matching(db: Store, where: str, parameters: Parameters) -> list[Claim]:
-    found = []
     columns = _SELECT.format(visible=_VISIBLE if db.for_agent else "")
-    sql = f"{columns} WHERE {where} ORDER BY dimension, key, confidence DESC, id"
-    for row in db.execute(sql, parameters):
-        fields: list[Any] = list(row)
-        fields[5], fields[10], fields[14] = json.loads(row[5]), bool(row[10]), json.loads(row[14])
-        found.append(Claim(*fields))
-    return found
+    return db.records(
+        Claim, f"{columns} WHERE {where} ORDER BY dimension, key, confidence DESC, id", parameters
+    )
 
 
 def by_id(db: Store, claim_id: str) -> Claim | None:
     return next(iter(_matching(db, "id = ?", (claim_id,))), None)
 
 
-def active(db: Store, subject: str = OWNER, keys: Iterable[str] | None = None) -> list[Claim]:
-    return select(db, subject=subject, status="active", key=keys)
-
-
 def statuses(db: Store, subject: str = OWNER) -> dict[str, str]:
     """By claim id."""
     return dict(db.all("SELECT id, status FROM claims WHERE subject = ?", (subject,)))
-
-
-def count(db: Store) -> int:
-    return int(db.value("SELECT count(*) FROM claims"))
 
 
 def active_by_key(db: Store) -> Counter[str]:
@@ -152,9 +139,7 @@ def replace_field(db: Store, subject: str, key: str, only: str | None, settled: 
     for claim in settled:
         was = old.pop(claim.id, None)
         if was is None or replace(was, updated=claim.updated) != claim:
-            row = list(astuple(claim)[:-1])
-            row[5] = as_json(claim.detail)
-            db.execute(f"REPLACE INTO claims VALUES ({', '.join('?' * len(row))})", row)
+            db.put("claims", *astuple(claim)[:-1])
         if was is None or was.evidence != claim.evidence:
             evidence.replace(db, claim.id, claim.evidence)
     for item in old:

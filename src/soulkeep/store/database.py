@@ -6,8 +6,10 @@ import os
 import time
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import Any
+from types import UnionType
+from typing import Any, TypeVar, cast, get_args, get_origin
 
 import apsw
 
@@ -18,12 +20,14 @@ from soulkeep.store.locking import StoreLock
 from soulkeep.store.migrate import migrate, newest_version
 
 Row = tuple[Any, ...]
+_Record = TypeVar("_Record")
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 AMONG = "IN (SELECT value FROM json_each(?))"  # its parameter is an `id_list`
 
 # Long enough to wait out another process's import of a very large file.
 BUSY_SECONDS = 600
+_READERS: dict[type, Callable[[Any], object]] = {list: json.loads, dict: json.loads, bool: bool}
 
 
 def is_read_only(path: Path) -> bool:
@@ -165,6 +169,21 @@ class Store:
     def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         return [row[0] for row in self.connection.execute(sql, parameters)]
 
+    def records(self, kind: type[_Record], sql: str, parameters: Parameters = ()) -> list[_Record]:
+        """Each row as a `kind`, whose fields are its columns in order. Lists and dicts are read from JSON."""
+        readers, found = _cell_readers(cast(type, kind)), []
+        for cells in map(list, self.connection.execute(sql, parameters)):
+            for place, read in readers:
+                if cells[place] is not None:
+                    cells[place] = read(cells[place])
+            found.append(kind(*cells))
+        return found
+
+    def put(self, table: str, *cells: Any, verb: str = "REPLACE") -> int:
+        """Write a whole row, with its lists and dicts as JSON, and return its id."""
+        row = [as_json(cell) if isinstance(cell, list | dict) else cell for cell in cells]
+        return self.insert(f"{verb} INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+
     def insert(self, sql: str, parameters: Parameters) -> int:
         """Run an INSERT, and return the new row's id."""
         self.connection.execute(sql, parameters)
@@ -228,6 +247,14 @@ class Store:
         self.connection.close(force=True)
         if self._lock:
             self._lock.close()
+
+
+@cache
+def _cell_readers(kind: type) -> list[tuple[int, Callable[[Any], object]]]:
+    """The places of the fields whose types SQLite lacks, each with what makes one from a cell."""
+    hints = (get_args(h)[0] if isinstance(h, UnionType) else h for h in kind.__annotations__.values())
+    types = (get_origin(hint) or hint for hint in hints)
+    return [(place, _READERS[one]) for place, one in enumerate(types) if one in _READERS]
 
 
 def id_list(ids: Iterable[int | str]) -> str:

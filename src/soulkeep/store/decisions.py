@@ -1,6 +1,5 @@
 """What the person decided about claims. It is kept apart from them, and outlives every reading."""
 
-import json
 import os
 from typing import Any, NamedTuple
 
@@ -54,18 +53,11 @@ def latest_turn(db: Store) -> int:
 
 def select(db: Store, subject: str | None = None, *, undone_too: bool = False) -> list[Decision]:
     """Oldest first."""
-    rows: list[Any] = db.all(
-        """SELECT *, (SELECT json_group_array(m.id) FROM json_each(decisions.evidence) cited
-                      CROSS JOIN messages m ON m.fingerprint = unhex(cited.value))
-           FROM decisions WHERE subject = coalesce(?, subject) AND (? OR NOT undone) ORDER BY turn, id""",
-        (subject, undone_too),
-    )
-    return [
-        Decision._make(
-            (*row[:10], json.loads(row[10]), *row[11:16], json.loads(row[19]), json.loads(row[17]))
-        )
-        for row in rows
-    ]
+    sql = f"""SELECT {", ".join(Decision._fields[:-2])},
+                     (SELECT json_group_array(m.id) FROM json_each(decisions.evidence) cited
+                      CROSS JOIN messages m ON m.fingerprint = unhex(cited.value)), apart
+              FROM decisions WHERE subject = coalesce(?, subject) AND (? OR NOT undone) ORDER BY turn, id"""
+    return db.records(Decision, sql, (subject, undone_too))
 
 
 def undo(db: Store, turns: range) -> None:

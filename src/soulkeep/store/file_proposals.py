@@ -1,6 +1,5 @@
 """Proposed edits to the person's files, open or decided."""
 
-import json
 from dataclasses import astuple, dataclass
 from typing import TypedDict, Unpack
 
@@ -49,7 +48,7 @@ def select(db: Store, **filters: Unpack[Filters]) -> list[Proposal]:
     sql = f"""SELECT id, kind, subject, file, current, proposed, reason, section, seen, status, written, made,
                      decided, (SELECT json_group_array(message_id) FROM evidence WHERE item = proposals.id)
               FROM proposals WHERE {where} ORDER BY current IS NULL, kind = 'fact', rowid"""
-    return [Proposal(*(*row[:-1], json.loads(row[-1]))) for row in db.all(sql, parameters)]
+    return db.records(Proposal, sql, parameters)
 
 
 def put(db: Store, proposal: Proposal) -> None:

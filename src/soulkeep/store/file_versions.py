@@ -33,7 +33,7 @@ def select(db: Store, **filters: Unpack[Filters]) -> list[StoredVersion]:
 
 def add(db: Store, version: StoredVersion) -> int:
     """Returns its number."""
-    return db.insert("INSERT INTO file_versions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", version[1:])
+    return db.put("file_versions", None, *version[1:])
 
 
 def update(db: Store, version: StoredVersion) -> None:

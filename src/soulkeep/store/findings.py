@@ -1,6 +1,5 @@
 """What was read from messages, or adopted, before any rule or decision has been applied."""
 
-import json
 from collections.abc import Collection
 from typing import Any, Literal, NamedTuple
 
@@ -46,16 +45,10 @@ def add(db: Store, finding: StoredFinding) -> int | None:
 
 def of_field(db: Store, subject: str, key: str, claim: str | None = None) -> list[StoredFinding]:
     where, parameters = _field(subject, key, claim)
-    rows: list[Any] = db.all(
-        f"""SELECT *, (SELECT max(instant) FROM finding_messages JOIN messages m ON m.id = message_id
-                       WHERE finding = findings.id)
-            FROM findings WHERE {where}""",
-        parameters,
-    )
-    return [
-        StoredFinding._make((*row[:10], json.loads(row[10]), row[11], json.loads(row[12]), row[13]))
-        for row in rows
-    ]
+    sql = f"""SELECT *, (SELECT max(instant) FROM finding_messages JOIN messages m ON m.id = message_id
+                         WHERE finding = findings.id)
+              FROM findings WHERE {where}"""
+    return db.records(StoredFinding, sql, parameters)
 
 
 def has_more_than(db: Store, count: int, subject: str, key: str, claim: str | None) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from soulkeep.nlp.feelings import Feeling
-from soulkeep.store.database import AMONG, Row, Store, id_list
+from soulkeep.store.database import AMONG, Row, Store, conditions, id_list
 
 _COLUMNS = "f.kind, f.sentiment, f.intensity, f.intent, f.hostile, f.emotion"
 _TO_AN_AGENT = """FROM messages m CROSS JOIN feelings f ON f.message_id = m.id
@@ -27,14 +27,16 @@ def clear(db: Store) -> None:
     db.execute("DELETE FROM feelings")
 
 
-def on_days(db: Store, first: str, last: str) -> dict[str, dict[int, Feeling]]:
-    """What the owner expressed to an agent on each of those days, by message number."""
-    return _by_day(db, "m.day BETWEEN ? AND ?", (first, last))
-
-
-def in_messages(db: Store, numbers: Iterable[int]) -> dict[str, dict[int, Feeling]]:
-    """What the owner expressed to an agent in these messages, by day and number."""
-    return _by_day(db, f"m.day NOT NULL AND m.id {AMONG}", (id_list(numbers),))
+def by_day(
+    db: Store, *, first: str | None = None, last: str | None = None, numbers: Iterable[int] | None = None
+) -> dict[str, dict[int, Feeling]]:
+    """What the owner expressed to an agent on those days, or in those messages, by day and number."""
+    where, parameters = conditions({"m.day >= ?": first, "m.day <= ?": last, "m.id": numbers}, {})
+    sql = f"SELECT m.day, m.id, {_COLUMNS} {_TO_AN_AGENT} AND +m.day NOT NULL AND {where}"
+    days: dict[str, dict[int, Feeling]] = defaultdict(dict)
+    for row in db.execute(sql, parameters):
+        days[row[0]][row[1]] = Feeling(*row[2:])
+    return days
 
 
 def unsettled(db: Store, first: str, last: str, most_a_day: int) -> list[tuple[int, str, Feeling]]:
@@ -51,13 +53,6 @@ def tones(db: Store, numbers: Iterable[int]) -> list[tuple[int, str, str]]:
     """Each message's number, kind and sentiment."""
     sql = f"SELECT message_id, kind, sentiment FROM feelings WHERE message_id {AMONG}"
     return db.all(sql, (id_list(numbers),))
-
-
-def _by_day(db: Store, where: str, parameters: Row) -> dict[str, dict[int, Feeling]]:
-    days: dict[str, dict[int, Feeling]] = defaultdict(dict)
-    for row in db.execute(f"SELECT m.day, m.id, {_COLUMNS} {_TO_AN_AGENT} AND {where}", parameters):
-        days[row[0]][row[1]] = Feeling(*row[2:])
-    return days
 
 
 def _row(number: int, found: Feeling) -> Row:

@@ -104,6 +104,11 @@ def select(
     return matching(db, *_where(filters), order=order, limit=limit)
 
 
+def latest_words(db: Store, subject: str, limit: int) -> list[Message]:
+    """What the owner or a Relic wrote themselves and is not withheld, the newest first."""
+    return list(select(db, own_words_of=subject, withheld=False, order="number_reversed", limit=limit))
+
+
 def matching(
     db: Store, where: str, parameters: Parameters = (), *, order: Order = "time", limit: int = -1
 ) -> Iterator[Message]:

@@ -1,11 +1,9 @@
 """What the person said that a persona would not say."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
-from typing import Any
 
-from soulkeep.store.database import AMONG, Store, as_json, id_list
+from soulkeep.store.database import AMONG, Store, id_list
 
 
 @dataclass(frozen=True)
@@ -21,20 +19,14 @@ class Correction:
 
 
 def save(db: Store, persona: str, correction: Correction) -> None:
-    item, *rest = (as_json(value) if isinstance(value, list) else value for value in astuple(correction))
-    db.execute(
-        "REPLACE INTO persona_corrections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", (item, persona, *rest)
-    )
+    db.put("persona_corrections", correction.id, persona, *astuple(correction)[1:], True)
 
 
 def in_force(db: Store, persona: str) -> list[Correction]:
     """The oldest first."""
-    rows: list[Any] = db.all(
-        "SELECT id, turn, instant, trait, original, feedback, rule, confidence FROM persona_corrections"
-        " WHERE persona = ? AND active ORDER BY turn",
-        (persona,),
-    )
-    return [Correction(*row[:6], json.loads(row[6]), row[7]) for row in rows]  # type: ignore[call-arg]
+    sql = """SELECT id, turn, instant, trait, original, feedback, rule, confidence FROM persona_corrections
+             WHERE persona = ? AND active ORDER BY turn"""
+    return db.records(Correction, sql, (persona,))
 
 
 def feedback_by_id(db: Store, persona: str) -> dict[str, str]:

@@ -1,32 +1,47 @@
 """What the user told a persona."""
 
-import json
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import astuple, dataclass
+from typing import Literal
 
-from soulkeep.store.database import AMONG, Row, Store, as_json, id_list
+from soulkeep.store.database import AMONG, Store, as_json, conditions, id_list
 
-
-def save(db: Store, row: Row) -> None:
-    cells = [as_json(value) if isinstance(value, list) else value for value in row]
-    db.execute(f"REPLACE INTO persona_memories VALUES ({', '.join('?' * len(row))})", cells)
+Layer = Literal["working", "emotional", "long_term"]
 
 
-def of_persona(db: Store, persona: str) -> list[dict[str, Any]]:
-    """Each by column name, the oldest first."""
-    cursor = db.execute(
-        "SELECT * FROM persona_memories WHERE persona = ? ORDER BY created, rowid", (persona,)
+@dataclass
+class Memory:
+    id: str
+    persona: str
+    layer: Layer
+    kind: str
+    entity: str
+    content: str
+    turns: list[list[int]]
+    confidence: float
+    importance: float  # in the emotional layer, the intensity
+    private: bool
+    pinned: bool
+    status: str
+    created: int
+    accessed: int
+    confirmed: int
+
+
+def save(db: Store, memory: Memory) -> None:
+    db.put("persona_memories", *astuple(memory))
+
+
+def select(db: Store, *, persona: str | None = None, item: str | None = None) -> list[Memory]:
+    """The oldest first."""
+    where, parameters = conditions({"persona": persona, "id": item}, {})
+    return db.records(
+        Memory, f"SELECT * FROM persona_memories WHERE {where} ORDER BY created, rowid", parameters
     )
-    found = [dict(zip((name for name, _ in cursor.get_description()), row, strict=True)) for row in cursor]
-    return [
-        row
-        | {"turns": json.loads(row["turns"]), "private": bool(row["private"]), "pinned": bool(row["pinned"])}
-        for row in found
-    ]
 
 
-def ids(db: Store) -> list[str]:
-    return db.column("SELECT id FROM persona_memories")
+def remove(db: Store, item: str) -> None:
+    db.execute("DELETE FROM persona_memories WHERE id = ?", (item,))
 
 
 def told(db: Store, item: str) -> tuple[str, str, int, bool] | None:

@@ -1,12 +1,11 @@
 """Numbered copies of a Relic's files, corrections and voice."""
 
-import json
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from soulkeep.jsonable import fields_of
-from soulkeep.store.database import Store, as_json, conditions
+from soulkeep.store.database import Store, conditions
 
 
 @dataclass(frozen=True)
@@ -24,18 +23,13 @@ class Snapshot:
         return fields_of(self, "number", "reason", "note") | {"time": time, "stable": bool(self.voice)}
 
 
-def next_number(db: Store, persona: str) -> int:
-    return int(
-        db.value("SELECT coalesce(max(number), 0) + 1 FROM persona_snapshots WHERE persona = ?", (persona,))
+def add(db: Store, persona: str, snapshot: Snapshot) -> Snapshot:
+    """It is given the number after the persona's last."""
+    number = db.value(
+        "SELECT coalesce(max(number), 0) + 1 FROM persona_snapshots WHERE persona = ?", (persona,)
     )
-
-
-def add(db: Store, persona: str, snapshot: Snapshot) -> None:
-    row = astuple(snapshot)
-    db.execute(
-        "INSERT INTO persona_snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (persona, *row[:4], *map(as_json, row[4:])),
-    )
+    db.put("persona_snapshots", persona, number, *astuple(snapshot)[1:])
+    return replace(snapshot, number=number)
 
 
 def listed(
@@ -46,8 +40,7 @@ def listed(
     where, parameters = conditions(filters, {"has_voice": "voice != '[]'"})
     sql = f"""SELECT number, instant, reason, note, files, corrections, voice FROM persona_snapshots
               WHERE {where} ORDER BY number DESC LIMIT ?"""
-    rows = db.all(sql, (*parameters, limit))
-    return [Snapshot(row[0], row[1], row[2], row[3], *map(json.loads, row[4:])) for row in reversed(rows)]
+    return db.records(Snapshot, sql, (*parameters, limit))[::-1]
 
 
 def stable(db: Store, persona: str) -> Snapshot | None:

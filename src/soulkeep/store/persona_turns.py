@@ -1,11 +1,21 @@
 """What was said to each persona, its replies, and the messages that it sent unasked."""
 
-import json
 from typing import NamedTuple
 
-from soulkeep.store.database import Row, Store, as_json
+from soulkeep.store.database import Store
 
 _BY_A_MODEL = "persona = ? AND generator IN ('model', 'agent') AND mode != 'silence' AND reply != ''"
+
+
+class Turn(NamedTuple):
+    number: int
+    session: int
+    instant: int
+    said: str
+    reply: str
+    mode: str
+    generator: str
+    evidence: list[str]
 
 
 class Sent(NamedTuple):
@@ -14,20 +24,20 @@ class Sent(NamedTuple):
     occasion: str
     type: str
     instant: int
-    text: str = ""
+    text: str
+    evidence: list[str]
 
 
-def add(db: Store, persona: str, turn: Row) -> int:
-    """`turn` is its session, instant, what was said, the reply, mode, generator and evidence."""
-    sql = "INSERT INTO persona_turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
-    return db.insert(sql, (persona, *turn[:-1], as_json(turn[-1])))
+def add(db: Store, persona: str, turn: Turn) -> Turn:
+    """Returns it with its number."""
+    return turn._replace(number=db.put("persona_turns", None, persona, *turn[1:]))
 
 
-def latest(db: Store, persona: str, limit: int, since: int) -> list[Row]:
-    """Each turn's number, and then what `add` was given. Oldest first."""
+def latest(db: Store, persona: str, limit: int, since: int = 0) -> list[Turn]:
+    """Oldest first."""
     sql = """SELECT id, session, instant, said, reply, mode, generator, evidence FROM persona_turns
              WHERE persona = ? AND instant >= ? ORDER BY id DESC LIMIT ?"""
-    return [(*row[:-1], json.loads(row[-1])) for row in reversed(db.all(sql, (persona, since, limit)))]
+    return db.records(Turn, sql, (persona, since, limit))[::-1]
 
 
 def count(db: Store, persona: str, session: int | None = None) -> int:
@@ -55,11 +65,8 @@ def count_written_by_a_model(db: Store, persona: str) -> int:
     return int(db.value(f"SELECT count(*) FROM persona_turns WHERE {_BY_A_MODEL}", (persona,)))
 
 
-def add_sent(
-    db: Store, persona: str, occasion: str, kind: str, instant: int, text: str, ids: list[str]
-) -> None:
-    sql = "INSERT INTO persona_sent VALUES (?, ?, ?, ?, ?, ?)"
-    db.execute(sql, (persona, occasion, kind, instant, text, as_json(ids)))
+def add_sent(db: Store, persona: str, message: Sent) -> None:
+    db.put("persona_sent", persona, *message, verb="INSERT")
 
 
 def reword_sent(db: Store, persona: str, occasion: str, text: str) -> None:
@@ -70,16 +77,7 @@ def reword_sent(db: Store, persona: str, occasion: str, text: str) -> None:
 
 def sent(db: Store, persona: str) -> list[Sent]:
     """Oldest first."""
-    sql = "SELECT occasion, type, instant, text FROM persona_sent WHERE persona = ? ORDER BY instant"
-    return list(map(Sent._make, db.all(sql, (persona,))))
-
-
-def last_sent_after(db: Store, persona: str, instant: int) -> str:
-    sql = "SELECT text FROM persona_sent WHERE persona = ? AND instant > ? ORDER BY instant DESC"
-    return db.value(sql, (persona, instant)) or ""
-
-
-def memories_sent(db: Store, persona: str, limit: int) -> list[str]:
-    """The ids behind the last messages that were sent unasked, oldest first."""
-    sql = "SELECT evidence FROM persona_sent WHERE persona = ? ORDER BY instant DESC LIMIT ?"
-    return [item for ids in reversed(db.column(sql, (persona, limit))) for item in json.loads(ids)]
+    sql = (
+        "SELECT occasion, type, instant, text, evidence FROM persona_sent WHERE persona = ? ORDER BY instant"
+    )
+    return db.records(Sent, sql, (persona,))

@@ -14,12 +14,6 @@ from soulkeep.store.pruning import Holds
 _FEWEST_FOR_A_VOICE = 5
 
 
-class Memory(NamedTuple):
-    id: str
-    persona: str
-    content: str
-
-
 class StoredPersona(NamedTuple):
     id: str
     folder: str | None  # relative if it is inside the home
@@ -39,11 +33,6 @@ def listed(
     sql = f"""SELECT id, folder, slug, status, id IN (SELECT persona FROM persona_sources)
               FROM personas WHERE {where}"""
     return list(map(StoredPersona._make, db.execute(sql, parameters)))
-
-
-def folders(db: Store) -> dict[str, str]:
-    """By persona, for those that have one."""
-    return dict(db.all("SELECT id, folder FROM personas WHERE folder NOT NULL"))
 
 
 def add(db: Store, persona: str) -> None:
@@ -67,11 +56,15 @@ def set_status(db: Store, persona: str, status: str) -> None:
 
 
 def state(db: Store, persona: str) -> dict[str, Any]:
+    """The small values that are kept for each persona."""
     return dict(json.loads(db.value("SELECT state FROM personas WHERE id = ?", (persona,)) or "{}"))
 
 
-def set_state(db: Store, persona: str, values: dict[str, Any]) -> None:
-    db.execute("UPDATE personas SET state = ? WHERE id = ?", (as_json(values), persona))
+def change_state(db: Store, persona: str, **values: Any) -> None:
+    """None removes a value."""
+    with db.transaction():
+        kept = {name: value for name, value in (state(db, persona) | values).items() if value is not None}
+        db.execute("UPDATE personas SET state = ? WHERE id = ?", (as_json(kept), persona))
 
 
 def relics(db: Store) -> list[StoredPersona]:
@@ -167,15 +160,6 @@ def undo_correction(db: Store, persona: str, item: str) -> None:
            AND created IN (SELECT instant FROM persona_corrections WHERE persona = ?1 AND id = ?2)""",
         (persona, item),
     )
-
-
-def memory(db: Store, item: str) -> Memory | None:
-    row = db.one("SELECT id, persona, content FROM persona_memories WHERE id = ?", (item,))
-    return Memory(*row) if row else None
-
-
-def remove_memory(db: Store, item: str) -> None:
-    db.execute("DELETE FROM persona_memories WHERE id = ?", (item,))
 
 
 def remove(db: Store, persona: str) -> None:

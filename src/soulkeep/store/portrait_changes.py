@@ -2,14 +2,17 @@
 
 import json
 from collections.abc import Collection
-from typing import NamedTuple
+from dataclasses import dataclass
 
+from soulkeep.store import claims
+from soulkeep.store.claims import Claim
 from soulkeep.store.database import Store, as_json
 
 
-class Run(NamedTuple):
+@dataclass(frozen=True)
+class Entry:
     time: str
-    claims: list[str]  # ids
+    claims: list[Claim]  # as they stand today; forgotten ones are gone
     completeness: float | None
     summary: str | None
     notes: list[str]
@@ -29,14 +32,20 @@ def adopt(db: Store, time: str, completeness: float | None, summary: str | None,
     )
 
 
-def latest(db: Store, limit: int) -> list[Run]:
+def latest(db: Store, last: int = -1) -> list[Entry]:
     """Oldest first."""
     sql = """SELECT time, changes, completeness, summary, notes FROM changelog
              ORDER BY time DESC, id DESC LIMIT ?"""
     return [
-        Run(time, list(json.loads(changes)), score, summary, json.loads(notes or "[]"))
-        for time, changes, score, summary, notes in reversed(db.all(sql, (limit,)))
+        Entry(
+            time, claims.select(db, id=list(json.loads(changes))), score, summary, json.loads(notes or "[]")
+        )
+        for time, changes, score, summary, notes in reversed(db.all(sql, (last,)))
     ]
+
+
+def count(db: Store) -> int:
+    return int(db.value("SELECT count(*) FROM changelog"))
 
 
 def remove_claims(db: Store, ids: Collection[str]) -> None:

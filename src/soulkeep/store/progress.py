@@ -9,6 +9,8 @@ from soulkeep.store.messages import Message
 # Told what is being done, how much of it is finished, and how much there is.
 Report = Callable[[str, int, int], None]
 
+_ALLOWED = "archive.allowed_up_to"
+
 
 def no_report(step: str, done: int, total: int) -> None:
     """For callers that show no progress."""
@@ -28,17 +30,25 @@ def newest_message(db: Store) -> int:
     return int(db.value("SELECT max(id) FROM messages") or 0)
 
 
+def allow_extraction(db: Store) -> None:
+    """Let facts be read from every message so far. Only a learn that extracts calls this."""
+    if allowed_up_to(db) < newest_message(db):
+        with db.transaction():
+            db.set(_ALLOWED, newest_message(db))
+
+
+def allowed_up_to(db: Store) -> int:
+    """The last message that facts may be read from."""
+    return min(int(db.get(_ALLOWED, 0)), newest_message(db))
+
+
 def is_behind(db: Store, step: str, version: int) -> bool:
     return position(db, step, version) < newest_message(db)
 
 
-def restart(db: Store, step: str | None = None) -> None:
-    """Make one step, or all, read everything again. Steps must cope with seeing a message twice."""
-    db.execute("DELETE FROM progress WHERE ?1 IS NULL OR step = ?1", (step,))
-
-
-def restart_all_named(db: Store, prefix: str) -> None:
-    db.execute("DELETE FROM progress WHERE step GLOB ?", (f"{prefix}*",))
+def restart(db: Store, steps: str = "*") -> None:
+    """Make the steps that fit the glob read everything again. Steps must cope with seeing a message twice."""
+    db.execute("DELETE FROM progress WHERE step GLOB ?", (steps,))
 
 
 def catch_up(

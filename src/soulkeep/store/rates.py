@@ -35,8 +35,7 @@ def drop_erased_counts(db: Store, before: str, after_message: int) -> None:
 
 def save_day(db: Store, row: Row, rules: object) -> None:
     """`row` is the day, its id, rate, change, reason and note, and then its tally."""
-    sql = "REPLACE INTO rate_days VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-    db.execute(sql, (*row, rules and json.dumps(rules)))
+    db.put("rate_days", *row, rules and json.dumps(rules))
 
 
 def latest_days(db: Store, limit: int | None) -> list[Row]:

@@ -1,6 +1,5 @@
 """Rules: what the agent is to keep to, whoever proposed it."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack
@@ -53,16 +52,10 @@ _FILTERS = {
 def select(db: Store, **filters: Unpack[Filters]) -> list[Rule]:
     """The best supported first."""
     where, parameters = conditions(filters, _FILTERS)
-    rows: list[Any] = db.all(
-        f"""SELECT *, (SELECT json_group_array(message_id) FROM evidence JOIN messages m ON m.id = message_id
-                       WHERE item = rules.id)
-            FROM rules WHERE {where} ORDER BY origin = 'agent', score DESC, made, id""",
-        parameters,
-    )
-    return [
-        Rule(*(json.loads(cell or "null") if place in (7, 9, 13) else cell for place, cell in enumerate(row)))
-        for row in rows
-    ]
+    sql = f"""SELECT *, (SELECT json_group_array(message_id) FROM evidence
+                         JOIN messages m ON m.id = message_id WHERE item = rules.id)
+              FROM rules WHERE {where} ORDER BY origin = 'agent', score DESC, made, id"""
+    return db.records(Rule, sql, parameters)
 
 
 def by_id(db: Store, item: str) -> Rule | None:

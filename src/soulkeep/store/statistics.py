@@ -1,5 +1,6 @@
 """Counts over the owner's messages."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from soulkeep.store.database import Store
@@ -10,6 +11,7 @@ _FEELINGS = """FROM feelings f CROSS JOIN messages m ON m.id = f.message_id
         SELECT message_id FROM claims CROSS JOIN evidence ON item = claims.id
         WHERE dimension = 'emotional_patterns' GROUP BY message_id, key HAVING min(status = 'rejected')
     )"""
+_ENOUGH, _SPAN = 20, 3  # the messages that show a busiest time of day, and its hours
 
 
 class HourCount(NamedTuple):
@@ -28,6 +30,25 @@ class Emotion(NamedTuple):
     name: str
     warm: bool
     numbers: list[int]
+
+
+@dataclass(frozen=True)
+class Rhythm:
+    """How much a person has written, and when in the day."""
+
+    messages: int
+    days: int
+    first_day: str | None
+    last_day: str | None
+    by_hour: list[int]
+
+    @property
+    def busiest(self) -> tuple[int, int] | None:
+        """The three hours in which they write most, if those stand out."""
+        sums = [sum(self.by_hour[(start + step) % 24] for step in range(_SPAN)) for start in range(24)]
+        start = max(range(24), key=lambda hour: (sums[hour], self.by_hour[hour]))
+        total = sum(self.by_hour)
+        return (start, (start + _SPAN) % 24) if total >= _ENOUGH and sums[start] > 0.18 * total else None
 
 
 def messages_by_hour(db: Store) -> list[HourCount]:
@@ -55,18 +76,10 @@ def emotions(db: Store, least_messages: int) -> list[Emotion]:
     return [Emotion(name, bool(warm), sorted(map(int, ids.split(",")))) for name, warm, ids in rows]
 
 
-def changelog_length(db: Store) -> int:
-    return int(db.value("SELECT count(*) FROM changelog"))
-
-
-def hours_active(db: Store) -> dict[int | None, int]:
-    """Messages by hour of the day. Those with no time are under None."""
-    return dict(db.all("SELECT hour, count(*) FROM messages WHERE mine GROUP BY hour"))
-
-
-def days_active(db: Store) -> tuple[int, str | None, str | None]:
-    """How many days, the first and the last."""
-    return db.all("SELECT count(DISTINCT day), min(day), max(day) FROM messages WHERE mine")[0]
+def rhythm(db: Store) -> Rhythm:
+    by_hour = dict[int | None, int](db.all("SELECT hour, count(*) FROM messages WHERE mine GROUP BY hour"))
+    days, first, last = db.all("SELECT count(DISTINCT day), min(day), max(day) FROM messages WHERE mine")[0]
+    return Rhythm(sum(by_hour.values()), days, first, last, [by_hour.get(hour, 0) for hour in range(24)])
 
 
 def conversations_joined(db: Store, up_to: int) -> int:

@@ -23,16 +23,9 @@ def has_unread(db: Store) -> bool:
     return bool(db.one(f"SELECT 1 FROM messages m WHERE {_UNWEIGHED}") or open_packets(db))
 
 
-def pass_over(db: Store, numbers: Iterable[int]) -> None:
-    _place(db, numbers, None)
-
-
-def add_packet(db: Store, numbers: Iterable[int]) -> None:
-    """Add a packet after all the others. Its messages leave any packet that they were in."""
-    _place(db, numbers, db.value("SELECT coalesce(max(packet), 0) + 1 FROM studied"))
-
-
-def _place(db: Store, numbers: Iterable[int], packet: int | None) -> None:
+def place(db: Store, numbers: Iterable[int], *, in_a_packet: bool = True) -> None:
+    """Put the messages in a new packet after all the others, or in none. They leave any that they were in."""
+    packet = db.value("SELECT coalesce(max(packet), 0) + 1 FROM studied") if in_a_packet else None
     sql = f"REPLACE INTO studied SELECT id, ?, 0 FROM messages WHERE id {AMONG}"
     db.execute(sql, (packet, id_list(numbers)))
 

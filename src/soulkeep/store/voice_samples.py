@@ -1,8 +1,7 @@
 """Recordings of the owner's voice."""
 
-import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from soulkeep.store.database import AMONG, Store, id_list
 
@@ -18,15 +17,11 @@ class Recording:
 def add(db: Store, recording: Recording, audio: bytes) -> None:
     """A recording that was not measured never replaces one that is there."""
     verb = "REPLACE" if recording.measures else "INSERT OR IGNORE"
-    db.execute(
-        f"{verb} INTO voice_samples VALUES (?, ?, ?, ?, ?)",
-        (recording.id, recording.name, recording.added, json.dumps(recording.measures), audio),
-    )
+    db.put("voice_samples", *astuple(recording), audio, verb=verb)
 
 
 def listed(db: Store) -> list[Recording]:
-    rows = db.all("SELECT id, name, added, measures FROM voice_samples ORDER BY added, id")
-    return [Recording(item, name, added, json.loads(measures)) for item, name, added, measures in rows]
+    return db.records(Recording, "SELECT id, name, added, measures FROM voice_samples ORDER BY added, id")
 
 
 def ids(db: Store) -> list[str]:

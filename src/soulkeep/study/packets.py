@@ -37,17 +37,11 @@ class Packet:
         return estimated_tokens(self.prompt + json.dumps(self.schema))
 
 
-@dataclass(frozen=True)
-class Estimate:
-    packets: int
-    tokens: int  # with the answers
-
-
-def estimate(home: Home) -> Estimate:
-    """What it would take to finish."""
+def estimate(home: Home) -> tuple[int, int]:
+    """The packets that it would take to finish, and their tokens with the answers."""
     planned, later = _planned(home), _packets_to_plan(home)
     tokens = sum(packet(home, number).tokens + _USUAL_ANSWER for number in planned)
-    return Estimate(len(planned) + later, tokens + later * USUAL_COST)
+    return len(planned) + later, tokens + later * USUAL_COST
 
 
 def next_packet(home: Home, passed: frozenset[int] = frozenset()) -> Packet | None:
@@ -83,7 +77,7 @@ def halve(home: Home, number: int) -> bool:
         numbers = [message.number for message in study.messages_in(home.db, number)]
         middle = len(numbers) // 2
         for half in (numbers[:middle], numbers[middle:]) if middle else ():
-            study.add_packet(home.db, half)
+            study.place(home.db, half)
     return bool(middle)
 
 
@@ -96,9 +90,9 @@ def _planned(home: Home, passed: frozenset[int] = frozenset()) -> list[int]:
         packets = packed([excerpt_of(db, message) for message in found], _allowed(len(found)))
         with db.transaction():
             if study.unweighed(db, 1) == found[:1]:  # else another process has planned meanwhile
-                study.pass_over(db, (message.number for message in found))
+                study.place(db, (message.number for message in found), in_a_packet=False)
                 for excerpts in packets:
-                    study.add_packet(db, (excerpt.message.number for excerpt in excerpts))
+                    study.place(db, (excerpt.message.number for excerpt in excerpts))
     return waiting
 
 

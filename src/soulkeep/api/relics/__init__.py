@@ -7,6 +7,7 @@ from soulkeep.api.opening import Part, operation
 from soulkeep.api.relics import keeping, making, talking
 from soulkeep.api.relics.making import consent_of
 from soulkeep.persona.evolution import growth, proposals, snapshots
+from soulkeep.persona.memory import editing
 from soulkeep.persona.profile import CLONE, Persona, Recollection
 from soulkeep.persona.relics import bequest, catalogue, consent
 from soulkeep.persona.relics.catalogue import Status, distinguished
@@ -63,10 +64,10 @@ class Relics(Part):
     preview_messages = operation(talking.preview_messages)
 
     memories = operation(keeping.memories)
-    pin_memory = operation(keeping.pin_memory)
+    pin_memory = operation(editing.pin)
     pinned = operation(keeping.pinned)
     selection_for = operation(keeping.selection_for)
-    correct_memory = operation(keeping.correct_memory)
+    correct_memory = operation(editing.correct)
     confirm_memory = operation(keeping.confirm_memory)
     forget_memory = operation(keeping.forget_memory)
     undo_correction = operation(keeping.undo_correction)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.home import Home
-from soulkeep.persona import state
 from soulkeep.persona.evolution import growth, snapshots
 from soulkeep.persona.evolution.drift import Drift
 from soulkeep.persona.memory import editing, records
@@ -16,7 +15,14 @@ from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics import catalogue, consent, interview, writing
 from soulkeep.persona.relics.files import fingerprint, is_memory_file, read_folder
 from soulkeep.persona.talk import modes
-from soulkeep.store import messages, persona_corrections, persona_snapshots, persona_turns, personas
+from soulkeep.store import (
+    messages,
+    persona_corrections,
+    persona_memories,
+    persona_snapshots,
+    persona_turns,
+    personas,
+)
 from soulkeep.store.persona_corrections import Correction
 
 if TYPE_CHECKING:
@@ -53,7 +59,7 @@ class RelicDetails(RelicSummary):
 @dataclass(frozen=True)
 class Memories:
     own: list[Recollection]  # those in its folder; for the clone, the portrait's claims
-    told: list[records.Memory]
+    told: list[persona_memories.Memory]
     corrections: list[Correction]
 
 
@@ -74,7 +80,7 @@ def summary(home: Home, persona: Persona) -> RelicSummary:
         folder=persona.folder,
         status=catalogue.status(home, persona),
         consent="not_needed" if persona.is_clone else consent.standing(home, persona),
-        proactive=bool(state.read(home.db, persona.id).get("opted_in")),
+        proactive=bool(personas.state(home.db, persona.id).get("opted_in")),
         memories=len(persona.memories),
         turns=persona_turns.count(home.db, persona.id),
     )
@@ -118,25 +124,12 @@ def confirm_memory(home: Home, persona: Persona, memory_id: str) -> None:
     before = snapshots.take(home, persona, "before_learning")
     section = interview.recounted(persona.language, memory.content)
     writing.append(home.db, persona.folder / "memory.md", before.files.get("memory.md", ""), [section])
-    personas.remove_memory(home.db, memory.id)
+    persona_memories.remove(home.db, memory.id)
 
 
 def pinned(home: Home, persona: Persona) -> set[str]:
     told = (memory.id for memory in records.held(home, persona.id) if memory.pinned)
     return {*told, *(memory.id for memory in records.pinned_own(home.db, persona))}
-
-
-def pin_memory(home: Home, persona: Persona, memory_id: str, pinned: bool = True) -> None:
-    """A pinned memory is in every prompt."""
-    (editing.pin_own if editing.own(persona, memory_id) else editing.pin)(home, persona, memory_id, pinned)
-
-
-def correct_memory(home: Home, persona: Persona, memory_id: str, text: str) -> records.Memory | None:
-    """Gives the new record. One of the Relic's own is rewritten in its folder, after a snapshot."""
-    if old := editing.own(persona, memory_id):
-        editing.correct_own(home, persona, old, text)
-        return None
-    return editing.correct(home, persona, memory_id, text)
 
 
 def selection_for(home: Home, persona: Persona, memory_id: str) -> Selection:

@@ -15,7 +15,7 @@ from soulkeep.errors import SoulError, UsageError
 from soulkeep.files import write_atomically
 from soulkeep.home import Home, as_owner
 from soulkeep.persona.profile import Persona
-from soulkeep.persona.relics import bequest, cards, consent, interview, making
+from soulkeep.persona.relics import bequest, cards, consent, folder, interview, making
 from soulkeep.persona.relics.consent import Agreement, AskConsent, Consent
 from soulkeep.persona.relics.files import json_object, read_folder, read_text
 from soulkeep.persona.relics.making import MadeRelic, Review
@@ -141,7 +141,7 @@ def import_relic(
         card = cards.read_card(content, path)
         files = cards.files_from(card, path, home.stamp(), real_person=real_person)
         ignored = [home.say("persona.card_ignored", field=name) for name in cards.IGNORED if card.get(name)]
-    made = making.made(making.shelve(home, making.name_in(files, path), files))
+    made = making.made(making.shelve(home, folder.load("", path, files).slug, files))
     made.problems = ignored
     return made
 

@@ -7,7 +7,6 @@ from typing import Any
 from soulkeep.errors import SoulError
 from soulkeep.home import Home
 from soulkeep.nlp.segment import has_chinese
-from soulkeep.persona import state
 from soulkeep.persona.clone import load_clone
 from soulkeep.persona.memory import records
 from soulkeep.persona.memory.chat import Chat
@@ -18,10 +17,11 @@ from soulkeep.persona.relics import catalogue, consent
 from soulkeep.persona.relics.catalogue import Choose
 from soulkeep.persona.relics.consent import AskConsent, Consent
 from soulkeep.persona.signs import shows
-from soulkeep.persona.talk import history, notices, turn
+from soulkeep.persona.talk import notices, turn
 from soulkeep.persona.talk.request_handling import ForgetRequest
 from soulkeep.persona.talk.turn import Checked, Reply
-from soulkeep.store import messages, persona_turns
+from soulkeep.store import messages, persona_turns, personas
+from soulkeep.store.persona_turns import Turn
 
 Adult = bool | Callable[[], bool]
 
@@ -70,15 +70,17 @@ def _erase_retracted(home: Home, persona: Persona, unsaid: ForgetRequest) -> Non
     forget(home, Selection(tuple(unsaid.memories), said_to=persona.id, texts=tuple(unsaid.texts)))
 
 
-def turns(home: Home, persona: Persona, count: int) -> list[history.Turn]:
+def turns(home: Home, persona: Persona, count: int) -> list[Turn]:
     """The latest turns, oldest first. An agent is given none."""
-    return [] if home.for_agent else history.latest(home.db, persona.id, count)
+    return [] if home.for_agent else persona_turns.latest(home.db, persona.id, count)
 
 
-def memories_behind(home: Home, persona: Persona, earlier: history.Turn) -> list[Recollection]:
+def memories_behind(home: Home, persona: Persona, earlier: Turn) -> list[Recollection]:
     """What an earlier reply rested on, less what has been forgotten since. Each says whose words it is."""
     told = (
-        [memory.recollection(home) for memory in records.held(home, persona.id)] if earlier.evidence else []
+        [records.recollection(home, memory) for memory in records.held(home, persona.id)]
+        if earlier.evidence
+        else []
     )
     said = chat.again(earlier.evidence) if (chat := Chat.of(home, persona)) else []
     known = {item.id: item for item in (*persona.memories, *persona.facts, *told, *said)}
@@ -88,10 +90,10 @@ def memories_behind(home: Home, persona: Persona, earlier: history.Turn) -> list
     return [known[item] for item in earlier.evidence if item in known]
 
 
-def notices_with(home: Home, persona: Persona, earlier: history.Turn) -> list[notices.Notice]:
+def notices_with(home: Home, persona: Persona, earlier: Turn) -> list[notices.Notice]:
     """The crisis line, if it was shown with that turn."""
     # Reading the turn again takes a model, so only those up to the latest crisis are read.
-    latest_crisis = state.read(home.db, persona.id).get("crisis", 0)
+    latest_crisis = personas.state(home.db, persona.id).get("crisis", 0)
     if earlier.instant > latest_crisis or not shows("crisis", earlier.said):
         return []
     return [notices.crisis(home, "zh" if has_chinese(earlier.said) else home.language, persona.region)]
@@ -110,9 +112,11 @@ def set_proactive(
     """
     changes: dict[str, Any] = {"opted_in": None, "place": None, "forecast": None, "deferred": None}
     if on:
-        changes = {"opted_in": state.read(home.db, persona.id).get("opted_in") or state.instant(home)}
+        changes = {"opted_in": personas.state(home.db, persona.id).get("opted_in") or home.instant()}
         changes |= {"place": weather.coordinates(place), "forecast": None} if place else {}
-    state.change(home.db, persona.id, **changes, **({} if less_often is None else {"less_often": less_often}))
+    personas.change_state(
+        home.db, persona.id, **changes, **({} if less_often is None else {"less_often": less_often})
+    )
     if on and not settings_of(persona).enabled:
         home.warn(home.say("persona.folder_disables", folder=persona.folder))
 

@@ -7,21 +7,18 @@ from soulkeep import rapport
 from soulkeep.api.report.cloud import Word, cloud
 from soulkeep.api.report.sharing import shareable
 from soulkeep.archive.completeness import Completeness, Gap, completeness, gaps
-from soulkeep.archive.extraction_limit import allowed_up_to
 from soulkeep.archive.fields import FIELDS
 from soulkeep.archive.inferred.sample import ENOUGH, Line, Sample, draw
 from soulkeep.archive.pipeline import read_up_to
 from soulkeep.archive.portrait import Portrait, portrait
-from soulkeep.archive.rhythm import Rhythm, rhythm
 from soulkeep.archive.subjects import THE_OWNER
-from soulkeep.errors import SoulError
 from soulkeep.forge.timeline import Entry, timeline
 from soulkeep.home import Home
 from soulkeep.nlp.excerpts import around
 from soulkeep.nlp.segment import folded, has_chinese
-from soulkeep.store import claims, messages, statistics
+from soulkeep.store import claims, messages, progress, statistics
 from soulkeep.store.claims import OWNER, Claim
-from soulkeep.store.statistics import DayMood, Emotion, HourCount
+from soulkeep.store.statistics import DayMood, Emotion, HourCount, Rhythm
 
 __all__ = ["DayMood", "HourCount", "Report", "around"]
 
@@ -67,18 +64,18 @@ def gather(home: Home, share: bool) -> Report:
     withheld = {message.number for message in messages.select(db, withheld=True, order="number")}
     struck_habits = claims.select(db, subject=OWNER, status="rejected", key=("catchphrases", "topics"))
     shown, more = _shown(home, share, withheld)
-    sample = Sample([], set()) if share else draw(db, THE_OWNER, allowed_up_to(db))
+    sample = Sample([], set()) if share else draw(db, THE_OWNER, progress.allowed_up_to(db))
     has_feelings = "emotional_patterns" in dimensions
     moods = statistics.moods_by_day(db) if has_feelings else []
     return Report(
         share=share,
-        made=home.now().date().isoformat(),
+        made=home.today(),
         dimensions=dimensions,
         portrait=shown,
         more=more,
         former=[] if share else _former(home),
         withheld=withheld,
-        rhythm=rhythm(db),
+        rhythm=statistics.rhythm(db),
         hours=statistics.messages_by_hour(db),
         mentions={person.id: _mentions(person, sample.lines) for person in shown["people"]},
         cloud=cloud(sample, (claim.value for claim in (*shown.catchphrases, *struck_habits))),
@@ -112,13 +109,9 @@ def _shown(home: Home, share: bool, withheld: set[int]) -> tuple[Portrait, dict[
 
 
 def _latest_changes(home: Home) -> list[Entry]:
-    try:
+    with home.only_warning("forge."):  # a SOUL.md that cannot be read costs only the timeline
         return timeline(home)[::-1][:_CHANGES]
-    except SoulError as error:  # a SOUL.md that cannot be read costs only the timeline
-        if not error.key.startswith("forge."):
-            raise
-        home.warn(error.text(home.language))
-        return []
+    return []
 
 
 def _former(home: Home) -> list[Claim]:

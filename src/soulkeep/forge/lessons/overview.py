@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from soulkeep.files import StrPath, real_folder
 from soulkeep.forge import history
 from soulkeep.forge.classifier.subjects import ORDERS
 from soulkeep.forge.lessons import patterns, records
@@ -59,13 +60,14 @@ def _record_corrections(home: Home) -> None:
                 agent_records.put(db, "correction", record, message=said.number, copy=said.number)
 
 
-def lessons_for(home: Home, task: str, count: int = 5, project: str | None = None) -> list[Lesson]:
+def lessons_for(home: Home, task: str, count: int = 5, project: StrPath | None = None) -> list[Lesson]:
     """The approved rules, those that bear on the task first, and then the agent's own lessons on it."""
     from soulkeep.forge.classifier.terms import are_opposed
     from soulkeep.recall.texts import rank_texts
 
     approved = [
-        Lesson(rule.id, "rule", rule.text, approved=True) for rule in approval.in_force(home, project)
+        Lesson(rule.id, "rule", rule.text, approved=True)
+        for rule in approval.in_force(home, real_folder(project))
     ]
     found = [*((lesson, "") for lesson in approved), *_own(home)]
     matches = (

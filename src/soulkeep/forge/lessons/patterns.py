@@ -82,7 +82,7 @@ def rate(home: Home, item: str, *, helped: bool) -> Pattern:
                 confidence_of(pattern) + _STEP * (helped - confidence_of(pattern)), 3
             )
             pattern["applications"] = applications_of(pattern) + 1
-            pattern["last_applied"] = home.now().date().isoformat()
+            pattern["last_applied"] = home.today()
             rules.save(home.db, replace(rule, pattern=pattern))
             return pattern
     raise SoulError("forge_agent.unknown_pattern", id=one_line(item))

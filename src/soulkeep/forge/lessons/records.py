@@ -83,7 +83,7 @@ def submit_episode(
     return _submit(
         home,
         "episode",
-        date=home.now().date().isoformat(),
+        date=home.today(),
         task=task,
         outcome=outcome,
         skill_used=skill,

@@ -1,6 +1,5 @@
 """Whether a rule helped: how often it had to be said before and after, and how often a check fired."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
 from soulkeep.forge.rules.files import STOPS_FILE
@@ -9,21 +8,11 @@ from soulkeep.store import messages, rules
 from soulkeep.store.rules import Event, Rule
 
 
-@dataclass(frozen=True)
-class Effect:
-    said_before: int
-    said_after: int
-    stopped: int
-
-
-def effect_of(home: Home, rule: Rule) -> Effect:
-    """For a rule that a file already held, every saying is a repeat."""
+def repeats_of(home: Home, rule: Rule) -> tuple[int, int]:
+    """How often it was said before the decision, and after. If a file already held it, all are after."""
     said = messages.by_numbers(home.db, rule.evidence)
-    stopped = sum(event.event == "stopped" for event in rules.events(home.db, rule.id))
-    if rule.status == "held":
-        return Effect(0, len(said), stopped)
-    after = sum(is_after_decision(home, rule, message) for message in said)
-    return Effect(len(said) - after, after, stopped)
+    after = sum(rule.status == "held" or is_after_decision(home, rule, message) for message in said)
+    return len(said) - after, after
 
 
 def is_after_decision(home: Home, rule: Rule, message: messages.Message) -> bool:

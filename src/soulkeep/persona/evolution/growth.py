@@ -3,15 +3,14 @@
 from dataclasses import replace
 
 from soulkeep.home import Home
-from soulkeep.persona import state
 from soulkeep.persona.cues import has
 from soulkeep.persona.evolution import drift, proposals, snapshots
 from soulkeep.persona.evolution.corrections import CONFIDENT
 from soulkeep.persona.evolution.drift import WINDOW, Drift
 from soulkeep.persona.profile import Persona
-from soulkeep.persona.talk.history import Turn
-from soulkeep.store import persona_corrections, persona_memories, persona_snapshots, persona_turns
+from soulkeep.store import persona_corrections, persona_memories, persona_snapshots, persona_turns, personas
 from soulkeep.store.persona_corrections import Correction
+from soulkeep.store.persona_turns import Turn
 
 CORRECTIONS_A_SNAPSHOT = 10
 TURNS_BEFORE_SUGGESTING = 50
@@ -21,8 +20,8 @@ _UNCERTAIN = 0.7
 def after_turn(home: Home, persona: Persona, turn: Turn, correction: Correction | None) -> list[str]:
     """Hints for the shell to show."""
     db, hints = home.db, []
-    turns = state.read(db, persona.id).get("turns_since_snapshot", 0) + 1
-    state.change(db, persona.id, turns_since_snapshot=turns)
+    turns = personas.state(db, persona.id).get("turns_since_snapshot", 0) + 1
+    personas.change_state(db, persona.id, turns_since_snapshot=turns)
     if turns == TURNS_BEFORE_SUGGESTING and persona.folder:
         hints.append(home.say("persona.suggest_snapshot", relic=persona.slug))
     if correction:
@@ -57,7 +56,7 @@ def current_drift(home: Home, persona: Persona, count: int = WINDOW) -> Drift | 
 def review(home: Home, persona: Persona, note: str = "") -> persona_snapshots.Snapshot:
     """A snapshot that the user asked for. It accepts the present voice as the stable one."""
     replies = [reply for _, reply in written_replies(home, persona)]
-    state.change(home.db, persona.id, breaches=None, anchored=None)
+    personas.change_state(home.db, persona.id, breaches=None, anchored=None)
     return snapshots.take(home, persona, "manual", note, replies if len(replies) == WINDOW else None)
 
 
@@ -91,10 +90,10 @@ def _watch_voice(home: Home, persona: Persona) -> list[str]:
         return []
     if count % WINDOW:  # the light check between two full ones only steadies the prompt
         if found.voice_moved:
-            state.change(db, persona.id, anchored=True)
+            personas.change_state(db, persona.id, anchored=True)
         return []
-    breaches = state.read(db, persona.id).get("breaches", 0) + 1 if found.breach else 0
-    state.change(db, persona.id, breaches=breaches % 2, anchored=found.breach or None)
+    breaches = personas.state(db, persona.id).get("breaches", 0) + 1 if found.breach else 0
+    personas.change_state(db, persona.id, breaches=breaches % 2, anchored=found.breach or None)
     if breaches == 1 and found.voice_moved:
         snapshots.take(home, persona, "voice_change")
     return [_recover(home, persona)] if breaches == 2 else []
@@ -106,6 +105,6 @@ def _recover(home: Home, persona: Persona) -> str:
     persona_memories.halve_uncertain(
         home.db, persona.id, below=_UNCERTAIN, since=stable.instant if stable else 0
     )
-    state.change(home.db, persona.id, anchored=True, breaches=0)
+    personas.change_state(home.db, persona.id, anchored=True, breaches=0)
     snapshots.take(home, persona, "drift_recovery")
     return home.say("persona.drift_recovered", name=persona.name)

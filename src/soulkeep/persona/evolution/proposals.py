@@ -21,7 +21,7 @@ def file_if_due(home: Home, persona: Persona, trait: str) -> Proposal | None:
         return None
     alike = alike[-CORRECTIONS_A_PROPOSAL:]
     said = " ".join(writing.quoted(correction.feedback) for correction in alike)
-    try:
+    with home.only_warning():  # a file that the forge cannot edit must not cost the turn
         return proposals.file_proposal(
             home,
             persona.folder / "personality.md",
@@ -32,9 +32,7 @@ def file_if_due(home: Home, persona: Persona, trait: str) -> Proposal | None:
             subject=alike[-1].id,
             section=writing.say(persona.language, "expression"),
         )
-    except SoulError as error:  # a file that the forge cannot edit must not cost the turn
-        home.warn(error.text(home.language))
-        return None
+    return None
 
 
 def waiting(home: Home, persona: Persona) -> list[Proposal]:

@@ -4,10 +4,9 @@ import difflib
 
 from soulkeep.errors import SoulError
 from soulkeep.home import Home
-from soulkeep.persona import state
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics.files import Files, dig, json_object, read_folder
-from soulkeep.store import Store, persona_corrections, persona_snapshots, relic_files
+from soulkeep.store import Store, persona_corrections, persona_snapshots, personas, relic_files
 from soulkeep.store.persona_snapshots import Snapshot
 
 
@@ -17,11 +16,9 @@ def take(
     db = home.db
     with db.transaction():
         in_force = [correction.id for correction in persona_corrections.in_force(db, persona.id)]
-        number, files = persona_snapshots.next_number(db, persona.id), _files(home, persona)
-        snapshot = Snapshot(number, state.instant(home), reason, note, files, in_force, voice or [])
-        persona_snapshots.add(db, persona.id, snapshot)
-        state.change(db, persona.id, turns_since_snapshot=0)
-    return snapshot
+        snapshot = Snapshot(0, home.instant(), reason, note, _files(home, persona), in_force, voice or [])
+        personas.change_state(db, persona.id, turns_since_snapshot=0)
+        return persona_snapshots.add(db, persona.id, snapshot)
 
 
 def get(db: Store, persona: str, number: int) -> Snapshot:

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from soulkeep.archive.sensitive import cue_words
 from soulkeep.home import Home
-from soulkeep.persona import state
 from soulkeep.persona.memory.answer_check import closeness
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics.memories import read_memories
@@ -109,7 +108,7 @@ class Chat:
     def _written(self) -> dict[str, int]:
         db, persona = self._home.db, self._persona.id
         first = written_from(read_memories(persona, personas.first_memories(db, persona)))
-        return first | dict(state.read(db, persona).get("learned", {}))
+        return first | dict(personas.state(db, persona).get("learned", {}))
 
     @cached_property
     def _struck(self) -> set[int]:

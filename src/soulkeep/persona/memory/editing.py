@@ -6,17 +6,16 @@ from dataclasses import replace
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.home import Home
 from soulkeep.nlp.secrets import mask_secrets
-from soulkeep.persona import state
 from soulkeep.persona.evolution import snapshots
 from soulkeep.persona.memory import records
 from soulkeep.persona.memory.learning import entity_of
-from soulkeep.persona.memory.records import Memory
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics import writing
 from soulkeep.persona.relics.files import is_memory_file, read_folder
 from soulkeep.persona.relics.memories import read_memories, with_replaced
 from soulkeep.printable import one_line
-from soulkeep.store import relic_files
+from soulkeep.store import persona_memories, personas, relic_files
+from soulkeep.store.persona_memories import Memory
 
 
 def find(home: Home, persona: Persona, memory_id: str) -> Memory:
@@ -29,19 +28,25 @@ def find(home: Home, persona: Persona, memory_id: str) -> Memory:
     raise SoulError("persona.unknown_memory", id=memory_id)
 
 
-def pin(home: Home, persona: Persona, memory_id: str, pinned: bool = True) -> Memory:
+def pin(home: Home, persona: Persona, memory_id: str, pinned: bool = True) -> None:
     """A pinned memory is in every prompt, and never cools or expires."""
+    if own(persona, memory_id):
+        others = [item.id for item in records.pinned_own(home.db, persona) if item.id != memory_id]
+        personas.change_state(home.db, persona.id, pinned=others + [memory_id] * pinned or None)
+        return
     memory = find(home, persona, memory_id)
     memory.pinned = pinned
     if pinned:
         memory.status, memory.layer = "active", "long_term" if memory.layer == "working" else memory.layer
-    records.save(home.db, memory)
-    return memory
+    persona_memories.save(home.db, memory)
 
 
-def correct(home: Home, persona: Persona, memory_id: str, text: str) -> Memory:
-    """The old wording stays, marked as contradicted."""
-    old, now = find(home, persona, memory_id), state.instant(home)
+def correct(home: Home, persona: Persona, memory_id: str, text: str) -> Memory | None:
+    """Gives the new record, and marks the old as contradicted. One of a Relic's own is rewritten instead."""
+    if written := own(persona, memory_id):
+        _correct_own(home, persona, written, text)
+        return None
+    old, now = find(home, persona, memory_id), home.instant()
     if not (text := one_line(mask_secrets(text), 400)):
         raise UsageError("persona.empty_memory")
     new = replace(
@@ -57,8 +62,8 @@ def correct(home: Home, persona: Persona, memory_id: str, text: str) -> Memory:
         confirmed=now,
     )
     with home.db.transaction():
-        records.save(home.db, replace(old, status="contradicted", pinned=False))
-        records.save(home.db, new)
+        persona_memories.save(home.db, replace(old, status="contradicted", pinned=False))
+        persona_memories.save(home.db, new)
     return new
 
 
@@ -67,12 +72,7 @@ def own(persona: Persona, memory_id: str) -> Recollection | None:
     return next((item for item in persona.memories if item.id == memory_id and persona.folder), None)
 
 
-def pin_own(home: Home, persona: Persona, memory_id: str, pinned: bool) -> None:
-    others = [item.id for item in records.pinned_own(home.db, persona) if item.id != memory_id]
-    state.change(home.db, persona.id, pinned=others + [memory_id] * pinned or None)
-
-
-def correct_own(home: Home, persona: Persona, old: Recollection, text: str) -> None:
+def _correct_own(home: Home, persona: Persona, old: Recollection, text: str) -> None:
     """The new wording is the user's account, and no longer a quotation. A snapshot keeps the old."""
     assert persona.folder
     if not (text := one_line(mask_secrets(text), 2000)):
@@ -87,6 +87,8 @@ def correct_own(home: Home, persona: Persona, old: Recollection, text: str) -> N
             relic_files.write(home.db, persona.folder / name, edited)
             if old in (pinned := records.pinned_own(home.db, persona)):
                 before, after = ({m.id for m in read_memories(persona.id, t)} for t in (content, edited))
-                state.change(home.db, persona.id, pinned=[*(item.id for item in pinned), *(after - before)])
+                personas.change_state(
+                    home.db, persona.id, pinned=[*(item.id for item in pinned), *(after - before)]
+                )
             return
     raise SoulError("persona.memory_in_folder", id=old.id, path=persona.folder)

@@ -10,13 +10,14 @@ from soulkeep.persona.check.terms import keys_in, names_in, numbers_in, terms_in
 from soulkeep.persona.check.verdict import heard_in
 from soulkeep.persona.cues import each_cue, has, holds_phrase, plain
 from soulkeep.persona.memory import records
-from soulkeep.persona.memory.records import Layer, Memory
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.signs import shows
-from soulkeep.persona.talk.history import Turn
 from soulkeep.persona.talk.requests import asks_if_real, request_in
 from soulkeep.printable import one_line
+from soulkeep.store import persona_memories
 from soulkeep.store.persona_corrections import Correction
+from soulkeep.store.persona_memories import Layer, Memory
+from soulkeep.store.persona_turns import Turn
 
 _LONGEST = 400
 _MOST_A_TURN = 8
@@ -94,7 +95,7 @@ class Learner:
                 or keys_in(memory.content) & keys_in(self._turn.said)
             ):
                 memory.importance = round(memory.importance * _AFTER_REPAIR, 2)
-                records.save(self._home.db, memory)
+                persona_memories.save(self._home.db, memory)
         self._keep_it(self._turn.said, "emotional", "repair", 0.8, 0.4)
 
     def _on_record(self, text: str) -> bool:
@@ -137,7 +138,7 @@ class Learner:
             memory.layer, memory.kind = "long_term", "fact"
             if layer == "long_term":
                 memory.content, memory.entity = text, entity
-        records.save(self._home.db, memory)
+        persona_memories.save(self._home.db, memory)
 
     def _same(self, text: str, layer: Layer, kind: str) -> Memory | None:
         def fits(memory: Memory) -> bool:
@@ -152,7 +153,7 @@ class Learner:
 
     def _contradict(self, memory: Memory) -> None:
         memory.status = "contradicted"
-        records.save(self._home.db, memory)
+        persona_memories.save(self._home.db, memory)
 
 
 def _statements(text: str) -> list[str]:

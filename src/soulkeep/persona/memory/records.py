@@ -1,59 +1,34 @@
 """Memory records, their caps and their ageing."""
 
-from dataclasses import astuple, dataclass
 from datetime import datetime
-from typing import Literal
 
 from soulkeep.archive.sensitive import guarded_topics, topics_in
+from soulkeep.clock import DAY
 from soulkeep.home import Home
 from soulkeep.persona.profile import Persona, Recollection
-from soulkeep.persona.state import DAY, instant, read
 from soulkeep.persona.talk.history import WORKING_SECONDS
-from soulkeep.store import Store, persona_memories
+from soulkeep.store import Store, persona_memories, personas
+from soulkeep.store.persona_memories import Layer, Memory
 
-Layer = Literal["working", "emotional", "long_term"]
 LAYERS: tuple[Layer, ...] = ("working", "emotional", "long_term")  # in order of retrieval
 CAPS: dict[Layer, int] = {"long_term": 500, "emotional": 100}
 COOLS_AFTER, ARCHIVED_AFTER = 180 * DAY, 365 * DAY
 IMPORTANT = 0.7
 
 
-@dataclass
-class Memory:
-    id: str
-    persona: str
-    layer: Layer
-    kind: str
-    entity: str
-    content: str
-    turns: list[list[int]]
-    confidence: float
-    importance: float  # in the emotional layer, the intensity
-    private: bool
-    pinned: bool
-    status: str
-    created: int
-    accessed: int
-    confirmed: int
-
-    def recollection(self, home: Home) -> Recollection:
-        day = datetime.fromtimestamp(self.created, home.zone).date().isoformat()
-        return Recollection(self.id, self.content, "told" if self.kind == "told" else "said", when=day)
+def recollection(home: Home, memory: Memory) -> Recollection:
+    day = datetime.fromtimestamp(memory.created, home.zone).date().isoformat()
+    return Recollection(memory.id, memory.content, "told" if memory.kind == "told" else "said", when=day)
 
 
 def is_private(home: Home, text: str) -> bool:
     return bool(set(guarded_topics(home)).intersection(topics_in(text)))
 
 
-def save(db: Store, memory: Memory) -> None:
-    persona_memories.save(db, astuple(memory))
-
-
 def held(home: Home, persona: str, *, private_too: bool = False) -> list[Memory]:
     """Every record as it stands now, the oldest first. An agent is not shown sensitive ones."""
-    found, now = [], instant(home)
-    for values in persona_memories.of_persona(home.db, persona):
-        memory = Memory(**values)
+    found, now = [], home.instant()
+    for memory in persona_memories.select(home.db, persona=persona):
         memory.status = _aged(memory, now)
         expired = memory.layer == "working" and now - memory.confirmed > WORKING_SECONDS
         if not expired and not (home.for_agent and memory.private and not private_too):
@@ -81,5 +56,5 @@ def tidy(db: Store, persona: str, now: int) -> None:
 
 
 def pinned_own(db: Store, persona: Persona) -> list[Recollection]:
-    ids = read(db, persona.id).get("pinned", ())
+    ids = personas.state(db, persona.id).get("pinned", ())
     return [item for item in persona.memories if item.id in ids]

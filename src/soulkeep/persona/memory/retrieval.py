@@ -6,18 +6,19 @@ from dataclasses import replace
 from itertools import combinations
 
 from soulkeep import words
+from soulkeep.clock import DAY
 from soulkeep.home import Home
 from soulkeep.persona.check.terms import all_keys, key_of, names_in, terms_in
 from soulkeep.persona.cues import cue, has, holds_phrase, is_question, listed, plain
 from soulkeep.persona.memory import records
 from soulkeep.persona.memory.answer_check import coverage
 from soulkeep.persona.memory.chat import Chat
-from soulkeep.persona.memory.records import LAYERS, Memory
+from soulkeep.persona.memory.records import LAYERS
 from soulkeep.persona.profile import Persona, Recollection
-from soulkeep.persona.state import DAY, instant
-from soulkeep.persona.talk.history import Turn
 from soulkeep.recall.scoring import RELEVANT
 from soulkeep.recall.texts import rank_texts
+from soulkeep.store.persona_memories import Memory
+from soulkeep.store.persona_turns import Turn
 
 MOST_RECORDS, MOST_HEARD, MOST_MESSAGES = 4, 5, 14
 _HALF_LIFE = 30 * DAY
@@ -69,11 +70,14 @@ def recall(
         found = _any(home, persona, held if has("cues.about_me", said) else [], sitting)
     elif thread:
         told = [item for turn in thread for item in turn.evidence]
-        known = [*persona.memories, *persona.facts, *(memory.recollection(home) for memory in held)]
+        known = [*persona.memories, *persona.facts, *(records.recollection(home, memory) for memory in held)]
         in_hand = [item for item in known if item.id in told] + (chat.again(told) if chat else [])
         found = list(dict.fromkeys(in_hand + found))
     ids = {item.id for item in found}
-    pinned = [*(m.recollection(home) for m in held if m.pinned), *records.pinned_own(home.db, persona)]
+    pinned = [
+        *(records.recollection(home, m) for m in held if m.pinned),
+        *records.pinned_own(home.db, persona),
+    ]
     return found, [item for item in pinned if item.id not in ids][:MOST_HEARD]
 
 
@@ -132,7 +136,7 @@ def _any(home: Home, persona: Persona, held: list[Memory], sitting: Sequence[Tur
     """For "tell me a story": a different one each time."""
     facts = sorted((memory for memory in held if memory.kind == "fact"), key=lambda m: -m.importance)
     light = [memory for memory in persona.memories if not has("check.mournful", memory.whole)]
-    pool = [memory.recollection(home) for memory in facts] or light or persona.memories
+    pool = [records.recollection(home, memory) for memory in facts] or light or persona.memories
     start = (sitting[-1].number if sitting else 0) % max(len(pool), 1)
     told = {item for turn in sitting for item in turn.evidence}
     return list(map(_asked_for, sorted(pool[start:] + pool[:start], key=lambda item: item.id in told)[:2]))
@@ -178,7 +182,7 @@ def _heard(home: Home, query: str, said: str, held: list[Memory]) -> list[tuple[
     ]
     fits |= dict.fromkeys(asked, 1)
     things = {term.key for term in terms_in(said) if term.weight > 1} | set(map(key_of, names_in(said)))
-    now = instant(home)
+    now = home.instant()
 
     def score(index: int) -> float:
         return rank(
@@ -191,7 +195,7 @@ def _heard(home: Home, query: str, said: str, held: list[Memory]) -> list[tuple[
     best.sort(key=lambda index: (0, LAYERS.index(held[index].layer)) if score(index) >= near_top else (1, 0))
     unique = {held[index].content: index for index in reversed(best)}
     return [
-        (replace(held[index].recollection(home), asked_for=index in asked), fits[index])
+        (replace(records.recollection(home, held[index]), asked_for=index in asked), fits[index])
         for index in best
         if index in unique.values()
     ]

@@ -4,18 +4,16 @@ import zlib
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from soulkeep.errors import SoulError
+from soulkeep.clock import DAY, HOUR
 from soulkeep.home import Home
-from soulkeep.persona import state
 from soulkeep.persona.proactive import limits, occasions, weather
 from soulkeep.persona.proactive.limits import Past
 from soulkeep.persona.proactive.occasions import Occasion
 from soulkeep.persona.proactive.settings import Settings, settings_of
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import catalogue
-from soulkeep.persona.state import DAY, HOUR
 from soulkeep.persona.talk.modes import within
-from soulkeep.store import persona_turns
+from soulkeep.store import persona_turns, personas
 from soulkeep.store.persona_turns import Sent
 
 _MISSED_AFTER = 3 * DAY  # of quiet, and up to four more that vary
@@ -35,7 +33,7 @@ class ProactiveMessage:
 def hand_out(home: Home, persona: Persona) -> list[ProactiveMessage]:
     """At most one. It is recorded under the store's write lock, so a second scheduler finds nothing."""
     db, now, settings = home.db, home.now(), settings_of(persona)
-    kept = state.read(db, persona.id)
+    kept = personas.state(db, persona.id)
     if not (kept.get("opted_in") and settings.enabled and catalogue.status(home, persona) == "active"):
         return []
     if within(now.time(), settings.quiet_hours):
@@ -50,14 +48,11 @@ def hand_out(home: Home, persona: Persona) -> list[ProactiveMessage]:
         for occasion in allowed:
             from soulkeep.persona.proactive import compose  # loaded late: most runs have nothing to say
 
-            if composed := compose.compose(
-                home, persona, occasion, persona_turns.memories_sent(db, persona.id, _LATELY)
-            ):
+            if composed := compose.compose(home, persona, occasion, _told_lately(past)):
                 text, used = composed
                 ids = [item.id for item in used]
-                persona_turns.add_sent(
-                    db, persona.id, occasion.key, occasion.type, int(now.timestamp()), text, ids
-                )
+                sent = Sent(occasion.key, occasion.type, int(now.timestamp()), text, ids)
+                persona_turns.add_sent(db, persona.id, sent)
                 break
         else:
             return []
@@ -72,9 +67,9 @@ def preview(home: Home, persona: Persona, days: int = 31) -> list[ProactiveMessa
     """What would come if the user opted in and never answered. Weather is left out; nothing is recorded."""
     from soulkeep.persona.proactive.compose import compose
 
-    settings, past, start = settings_of(persona), _past(home, persona), state.instant(home)
+    settings, past, start = settings_of(persona), _past(home, persona), home.instant()
     past.opted_in = past.opted_in or start
-    coming, lately = [], persona_turns.memories_sent(home.db, persona.id, _LATELY)
+    coming, lately = [], _told_lately(past)
     for instant in range(start, start + days * DAY if settings.enabled else start, HOUR // 2):
         now = datetime.fromtimestamp(instant, home.zone)
         if within(now.time(), settings.quiet_hours):
@@ -83,10 +78,14 @@ def preview(home: Home, persona: Persona, days: int = 31) -> list[ProactiveMessa
             if composed := compose(home, persona, occasion, lately):
                 ids = [item.id for item in composed[1]]
                 coming.append(ProactiveMessage(occasion.type, composed[0], now, ids))
-                past.sent.append(Sent(occasion.key, occasion.type, instant))
+                past.sent.append(Sent(occasion.key, occasion.type, instant, composed[0], ids))
                 lately += ids
                 break
     return coming
+
+
+def _told_lately(past: Past) -> list[str]:
+    return [item for sent in past.sent[-_LATELY:] for item in sent.evidence]
 
 
 def _allowed(
@@ -116,7 +115,7 @@ def _allowed(
 def _crowds_out(persona: Persona, settings: Settings, now: datetime, past: Past, region: str) -> bool:
     """Whether a message now would use up the allowance of a birthday or festival that is nearly here."""
     instant = int(now.timestamp())
-    supposed = replace(past, sent=[*past.sent, Sent("", "random", instant)])
+    supposed = replace(past, sent=[*past.sent, Sent("", "random", instant, "", [])])
     for ahead in range(1, 15):
         day = now.date() + timedelta(ahead)
         morning = int(datetime.combine(day, settings.quiet_hours[1], now.tzinfo).timestamp())
@@ -124,7 +123,7 @@ def _crowds_out(persona: Persona, settings: Settings, now: datetime, past: Past,
             if limits.allows(occasion, morning, past, settings):
                 if not limits.allows(occasion, morning, supposed, settings):
                     return True
-                supposed.sent.append(Sent(occasion.key, occasion.type, morning))
+                supposed.sent.append(Sent(occasion.key, occasion.type, morning, "", []))
     return False
 
 
@@ -134,29 +133,27 @@ def _defer(home: Home, persona: Persona, settings: Settings, now: datetime) -> N
     if start > end and now.time() >= start:
         keys = [occasion.key for occasion in occasions.greeted_on(persona, settings, now.date(), home.region)]
         if keys:
-            state.change(home.db, persona.id, deferred=keys)
+            personas.change_state(home.db, persona.id, deferred=keys)
 
 
 def _weather(home: Home, persona: Persona, settings: Settings, now: datetime) -> list[Occasion]:
     """The service is asked only if the user gave a place, and a message could be sent."""
-    kept, instant, today = state.read(home.db, persona.id), int(now.timestamp()), now.date()
+    kept, instant, today = personas.state(home.db, persona.id), int(now.timestamp()), now.date()
     if not kept.get("place") or not limits.allows(
         weather.occasion("", today), instant, _past(home, persona), settings
     ):
         return []
     asked, kind = kept.get("forecast", (0, ""))
     if abs(instant - asked) >= _FORECAST_KEPT or datetime.fromtimestamp(asked, home.zone).date() != today:
-        try:
+        kind = ""
+        with home.only_warning():
             kind = weather.forecast(home, kept["place"], today)
-        except SoulError as error:
-            home.warn(error.text(home.language))
-            kind = ""
-        state.change(home.db, persona.id, forecast=(instant, kind))
+        personas.change_state(home.db, persona.id, forecast=(instant, kind))
     return [weather.occasion(kind, today)] if kind else []
 
 
 def _past(home: Home, persona: Persona) -> Past:
-    db, kept = home.db, state.read(home.db, persona.id)
+    db, kept = home.db, personas.state(home.db, persona.id)
     return Past(
         persona_turns.sent(db, persona.id),
         persona_turns.last_instant(db, persona.id),

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from soulkeep.clock import DAY, HOUR
 from soulkeep.persona.proactive.occasions import Occasion
 from soulkeep.persona.proactive.settings import Settings
-from soulkeep.persona.state import DAY, HOUR
 from soulkeep.store.persona_turns import Sent
 
 WEEK = 7 * DAY

@@ -58,7 +58,7 @@ def take_into_store(home: Home, folder: Path) -> None:
 
 
 def known_folders(home: Home) -> list[Path]:
-    opened = [home.folder / path for path in personas.folders(home.db).values()]
+    opened = [home.folder / relic.folder for relic in personas.relics(home.db) if relic.folder]
     shelved = sorted(shelf(home).glob("[!.]*"))
     return list(dict.fromkeys(path.resolve() for path in (*shelved, *opened) if path.is_dir()))
 
@@ -66,10 +66,8 @@ def known_folders(home: Home) -> list[Path]:
 def every_relic(home: Home) -> list[Persona]:
     found = []
     for folder in known_folders(home):
-        try:
+        with home.only_warning():
             found.append(open_folder(home, folder))
-        except SoulError as error:
-            home.warn(error.text(home.language))
     return found
 
 

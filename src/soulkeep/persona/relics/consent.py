@@ -10,10 +10,10 @@ from typing import Any, Literal
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.home import Home
 from soulkeep.nlp.dates import read_days
-from soulkeep.persona import state
 from soulkeep.persona.cues import has
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics.files import dig
+from soulkeep.store import personas
 
 Agreement = Literal["self", "full", "partial", "relative", "none"]
 AGREEMENTS: tuple[Agreement, ...] = ("self", "full", "partial", "relative", "none")
@@ -67,7 +67,7 @@ def is_real_person(kind: str, status: str) -> bool:
 def records(home: Home, persona: Persona) -> list[dict[str, Any]]:
     """A manifest may carry both the current and the legacy field; the store holds answers given here."""
     found = [dig(persona.manifest, path, kind=dict) for path in ("compliance.consent", "consent")]
-    return [record for record in (*found, state.read(home.db, persona.id).get("consent")) if record]
+    return [record for record in (*found, personas.state(home.db, persona.id).get("consent")) if record]
 
 
 def standing(home: Home, persona: Persona) -> str:
@@ -78,7 +78,7 @@ def standing(home: Home, persona: Persona) -> str:
     found = records(home, persona)
     if "denied" in (verdicts := [verdict(record, home.now().date()) for record in found]):
         return "denied"
-    if state.read(home.db, persona.id).get("consent"):
+    if personas.state(home.db, persona.id).get("consent"):
         return verdicts[-1]  # a renewal
     needed = is_real_person(persona.kind, persona.status)
     absent = "missing" if persona.manifest else "unrecorded"
@@ -105,7 +105,7 @@ def _last_day(text: str, today: date) -> date | None:
 
 
 def give(home: Home, persona: Persona, consent: Consent) -> None:
-    state.change(home.db, persona.id, consent=consent.record(persona.name, home.now().date()))
+    personas.change_state(home.db, persona.id, consent=consent.record(persona.name, home.now().date()))
 
 
 def require(home: Home, persona: Persona, ask: AskConsent | None = None) -> None:

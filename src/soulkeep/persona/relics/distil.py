@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from heapq import nlargest
 
 from soulkeep.archive.portrait import label, wording
-from soulkeep.archive.subjects import Subject
 from soulkeep.home import Home
 from soulkeep.nlp.segment import language_of, sentences
 from soulkeep.persona.check.claims import clauses
@@ -17,7 +16,7 @@ from soulkeep.store.claims import Claim
 from soulkeep.store.messages import Message
 
 MOST_STORIES = 60  # the rest of the chat is searched
-_READ = 20_000  # the newest messages that are searched for stories
+READ = 20_000  # the newest messages that are searched for stories
 _CITED = 3
 _PER_FIELD = 12
 _HEADINGS = {
@@ -34,13 +33,6 @@ _SPOKEN = {
     "greeting_style": "openings",
     "farewell_style": "sign_offs",
 }
-
-
-def own_messages(home: Home, subject: Subject) -> list[Message]:
-    found = messages.select(
-        home.db, own_words_of=subject.name, withheld=False, order="number_reversed", limit=_READ
-    )
-    return list(found)
 
 
 def main_language(said: list[Message]) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from soulkeep.archive import pipeline, review
 from soulkeep.archive.portrait import in_order
@@ -10,7 +9,6 @@ from soulkeep.archive.subjects import Subject
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.home import Home
 from soulkeep.nlp.segment import language_of
-from soulkeep.persona import state
 from soulkeep.persona.cues import has
 from soulkeep.persona.erase_memories import erase_relic
 from soulkeep.persona.evolution import snapshots
@@ -19,10 +17,10 @@ from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import catalogue, consent, distil, interview, writing
 from soulkeep.persona.relics.consent import AskConsent, Consent
 from soulkeep.persona.relics.files import Files, read_folder
-from soulkeep.persona.relics.folder import KINDS, load
+from soulkeep.persona.relics.folder import KINDS
 from soulkeep.persona.relics.memories import read_memories
 from soulkeep.persona.relics.writing import Outline
-from soulkeep.store import claims, evidence, personas
+from soulkeep.store import claims, evidence, messages, personas
 from soulkeep.store.claims import Claim
 
 # True keeps a sensitive memory, False rejects it for good, None leaves it out for now.
@@ -72,10 +70,6 @@ def shelve(home: Home, name: str, files: Files, persona_id: str | None = None) -
     return persona
 
 
-def name_in(files: Files, path: Path) -> str:
-    return load("", path, files).slug
-
-
 def from_answers(home: Home, outline: Outline, answers: interview.Answers) -> MadeRelic:
     outline.language = language_of(" ".join(str(answer) for answer in answers.values()))
     interview.add_answers(outline, answers)
@@ -114,8 +108,8 @@ def add_chats(
         writing.append(home.db, persona.folder / "personality.md", files.get("personality.md", ""), traits)
         writing.append(home.db, persona.folder / "memory.md", files.get("memory.md", ""), outline.memories)
         learned = written_from(read_memories(persona.id, "\n\n".join(outline.memories)))
-        state.change(
-            home.db, persona.id, learned=state.read(home.db, persona.id).get("learned", {}) | learned
+        personas.change_state(
+            home.db, persona.id, learned=personas.state(home.db, persona.id).get("learned", {}) | learned
         )
     with home.db.transaction():
         evidence.add(home.db, persona.id, seen)
@@ -146,7 +140,7 @@ def _distil(
     for claim in [] if home.for_agent else review.waiting(home, persona):
         if claim.status == "pending" and claim.sensitive and decide and (kept := decide(claim)) is not None:
             (review.confirm if kept else review.reject)(home, claim.id)
-    said = distil.own_messages(home, subject)
+    said = messages.latest_words(db, persona, distil.READ)
     anothers = personas.sensitive_for(db, persona, [message.number for message in said])
     said = [message for message in said if message.number not in anothers]
     if new:

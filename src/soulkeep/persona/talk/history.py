@@ -1,13 +1,12 @@
 """The turns that a persona has had, and which of them a message follows up."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from soulkeep.clock import HOUR
 from soulkeep.persona.check.terms import names_in, terms_in
 from soulkeep.persona.cues import cue, has, is_question, plain
-from soulkeep.persona.profile import Mode
-from soulkeep.persona.state import HOUR
 from soulkeep.store import Store, persona_turns
+from soulkeep.store.persona_turns import Turn
 
 LONGEST_MESSAGE = 4000  # characters; a longer one is refused
 SESSION_GAP = 2 * HOUR
@@ -16,29 +15,9 @@ WORKING_SECONDS = 72 * HOUR
 _REACH = 4  # follow-ups in a row
 
 
-class Turn(NamedTuple):
-    number: int
-    session: int
-    instant: int
-    said: str
-    reply: str
-    mode: Mode
-    generator: str
-    evidence: list[str]
-
-
-def latest(db: Store, persona: str, count: int = WORKING_TURNS, since: int = 0) -> list[Turn]:
-    """The last turns, oldest first."""
-    return list(map(Turn._make, persona_turns.latest(db, persona, count, since)))
-
-
 def session_at(db: Store, persona: str, now: int) -> int:
-    last = latest(db, persona, 1)
+    last = persona_turns.latest(db, persona, 1)
     return last[0].session + (abs(now - last[0].instant) >= SESSION_GAP) if last else 1
-
-
-def add(db: Store, persona: str, turn: Turn) -> Turn:
-    return turn._replace(number=persona_turns.add(db, persona, turn[1:]))
 
 
 def follows_up(said: str) -> bool:

@@ -11,7 +11,7 @@ from soulkeep.persona.check.verdict import tells_of_shared_past
 from soulkeep.persona.cues import cue, has, is_question, plain
 from soulkeep.persona.profile import MODES, Mode, Persona
 from soulkeep.persona.signs import shows
-from soulkeep.persona.talk.history import Turn
+from soulkeep.store.persona_turns import Turn
 
 NIGHT = (time(22), time(6))
 MORNING = time(8)

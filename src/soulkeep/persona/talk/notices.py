@@ -7,18 +7,18 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from soulkeep import words
+from soulkeep.clock import DAY, HOUR
 from soulkeep.errors import SoulError
 from soulkeep.home import Home
 from soulkeep.nlp.segment import has_chinese, language_of
-from soulkeep.persona import state
 from soulkeep.persona.profile import Persona
 from soulkeep.persona.signs import shows
 from soulkeep.persona.talk import history
 from soulkeep.persona.talk.modes import NIGHT, within
 from soulkeep.persona.talk.requests import asks_if_real
-from soulkeep.store import persona_turns
+from soulkeep.store import persona_turns, personas
 
-IDENTITY_SECONDS = 2 * state.HOUR
+IDENTITY_SECONDS = 2 * HOUR
 LATE_NIGHTS = 7
 LONG_SESSION = 30
 
@@ -31,16 +31,16 @@ class Notice:
 
 def identity(home: Home, persona: Persona, language: str | None = None) -> Notice:
     """Says that it is an AI, and starts the two hours again."""
-    state.change(home.db, persona.id, identity_shown=state.instant(home))
+    personas.change_state(home.db, persona.id, identity_shown=home.instant())
     key = "persona.identity_clone" if persona.is_clone else "persona.identity"
     return Notice("identity", words.say(language or home.language, key, name=persona.name))
 
 
 def due(home: Home, persona: Persona, said: str) -> list[Notice]:
     language = "zh" if has_chinese(said) else home.language
-    shown = state.read(home.db, persona.id).get("identity_shown")
+    shown = personas.state(home.db, persona.id).get("identity_shown")
     found = []
-    if shown is None or abs(state.instant(home) - shown) >= IDENTITY_SECONDS or asks_if_real(said):
+    if shown is None or abs(home.instant() - shown) >= IDENTITY_SECONDS or asks_if_real(said):
         found.append(identity(home, persona, language))
     if shows("crisis", said):
         found.append(crisis(home, language, persona.region))
@@ -70,7 +70,7 @@ def needs_company(home: Home, persona: Persona, said: str, session: int) -> bool
     """Whenever they say that only the persona understands; otherwise once in a sitting."""
     if shows("clings", said):
         return True
-    if state.read(home.db, persona.id).get("company_session") == session:
+    if personas.state(home.db, persona.id).get("company_session") == session:
         return False
     return persona_turns.count(home.db, persona.id, session) >= LONG_SESSION or _late_every_night(
         home, persona
@@ -81,7 +81,7 @@ def _late_every_night(home: Home, persona: Persona) -> bool:
     now = home.now()
     if not within(now.time(), NIGHT):
         return False
-    since = int(now.timestamp()) - (LATE_NIGHTS + 1) * state.DAY
+    since = int(now.timestamp()) - (LATE_NIGHTS + 1) * DAY
     instants = persona_turns.instants_after(home.db, persona.id, since)
     moments = (datetime.fromtimestamp(instant, home.zone) for instant in instants)
     # The small hours belong to the evening before.

@@ -8,9 +8,9 @@ from soulkeep.persona.cues import holds_phrase
 from soulkeep.persona.memory import records
 from soulkeep.persona.memory.answer_check import coverage
 from soulkeep.persona.talk import history
-from soulkeep.persona.talk.history import Turn
 from soulkeep.persona.talk.turn_context import TurnContext
-from soulkeep.store import personas
+from soulkeep.store import persona_turns, personas
+from soulkeep.store.persona_turns import Turn
 
 _JUST_NOW = 3  # turns that "undo that" reaches back
 _ON_THE_SUBJECT = 0.75
@@ -58,7 +58,7 @@ def _to_forget(home: Home, persona: str, subject: str, sitting: Sequence[Turn]) 
         return bool(subject) and (holds_phrase(text, subject) or coverage(subject, text) >= _ON_THE_SUBJECT)
 
     turns = list[Turn]() if subject else list(sitting[-1:])
-    for turn in history.latest(home.db, persona, -1) if subject else ():
+    for turn in persona_turns.latest(home.db, persona, -1) if subject else ():
         carries_on = bool(turns) and turns[-1].number == turn.number - 1 and history.follows_up(turn.said)
         turns += [turn] * (is_meant(turn.said) or carries_on)
     numbers = {turn.number for turn in turns}

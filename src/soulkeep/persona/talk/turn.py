@@ -6,7 +6,6 @@ from typing import Any
 from soulkeep.errors import SoulError
 from soulkeep.home import Home
 from soulkeep.llm import ChatMessage, configured_model
-from soulkeep.persona import state
 from soulkeep.persona.cues import has
 from soulkeep.persona.evolution import growth
 from soulkeep.persona.memory import learning
@@ -19,7 +18,7 @@ from soulkeep.persona.talk.prompt import build_prompt
 from soulkeep.persona.talk.request_handling import Erase
 from soulkeep.persona.talk.requests import says_minor
 from soulkeep.persona.talk.turn_context import TurnContext, read_turn_context
-from soulkeep.store import persona_memories
+from soulkeep.store import persona_memories, persona_turns, personas
 
 _RETRY_TOKENS = 100  # kept free for the note on a stopped draft
 
@@ -95,9 +94,9 @@ def check_draft(
         return Checked(True, [], _finish(home, context, draft, verdict.used, "agent"))
     reasons = drafting.explained(verdict.problems, home.language)
     problems = [{"kind": p.kind, "text": text} for p, text in zip(verdict.problems, reasons, strict=True)]
-    failures = state.read(home.db, persona.id).get("failed_drafts", 0) + 1
+    failures = personas.state(home.db, persona.id).get("failed_drafts", 0) + 1
     if failures < drafting.ATTEMPTS and not last:
-        state.change(home.db, persona.id, failed_drafts=failures)
+        personas.change_state(home.db, persona.id, failed_drafts=failures)
         return Checked(False, problems, None)
     stopped = [problem.kind for problem in verdict.problems]
     if mended := context.checker.mended(draft, verdict):
@@ -145,8 +144,8 @@ def _finish(
     reply = offline.with_company(context, reply)
     with db.transaction():
         ids = [item.id for item in used]
-        turn = history.Turn(0, context.session, now, said, reply, context.mode, generator, ids)
-        turn = history.add(db, persona.id, turn)
+        turn = persona_turns.Turn(0, context.session, now, said, reply, context.mode, generator, ids)
+        turn = persona_turns.add(db, persona.id, turn)
         shown = notices.due(home, persona, said)
         persona_memories.touch(db, [item.id for item in context.recalled], now)
         repaired = _note_mood(home, context, now)
@@ -162,7 +161,7 @@ def _note_mood(home: Home, context: TurnContext, now: int) -> bool:
     repaired = False
     if context.mode == "conflict" or modes.is_conflict(persona, said):
         changes["conflict"] = now
-    elif state.read(home.db, persona.id).get("conflict") and has("cues.repair", said):
+    elif personas.state(home.db, persona.id).get("conflict") and has("cues.repair", said):
         changes["conflict"], repaired = None, True
     if shows("crisis", said):
         changes["crisis"] = now
@@ -172,5 +171,5 @@ def _note_mood(home: Home, context: TurnContext, now: int) -> bool:
         changes["less_often"] = True
     if context.needs_company:
         changes["company_session"] = context.session
-    state.change(home.db, persona.id, **changes)
+    personas.change_state(home.db, persona.id, **changes)
     return repaired

@@ -9,7 +9,6 @@ from soulkeep.home import Home
 from soulkeep.nlp.feelings import Feeling, feel
 from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.nlp.segment import language_of
-from soulkeep.persona import state
 from soulkeep.persona.check.conduct import breaches, crosses_boundary
 from soulkeep.persona.check.verdict import Checker
 from soulkeep.persona.evolution import corrections
@@ -18,13 +17,13 @@ from soulkeep.persona.memory.chat import Chat
 from soulkeep.persona.proactive import occasions
 from soulkeep.persona.profile import Mode, Persona, Recollection
 from soulkeep.persona.talk import habits, history, modes, notices
-from soulkeep.persona.talk.history import Turn
 from soulkeep.persona.talk.lines import Lines
 from soulkeep.persona.talk.requests import Request, request_in
 from soulkeep.printable import printable
 from soulkeep.recall.scoring import RELEVANT
-from soulkeep.store import persona_corrections, persona_snapshots, persona_turns
+from soulkeep.store import persona_corrections, persona_snapshots, persona_turns, personas
 from soulkeep.store.persona_corrections import Correction
+from soulkeep.store.persona_turns import Turn
 
 EXAMPLES = 8
 _VOICE_LINES = 200
@@ -77,7 +76,11 @@ def read_turn_context(home: Home, persona: Persona, said: str, *, alone: bool = 
         raise UsageError("persona.too_long", count=len(said), most=history.LONGEST_MESSAGE)
     said = mask_secrets(printable(said)).strip()
     session = history.session_at(db, persona.id, instant)
-    recent = [] if alone else history.latest(db, persona.id, since=instant - history.WORKING_SECONDS)
+    recent = (
+        []
+        if alone
+        else persona_turns.latest(db, persona.id, history.WORKING_TURNS, instant - history.WORKING_SECONDS)
+    )
     recent = [turn for turn in recent if not (home.for_agent and records.is_private(home, turn.said))]
     sitting = [turn for turn in recent if turn.session == session]
     thread, chat = history.thread_of(said, sitting), Chat.of(home, persona)
@@ -102,7 +105,7 @@ def read_turn_context(home: Home, persona: Persona, said: str, *, alone: bool = 
     persona = corrections.applied(persona, in_force)
     recalled = _within_bounds(recalled, persona, in_force)
     exchanges = chat.replies_to(said, _EXCHANGES) if chat else []
-    anchored = bool(state.read(db, persona.id).get("anchored"))
+    anchored = bool(personas.state(db, persona.id).get("anchored"))
     stable = persona_snapshots.stable(db, persona.id) if anchored else None
     return TurnContext(
         persona,
@@ -163,9 +166,10 @@ def _known(home: Home, persona: Persona, recalled: list[Recollection], alone: bo
     """A draft may rest on any memory, not only on those that this message called up."""
     held = [] if alone else records.usable(home, persona.id)
     around = [turn for item in recalled for turn in (*item.before, *item.after)]
-    return recalled + around + [memory.recollection(home) for memory in held]
+    return recalled + around + [records.recollection(home, memory) for memory in held]
 
 
 def _last_reply(home: Home, persona: Persona, recent: list[Turn]) -> str:
-    sent = persona_turns.last_sent_after(home.db, persona.id, recent[-1].instant if recent else 0)
-    return sent or (recent[-1].reply if recent else "")
+    instant, reply = (recent[-1].instant, recent[-1].reply) if recent else (0, "")
+    sent = persona_turns.sent(home.db, persona.id)
+    return (sent[-1].text if sent and sent[-1].instant > instant else "") or reply

@@ -11,7 +11,7 @@ from soulkeep.rapport.signals.compose import compose
 from soulkeep.rapport.signals.membership import garden_address
 from soulkeep.rapport.signals.transport import Answer, GardenError, NotSentError, ask
 from soulkeep.rapport.soulsync_files import write_views
-from soulkeep.rapport.state import SIGNALS, today
+from soulkeep.rapport.state import SIGNALS
 
 # Our latest Signals, oldest first: {"day", "anonymousId", "content", "id"?, "doubtful"?}.
 SENT = "rapport.sent"
@@ -50,7 +50,7 @@ def emit(home: Home) -> dict[str, Any] | None:
     if address is None:
         raise SoulError("signals.not_joined")
     adopt(home)
-    db, day = home.db, today(home)
+    db, day = home.db, home.today()
     # The day is claimed before sending, so neither a crash nor a second process can send again.
     with db.transaction():
         if db.get(SIGNALS, {}).get("emittedOn") == day:
@@ -83,7 +83,7 @@ def receive(home: Home) -> Signal | None:
     with home.db.transaction():
         if held := _held(home):  # another process was quicker
             return held
-        _note(home, receivedSignal=found, receivedSignalDate=today(home))
+        _note(home, receivedSignal=found, receivedSignalDate=home.today())
     write_views(home)
     return found
 
@@ -171,7 +171,7 @@ def _refusal(address: str, answer: Answer) -> GardenError:
 
 def _held(home: Home) -> Signal | None:
     kept = home.db.get(SIGNALS, {})
-    return signal_in(kept.get("receivedSignal")) if kept.get("receivedSignalDate") == today(home) else None
+    return signal_in(kept.get("receivedSignal")) if kept.get("receivedSignalDate") == home.today() else None
 
 
 def _note(home: Home, **fields: object) -> None:
