@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from soulkeep.documents import document, tone_block
-from soulkeep.documents.proposals import file_proposal
+from soulkeep.documents.proposals import Draft, file_proposal
 from soulkeep.errors import SoulError
 from soulkeep.forge import review
 from soulkeep.forge.proposing import propose
@@ -39,7 +39,9 @@ def test_accepts_then_undos_restore_every_byte(home, tmp_path, lines, newline, e
         present = [line for line in document.read(file).lines if line.strip()]
         current = present[place] if place < len(present) else None
         states.append(file.read_bytes())
-        review.accept(home, file_proposal(home, file, current, f"- rule {turn}", "why", section=section).id)
+        review.accept(
+            home, file_proposal(home, Draft(file, current, f"- rule {turn}", "why", section=section)).id
+        )
         assert f"- rule {turn}" in document.read(file).lines
     for state in reversed(states):
         review.undo(home)
@@ -94,7 +96,7 @@ def test_undo_keeps_outside_edits_and_a_new_tone(home, brevity, soul_file):
 
 
 def test_undo_removes_a_file_that_was_made(home, soul_file):
-    review.accept(home, file_proposal(home, soul_file, None, "- Hello.", "why").id)
+    review.accept(home, file_proposal(home, Draft(soul_file, None, "- Hello.", "why")).id)
     review.undo(home)
     assert not soul_file.exists()
 

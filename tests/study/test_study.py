@@ -175,7 +175,7 @@ def test_a_rule_in_other_words_is_the_same_rule_and_a_rejection_lasts(home, add,
     (first,) = asked("Ask before adding a new package.").accepted
     assert asked("Ask before adding any new package.").accepted == [first]
     assert len(rules.by_id(home.db, first).evidence) == 2
-    approval.reject(home, first)
+    approval.drop(home, first, "rejected")
     assert "already decided" in asked("Ask before you add a new package.").refused[0].reason
 
 

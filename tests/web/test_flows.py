@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from scripted_model import Reply, ScriptedModel
 
 from soulkeep.api.learn import learn_messages
-from soulkeep.documents.proposals import file_proposal
+from soulkeep.documents.proposals import Draft, file_proposal
 
 pytestmark = pytest.mark.slow
 
@@ -156,7 +156,7 @@ def test_a_model_a_relic_from_answers_and_the_lock(launch, visit, home):
 def test_markup_shows_as_text_everywhere(launch, visit, home, whatsapp, tmp_path):
     said = ["I live in Leeds.", f"I live in York. {MARKUP}", f"I have diabetes {MARKUP}"]
     learn_messages(home, [{"speaker": "user", "text": text} for text in said], conversation=MARKUP)
-    file_proposal(home, tmp_path / "NOTES.md", None, MARKUP, MARKUP)
+    file_proposal(home, Draft(tmp_path / "NOTES.md", None, MARKUP, MARKUP))
     home.close()
     url = launch()
     page = visit(url + "add")

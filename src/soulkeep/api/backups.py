@@ -12,10 +12,11 @@ from soulkeep.errors import SoulError
 from soulkeep.files import is_inside
 from soulkeep.home import AskPassphrase, Home, as_owner
 from soulkeep.privacy import relic_folders, restoring
-from soulkeep.privacy.backups import backups_in, make_backup
+from soulkeep.privacy.backups import backups_in
 from soulkeep.privacy.leftovers import note_written_out
 from soulkeep.privacy.restoring import Restored
 from soulkeep.privacy.whole_export import write_json
+from soulkeep.store import copies
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,11 @@ def listed(home: Home) -> list[Backup]:
 def back_up(home: Home, target: Path | None = None) -> Written:
     """One file that holds everything. By default it goes in the home, where forgetting reaches it."""
     relic_folders.snapshot_changed(home)
-    written = make_backup(home, target)
+    if target and target.is_dir():
+        target = target / f"soul-{home.now():%Y-%m-%d_%H-%M-%S}{copies.BACKUP_SUFFIX}"
+    if target and target.exists():
+        raise SoulError("safety.exists", path=target)
+    written = copies.back_up(home.db, target) if target else copies.automatic_backup(home.db, "manual")
     if not is_inside(written, home.folder):
         note_written_out(home, written)
     return Written(written.absolute(), home.db.page_key is not None)

@@ -11,7 +11,7 @@ from soulkeep.home import Home
 from soulkeep.hosts import tone
 from soulkeep.rapport import Day, Status
 from soulkeep.rapport.formula import whole
-from soulkeep.rapport.levels import Level, level_names
+from soulkeep.rapport.levels import level_names
 from soulkeep.rapport.notices import summary_of
 from soulkeep.rapport.overview import trend, wording
 
@@ -41,10 +41,6 @@ def score(home: Home) -> list[Day]:
     return days
 
 
-def levels(home: Home) -> dict[Level, str]:
-    return level_names(home, home.language)
-
-
 def feel(home: Home, text: str) -> Feeling:
     """Classify one text on this machine. Nothing is stored."""
     from soulkeep.rapport.message_feelings import read_texts
@@ -71,7 +67,7 @@ def encoding_of(content: bytes) -> str:
 class Rapport(Part):
     status = operation(rapport.status)
     history = operation(history)
-    levels = operation(levels)
+    levels = operation(level_names)
     set_style = operation(set_style)
     score = operation(score)
     tone = operation(rapport.tone_guidance)

@@ -75,12 +75,12 @@ def accept(home: Home, item: str, text: str | None = None) -> RuleInfo:
 
 def reject(home: Home, item: str) -> RuleInfo:
     _require_owner(home, f"reject {item}")
-    return _info(home, review.drop_rule(home, item, approval.reject))
+    return _info(home, review.drop_rule(home, item, "rejected"))
 
 
 def retire(home: Home, item: str) -> RuleInfo:
     _require_owner(home, f"retire {item}")
-    return _info(home, review.drop_rule(home, item, approval.retire))
+    return _info(home, review.drop_rule(home, item, "retired"))
 
 
 def put_back(home: Home, before: RuleInfo) -> RuleInfo:

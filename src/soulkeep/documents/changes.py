@@ -59,8 +59,8 @@ def undo(home: Home) -> Version:
     """Take back the latest accept or restore that still stands. Edits made by hand since then are kept."""
     db = home.db
     with db.transaction():
-        change = versions.by_number(db, file_versions.newest_undoable(db))
-        before = change and versions.by_number(db, change.replaces)
+        change = versions.newest(db, undoable=True)
+        before = change and versions.newest(db, id=change.replaces or 0)
         if not change or not before:
             raise SoulError("forge.nothing_to_undo")
         now = document.read(Path(change.file), db)

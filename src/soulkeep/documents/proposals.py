@@ -1,8 +1,9 @@
 """The proposals that wait for the person, and those that they have decided."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from soulkeep.documents import document, versions
 from soulkeep.errors import SoulError
@@ -19,39 +20,35 @@ OWN_KINDS = ("gap", "order", "fact")
 _MUCH_NEW_EVIDENCE = 5
 
 
-def file_proposal(
-    home: Home,
-    file: Path,
-    current: str | None,
-    proposed: str,
-    reason: str,
-    evidence: Iterable[int] = (),
-    *,
-    kind: str = "other",
-    subject: str | None = None,
-    section: str | None = None,
-) -> Proposal | None:
-    """Put an edit before the person. Nothing is written until they accept it.
+class Draft(NamedTuple):
+    file: Path
+    current: str | None  # one or more whole lines of the file, or None to add under the heading `section`
+    proposed: str
+    reason: str
+    evidence: Sequence[int] = ()
+    kind: str = "other"
+    subject: str | None = None  # filing the same one again updates the proposal
+    section: str | None = None
 
-    `current` is one or more whole lines of the file, or None to add `proposed` under the heading `section`.
-    Filing the same `subject` again updates the proposal. Returns None if they have already decided it.
-    """
-    db, file, numbers = home.db, file.absolute(), set(evidence)
-    subject = subject or links.stable_id("", current or "", proposed)
+
+def file_proposal(home: Home, draft: Draft) -> Proposal | None:
+    """Put an edit before the person, who has to accept it. Returns None if they have already decided it."""
+    db, file, numbers = home.db, draft.file.absolute(), set(draft.evidence)
+    subject = draft.subject or links.stable_id("", draft.current or "", draft.proposed)
     seen = document.read(file, db)
     with home.as_owner(), db.transaction():
         earlier = file_proposals.select(db, file=str(file), subject=subject)
         if any(_still_stands(old, numbers, seen) for old in earlier):
             return None
         # An accepted proposal stays as a record, so a later one on the same subject takes a new id.
-
         taken = {old.id for old in earlier if old.status == "accepted"}
         ids = (links.stable_id("p", str(file), subject, str(turn)) for turn in range(len(taken) + 1))
         item = next((old.id for old in earlier if old.id not in taken), None) or next(
             candidate for candidate in ids if candidate not in taken
         )
-        edit = (item, kind, subject, str(file), current, proposed, reason, section, seen.digest)
-        file_proposals.put(db, Proposal(*edit, "open", None, home.stamp(), None, sorted(numbers)))
+        edit = (draft.kind, subject, str(file), draft.current, draft.proposed, draft.reason, draft.section)
+        standing = ("open", None, home.stamp(), None)
+        file_proposals.put(db, Proposal(item, *edit, seen.digest, *standing, sorted(numbers)))
         if seen.exists:
             versions.note(home, seen)
     return by_id(db, item)

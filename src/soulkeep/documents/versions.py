@@ -53,8 +53,8 @@ def select(db: Store, **filters: Unpack[file_versions.Filters]) -> list[Version]
     return list(map(Version._make, file_versions.select(db, **filters)))
 
 
-def by_number(db: Store, number: int | None) -> Version | None:
-    return None if number is None else next(iter(select(db, id=number)), None)
+def newest(db: Store, **filters: Unpack[file_versions.Filters]) -> Version | None:
+    return Version._make(row) if (row := file_versions.newest(db, **filters)) else None
 
 
 def record(
@@ -77,7 +77,7 @@ def note(home: Home, seen: Document) -> Version:
     """The version that the file is at now. The first sight is the baseline; a change is an outside edit."""
     db = home.db
     with db.transaction():
-        last = by_number(db, file_versions.newest_seen(db, str(seen.path)))
+        last = newest(db, file=str(seen.path), imported=False)
         if last is None:
             return record(home, seen, "baseline")
         if last.beside(seen).content != seen.content:
@@ -137,5 +137,5 @@ def _edited(home: Home, seen: Document, after: str) -> str:
 
 def undoable_proposal(db: Store) -> str | None:
     """The proposal whose edit the next undo would take back."""
-    change = by_number(db, file_versions.newest_undoable(db))
+    change = newest(db, undoable=True)
     return change.proposal if change else None

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from soulkeep import words
 from soulkeep.archive.portrait import label, portrait
@@ -15,7 +14,7 @@ from soulkeep.documents.instruction_files import (
     standing_files,
     user_file,
 )
-from soulkeep.documents.proposals import OWN_KINDS
+from soulkeep.documents.proposals import OWN_KINDS, Draft
 from soulkeep.forge import history, wording
 from soulkeep.forge.classifier.claims import claims_in, lead_of
 from soulkeep.forge.classifier.subjects import OPPOSITE
@@ -36,17 +35,6 @@ from soulkeep.store.rules import Rule
 
 _FACTS = ("name", "nickname", "occupation", "location", "languages", "diet")
 _QUOTES = 3
-
-
-class Draft(NamedTuple):
-    kind: str
-    subject: str
-    file: Path
-    current: str | None
-    proposed: str
-    reason: str
-    evidence: list[int]
-    section: str | None = None
 
 
 def propose(home: Home) -> list[Proposal]:
@@ -70,7 +58,7 @@ def _refresh(home: Home) -> None:
                 continue
             if not changes.fits(seen, body):
                 home.warn(home.say("forge.no_room", path=draft.file))
-            elif filed := proposals.file_proposal(home, **draft._asdict()):
+            elif filed := proposals.file_proposal(home, draft):
                 standing.add(filed.id)
         for old in file_proposals.select(home.db, status="open"):
             if old.kind in OWN_KINDS and old.id not in standing:
@@ -120,8 +108,6 @@ def _for_gaps(home: Home, gaps: Sequence[Gap]) -> Iterator[Draft]:
         seen.add((file, subject))
         wrong = {gap.claim.stance for gap in found}
         yield Draft(
-            "gap",
-            subject,
             file,
             line,
             wording.rewritten(
@@ -132,6 +118,8 @@ def _for_gaps(home: Home, gaps: Sequence[Gap]) -> Iterator[Draft]:
                 for gap in found
             ),
             [number for gap in found for number in numbers_of(gap.shown_by)],
+            kind="gap",
+            subject=subject,
         )
 
 
@@ -152,14 +140,14 @@ def _for_rules(home: Home, gaps: Sequence[Gap]) -> Iterator[Draft]:
         observed = home.say("forge.observed.order", count=len(said), period=period(home, said))
         current = None if rule.stance else in_files.contradicted(rule.text, markdown.blocks(lines))
         yield Draft(
-            "order",
-            rule.id,
             file,
             current,
             (lead_of(current) if current else bullet) + text,
             _with_quotes(home, observed, said, about=rule.text),
             rule.evidence,
-            words.say(language, "forge_rules.join.orders_heading"),
+            kind="order",
+            subject=rule.id,
+            section=words.say(language, "forge_rules.join.orders_heading"),
         )
 
 
@@ -211,12 +199,5 @@ def _for_facts(home: Home) -> Iterator[Draft]:
         quote = home.say("forge.quote", text=around(sources[-1].own_text, claims[-1].value, 80))
         reason = home.say("forge.fact", quote=quote if _is_harmless(quote) else sources[-1].id)
         spaced = lead if lead.endswith((" ", "：")) else f"{lead} "
-        yield Draft(
-            "fact",
-            f"{key} {value}",
-            file,
-            current,
-            spaced + value,
-            reason,
-            [message.number for message in sources],
-        )
+        numbers = [message.number for message in sources]
+        yield Draft(file, current, spaced + value, reason, numbers, kind="fact", subject=f"{key} {value}")

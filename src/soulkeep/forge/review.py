@@ -1,10 +1,10 @@
 """The person's decisions: accept, edit, reject, undo and restore."""
 
-from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
 from soulkeep.documents import changes, document, markdown, proposals
-from soulkeep.documents.proposals import OWN_KINDS
+from soulkeep.documents.proposals import OWN_KINDS, Draft
 from soulkeep.documents.versions import Version
 from soulkeep.errors import SoulError
 from soulkeep.forge.rules import approval
@@ -42,7 +42,7 @@ def reject(home: Home, item: str) -> Proposal:
     with home.db.transaction():
         done = changes.reject(home, item)
         for rule in _rules_of(home, done):
-            approval.reject(home, rule.id)
+            approval.drop(home, rule.id, "rejected")
     return done
 
 
@@ -63,11 +63,11 @@ def accept_rule(home: Home, item: str, text: str | None = None) -> Rule:
     return rule
 
 
-def drop_rule(home: Home, item: str, decide: Callable[[Home, str], Rule]) -> Rule:
+def drop_rule(home: Home, item: str, status: Literal["rejected", "retired"]) -> Rule:
     """Reject or retire it, and take out the line that we wrote for it."""
     with home.db.transaction():
         _edit_line(home, approval.find(home, item), None)
-        return decide(home, item)
+        return approval.drop(home, item, status)
 
 
 def _edit_line(home: Home, rule: Rule, text: str | None) -> None:
@@ -80,10 +80,8 @@ def _edit_line(home: Home, rule: Rule, text: str | None) -> None:
         return
     for block in markdown.blocks(document.read(Path(rule.file)).lines):
         if block == (lead := lead_of(block)) + rule.text:
-            reason = home.say("rules.taken_out")
-            if edit := proposals.file_proposal(
-                home, Path(rule.file), block, lead + text if text else "", reason
-            ):
+            draft = Draft(Path(rule.file), block, lead + text if text else "", home.say("rules.taken_out"))
+            if edit := proposals.file_proposal(home, draft):
                 changes.apply(home, edit.id)
 
 

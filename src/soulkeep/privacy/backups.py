@@ -17,25 +17,12 @@ from soulkeep.store.copies import (
     CONFIG_ENTRY,
     KEY_ENTRY,
     STORE_ENTRY,
-    automatic_backup,
-    back_up,
     scratch_file,
     write_backup,
 )
 from soulkeep.store.keys import key_for, key_path, opens, unwrap_key
 
 Files = dict[str, bytes]
-
-
-def make_backup(home: Home, target: Path | None = None) -> Path:
-    """Other processes may go on writing meanwhile."""
-    if target is None:
-        return automatic_backup(home.db, "manual")
-    if target.is_dir():
-        target = target / f"soul-{home.now():%Y-%m-%d_%H-%M-%S}{BACKUP_SUFFIX}"
-    if target.exists():
-        raise SoulError("safety.exists", path=target)
-    return back_up(home.db, target)
 
 
 def backups_in(home: Path) -> list[Path]:

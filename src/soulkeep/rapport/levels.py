@@ -29,9 +29,9 @@ def level_of(rate: float) -> Level:
     return next(level for level in LEVELS if whole(rate) <= level.high)
 
 
-def level_names(home: Home, language: str) -> dict[Level, str]:
-    """The person's own name for each level, else the usual one in `language`."""
-    names = {level: words.say(language, f"rapport.levels.{level.key}") for level in LEVELS}
+def level_names(home: Home, language: str | None = None) -> dict[Level, str]:
+    """The person's own name for each level, else the usual one in `language`, by default theirs."""
+    names = {level: words.say(language or home.language, f"rapport.levels.{level.key}") for level in LEVELS}
     for key, value in home.config["customLevels"].items():
         if (level := _level_called(key)) and (name := _name_in(value, home.language)):
             names[level] = name

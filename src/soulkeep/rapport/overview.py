@@ -58,7 +58,7 @@ def read_status(home: Home) -> Status:
         state=state,
         rate=rate,
         level=level,
-        level_name=level_names(home, home.language)[level],
+        level_name=level_names(home)[level],
         stored_level_name=level_names(home, "en")[level],
         style=str(home.db.get(STYLE) or home.config["personalityType"]),
         today=home.today(),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, TypedDict, Unpack
 
-from soulkeep.store.database import Store, conditions
+from soulkeep.store.database import Row, Store, conditions
 
 
 class StoredVersion(NamedTuple):
@@ -21,14 +21,24 @@ class Filters(TypedDict, total=False):
     id: int
     file: str
     cause: str
+    imported: bool
+    undoable: bool
+
+
+_FILTERS = {"imported": "cause = 'imported'", "undoable": "cause IN ('accept', 'restore') AND NOT undone"}
 
 
 def select(db: Store, **filters: Unpack[Filters]) -> list[StoredVersion]:
     """Oldest first. Imported backups come before all that was seen here."""
-    where, parameters = conditions(filters, {})
+    where, parameters = conditions(filters, _FILTERS)
     sql = f"""SELECT * FROM file_versions WHERE {where}
               ORDER BY cause != 'imported', iif(cause = 'imported', made, ''), id"""
     return list(map(StoredVersion._make, db.execute(sql, parameters)))
+
+
+def newest(db: Store, **filters: Unpack[Filters]) -> Row | None:
+    where, parameters = conditions(filters, _FILTERS)
+    return db.one(f"SELECT * FROM file_versions WHERE {where} ORDER BY id DESC LIMIT 1", parameters)
 
 
 def add(db: Store, version: StoredVersion) -> int:
@@ -39,19 +49,6 @@ def add(db: Store, version: StoredVersion) -> int:
 def update(db: Store, version: StoredVersion) -> None:
     sql = "UPDATE file_versions SET (content, tone_at, undone) = (?, ?, ?) WHERE id = ?"
     db.execute(sql, (version.content, version.tone_at, version.undone, version.number))
-
-
-def newest_seen(db: Store, file: str) -> int | None:
-    number: int | None = db.value(
-        "SELECT max(id) FROM file_versions WHERE file = ? AND cause != 'imported'", (file,)
-    )
-    return number
-
-
-def newest_undoable(db: Store) -> int | None:
-    sql = "SELECT max(id) FROM file_versions WHERE cause IN ('accept', 'restore') AND NOT undone"
-    number: int | None = db.value(sql)
-    return number
 
 
 def files(db: Store, *, with_proposals: bool = False) -> list[str]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from soulkeep import api
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.home import Home
 from soulkeep.persona.evolution import growth, snapshots
@@ -24,9 +25,6 @@ from soulkeep.store import (
     personas,
 )
 from soulkeep.store.persona_corrections import Correction
-
-if TYPE_CHECKING:
-    from soulkeep.api.forgetting import Selection
 
 
 @dataclass(frozen=True)
@@ -132,28 +130,25 @@ def pinned(home: Home, persona: Persona) -> set[str]:
     return {*told, *(memory.id for memory in records.pinned_own(home.db, persona))}
 
 
-def selection_for(home: Home, persona: Persona, memory_id: str) -> Selection:
+def selection_for(home: Home, persona: Persona, memory_id: str) -> api.forgetting.Selection:
     """What forgetting a memory takes. One of its own goes with the message that it was made from."""
-    from soulkeep.api.forgetting import Selection
     from soulkeep.persona.memory.chat import written_from
 
     if not (persona.folder and (memory := editing.own(persona, memory_id))):
-        return Selection((editing.find(home, persona, memory_id).id,))
+        return api.forgetting.Selection((editing.find(home, persona, memory_id).id,))
     numbers = written_from([memory]).values() if personas.sources(home.db, persona.id) else ()
     if said := messages.by_numbers(home.db, numbers):
-        return Selection((said[0].id,))
+        return api.forgetting.Selection((said[0].id,))
     for name, content in read_folder(persona.folder, home.db).items():
         for wording in (memory.text, memory.quote, memory.title) if is_memory_file(name) else ():
             if wording and wording in content:
-                return Selection(matching=wording, also=(persona.folder / name,))
+                return api.forgetting.Selection(matching=wording, also=(persona.folder / name,))
     raise SoulError("persona.memory_in_folder", id=memory_id, path=persona.folder)
 
 
 def forget_memory(home: Home, persona: Persona, memory_id: str) -> None:
     """Erase something that it was told. A memory of its own reaches further: plan its `selection_for`."""
-    from soulkeep.api.forgetting import Selection, forget
-
-    forget(home, Selection((editing.find(home, persona, memory_id).id,)))
+    api.forgetting.forget(home, api.forgetting.Selection((editing.find(home, persona, memory_id).id,)))
 
 
 def undo_correction(home: Home, persona: Persona, item: str) -> None:
@@ -168,7 +163,9 @@ def list_snapshots(home: Home, persona: Persona) -> list[persona_snapshots.Snaps
 
 def erase(home: Home, persona: Persona) -> Erased:
     """Erase a Relic, here and in the backups. Its folder goes only if it is in the home."""
-    from soulkeep.api.forgetting import Selection, forget
-
     kept = personas.count_in_sources(home.db, persona.id)
-    return Erased(persona.id, bool(forget(home, Selection(relic=persona.id)).deleted_relics), kept)
+    return Erased(
+        persona.id,
+        bool(api.forgetting.forget(home, api.forgetting.Selection(relic=persona.id)).deleted_relics),
+        kept,
+    )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from soulkeep import api
 from soulkeep.errors import SoulError
 from soulkeep.home import Home
 from soulkeep.nlp.segment import has_chinese
@@ -65,9 +66,10 @@ def check_draft(home: Home, persona: Persona, said: str, draft: str, *, last: bo
 
 
 def _erase_retracted(home: Home, persona: Persona, unsaid: ForgetRequest) -> None:
-    from soulkeep.api.forgetting import Selection, forget
-
-    forget(home, Selection(tuple(unsaid.memories), said_to=persona.id, texts=tuple(unsaid.texts)))
+    selection = api.forgetting.Selection(
+        tuple(unsaid.memories), said_to=persona.id, texts=tuple(unsaid.texts)
+    )
+    api.forgetting.forget(home, selection)
 
 
 def turns(home: Home, persona: Persona, count: int) -> list[Turn]:

@@ -18,7 +18,8 @@ _SHORTEST = 4  # letters
 
 def insights(home: Home, history: Sequence[Said]) -> Iterator[Insight]:
     """Only words that the person would almost surely have used by now, if they spoke as the agent does."""
-    replies = _replies(home, history)
+    conversations = {said.conversation for said in history[-_REPLIES:]}
+    replies = observations.replies(home.db, conversations, _REPLIES, _READ)
     spoken, heard = (sum(estimated_tokens(said.text) for said in side) for side in (history, replies))
     by_word = defaultdict(list)
     for reply in replies:
@@ -40,7 +41,3 @@ def insights(home: Home, history: Sequence[Said]) -> Iterator[Insight]:
         if len(told) < _SHOWN and all(len(numbers & other) < _ONE_PHRASE * len(numbers) for other in told):
             told.append(numbers)
             yield insight(home, "vocabulary", "never_said", by_word[word], term=word, of=len(history))
-
-
-def _replies(home: Home, history: Sequence[Said]) -> list[Said]:
-    return observations.replies(home.db, {said.conversation for said in history[-_REPLIES:]}, _REPLIES, _READ)

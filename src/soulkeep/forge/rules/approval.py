@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, Literal
 
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.files import real_folder, write_atomically
@@ -90,12 +90,8 @@ def accept(home: Home, item: str, text: str | None = None, *, file: str | None =
     return _decide(home, rule, event, status="active", text=wording, file=file or rule.file)
 
 
-def reject(home: Home, item: str) -> Rule:
-    return _decide(home, find(home, item), "rejected", status="rejected", checks=None, file=None)
-
-
-def retire(home: Home, item: str) -> Rule:
-    return _decide(home, find(home, item), "retired", status="retired", checks=None, file=None)
+def drop(home: Home, item: str, status: Literal["rejected", "retired"]) -> Rule:
+    return _decide(home, find(home, item), status, status=status, checks=None, file=None)
 
 
 def reopen(home: Home, item: str) -> Rule:

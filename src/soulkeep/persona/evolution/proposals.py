@@ -21,17 +21,13 @@ def file_if_due(home: Home, persona: Persona, trait: str) -> Proposal | None:
         return None
     alike = alike[-CORRECTIONS_A_PROPOSAL:]
     said = " ".join(writing.quoted(correction.feedback) for correction in alike)
+    line, section = _line(persona.language, trait, alike), writing.say(persona.language, "expression")
+    reason = home.say("persona.proposal_reason", count=len(alike), said=said)
+    draft = proposals.Draft(
+        persona.folder / "personality.md", None, line, reason, (), KIND, alike[-1].id, section
+    )
     with home.only_warning():  # a file that the forge cannot edit must not cost the turn
-        return proposals.file_proposal(
-            home,
-            persona.folder / "personality.md",
-            None,
-            _line(persona.language, trait, alike),
-            home.say("persona.proposal_reason", count=len(alike), said=said),
-            kind=KIND,
-            subject=alike[-1].id,
-            section=writing.say(persona.language, "expression"),
-        )
+        return proposals.file_proposal(home, draft)
     return None
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from soulkeep.errors import SoulError
 from soulkeep.files import is_inside
+from soulkeep.jsonable import value_at
 from soulkeep.printable import one_line, printable
 from soulkeep.sources import decoding
 from soulkeep.store import Store, relic_files
@@ -72,9 +73,7 @@ def json_object(text: str, path: Path) -> dict[str, Any]:
 def dig(data: Any, *paths: str, kind: Any = str) -> Any:
     """The first value of that type at any of the dotted paths, else the type's empty value."""
     for path in paths:
-        found = data
-        for name in path.split("."):
-            found = found.get(name) if isinstance(found, dict) else None
+        found = value_at(data, path.split("."))
         if isinstance(found, kind) and found:
             return found
     return kind()

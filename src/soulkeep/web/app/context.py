@@ -18,12 +18,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from soulkeep import words
+from soulkeep import api, words
 from soulkeep.api.settings import expanded
 from soulkeep.api.sources import Pasted
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.web.app.jobs import Job, Work
-from soulkeep.web.app.session import Session, Undo
+from soulkeep.web.app.session import Action, Session, Undo
 from soulkeep.web.rendering import render
 
 _LARGEST_FORM = 1_000_000
@@ -52,6 +52,10 @@ class RequestContext:
     def say(self, key: str, /, **values: object) -> str:
         return self.soul.say(key, **values)
 
+    def notify(self, key: str, /, **values: object) -> None:
+        """Say this on the next page."""
+        self.session.notify(self.say(key, **values))
+
     def number(self, name: str, default: int | None = None) -> int:
         if self[name].isdecimal() and len(self[name]) < 16:
             return int(self[name])
@@ -76,13 +80,14 @@ class RequestContext:
 
     def relic_id(self, name: str = "id") -> str | None:
         """The requested Relic's id, or None for the clone. A path is refused, since the API would open it."""
-        from soulkeep.api.relics import CLONE
-
-        if self[name] == CLONE:
+        if self[name] == api.relics.CLONE:
             return None
         if not any(relic.id == self[name] for relic in self.soul.relics.personas()):
             raise SoulError("web_app.no_relic")
         return self[name]
+
+    def persona(self, name: str = "id") -> "api.relics.Persona":
+        return self.soul.relics.find(self.relic_id(name))
 
     def waiting(self) -> int:
         try:
@@ -113,10 +118,12 @@ class RequestContext:
             self.session.notify(notice)
         return JSONResponse({"go": f"{place}?{urlencode(query)}" if query else place})
 
-    def stay(self, notice: str | None = None, undo: Undo | None = None) -> Response:
+    def stay(
+        self, notice: str | None = None, undo: Action | None = None, listed_as: tuple[str, str] | None = None
+    ) -> Response:
         """Show the same page again, brought up to date."""
         if undo:
-            self.session.offer_undo(undo)
+            self.session.offer_undo(Undo(undo, listed_as))
         return self.go("#", notice)
 
     def start(self, place: str, work: Work, step: str = "reading", *, stoppable: bool = False) -> Response:

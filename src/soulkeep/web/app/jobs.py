@@ -9,7 +9,6 @@ from collections.abc import Callable
 from contextvars import copy_context
 from typing import Any, Literal, NamedTuple
 
-from soulkeep.api import Soul
 from soulkeep.api.sources import Question, Unanswered
 from soulkeep.errors import SoulError
 from soulkeep.web.app.session import Session
@@ -68,8 +67,8 @@ class Job:
 
     def _run(self) -> None:
         try:
-            with self._session.soul as soul:
-                self.result = self._work(soul, self) or self.place
+            with self._session.soul:
+                self.result = self._work(self) or self.place
             self.state = "done"
         except Exception as error:
             if isinstance(error, Unanswered) and not self.was_asked(error.question):
@@ -79,4 +78,4 @@ class Job:
 
 
 # Gives a page to show or an address to go to. With neither, the job's own place is shown.
-Work = Callable[[Soul, Job], JobPage | str | None]
+Work = Callable[[Job], JobPage | str | None]

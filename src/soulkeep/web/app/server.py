@@ -21,8 +21,8 @@ from soulkeep.web.app.session import Session
 from soulkeep.web.rendering import STATIC
 
 _PAGES = (
-    *("common", "portrait", "importing", "sources", "inbox", "rules", "search"),
-    *("relics", "talk", "persona", "passing_on", "settings", "model", "agents", "backups"),
+    *("common", "portrait", "sources", "inbox", "rules", "search"),
+    *("relics", "talk", "persona", "settings", "model", "agents", "backups"),
 )
 # Named here, since Windows takes these from a registry that other programs change.
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml", ".woff2": "font/woff2"}

@@ -17,9 +17,11 @@ from soulkeep.web.app.upkeep import Upkeep
 if TYPE_CHECKING:
     from soulkeep.web.app.jobs import Job
 
+Action = Callable[[Soul], object]
+
 
 class Undo(NamedTuple):
-    run: Callable[[Soul], object]
+    run: Action
     listed_as: tuple[str, str] | None = None  # a label and a text, for the inbox's list of decisions
 
 

@@ -23,40 +23,36 @@ class Quote(NamedTuple):
 
 
 class Note(NamedTuple):
+    """The quotes are chosen once every note has been asked for, since they share the page's room."""
+
     anchor: str
     kind: str
     title: str
-    claim: Claim | None
-    quotes: list[Quote]
-    more: int
-    withheld: bool
-
-
-class _Request(NamedTuple):
-    kind: str
-    title: str
     numbers: Sequence[int]
-    claim: Claim | None
+    claim: Claim | None = None
+    quotes: Sequence[Quote] = ()
+    more: int = 0
+    withheld: bool = False
 
 
 class Notes:
     def __init__(self, soul: Soul, withheld: set[int]) -> None:
         self._history = soul.history
         self._withheld = withheld
-        self._requests: dict[str, _Request] = {}
+        self._requests: dict[str, Note] = {}
 
     def on_claim(self, claim: Claim, kind: str, title: str) -> str:
-        return self._add(claim.id, _Request(kind, title, claim.evidence, claim))
+        return self._add(Note(f"why-{claim.id}", kind, title, claim.evidence, claim))
 
     def on_item(self, item: str, kind: str, title: str) -> str:
-        return self._add(item, _Request(kind, title, self._history.cited_numbers(item), None))
+        return self._add(Note(f"why-{item}", kind, title, self._history.cited_numbers(item)))
 
     def on_messages(self, numbers: Sequence[int], kind: str, title: str) -> str:
-        return self._add(str(len(self._requests)), _Request(kind, title, numbers, None))
+        return self._add(Note(f"why-{len(self._requests)}", kind, title, numbers))
 
     def __iter__(self) -> Iterator[Note]:
         left = _BUDGET
-        for place, (anchor, wanted) in enumerate(self._requests.items()):
+        for place, wanted in enumerate(self._requests.values()):
             allowed = [number for number in wanted.numbers if number not in self._withheld]
             found = self._history.by_numbers(_spread(allowed))
             room, quotes = left // (len(self._requests) - place), list[Quote]()
@@ -73,13 +69,10 @@ class Notes:
                 speaker = None if message.mine else message.speaker
                 quotes.append(Quote(text, message.day, speaker, message.id if is_cut else None, whole))
             hidden = len(allowed) < len(wanted.numbers)
-            yield Note(
-                anchor, wanted.kind, wanted.title, wanted.claim, quotes, len(allowed) - len(quotes), hidden
-            )
+            yield wanted._replace(quotes=quotes, more=len(allowed) - len(quotes), withheld=hidden)
 
-    def _add(self, name: str, wanted: _Request) -> str:
-        self._requests.setdefault(f"why-{name}", wanted)
-        return f"why-{name}"
+    def _add(self, note: Note) -> str:
+        return self._requests.setdefault(note.anchor, note).anchor
 
 
 def _size(text: str) -> int:

@@ -71,15 +71,9 @@ def _month_number(month: str) -> int:
     return int(month[:4]) * 12 + int(month[5:7]) - 1
 
 
-class Period(NamedTuple):
-    start: str
-    warm: int
-    heavy: int
-
-
 class Moods(NamedTuple):
     days: int  # in each spell
-    spells: list[Period]
+    spells: list[DayMood]  # each under its first day
     last_day: str
 
 
@@ -90,10 +84,10 @@ def moods(rows: Sequence[DayMood]) -> Moods | None:
     span = (date.fromisoformat(rows[-1][0]) - first).days + 1
     step = -(-span // _MOOD_BARS)
     step = step if step < 5 else -(-step // 7) * 7
-    spells = [Period(str(first + timedelta(start)), 0, 0) for start in range(0, span, step)]
+    spells = [DayMood(str(first + timedelta(start)), 0, 0) for start in range(0, span, step)]
     for day, warm, heavy in rows:
         so_far = spells[place := (date.fromisoformat(day) - first).days // step]
-        spells[place] = Period(so_far.start, so_far.warm + warm, so_far.heavy + heavy)
+        spells[place] = DayMood(so_far.day, so_far.warm + warm, so_far.heavy + heavy)
     return Moods(step, spells, rows[-1][0])
 
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from starlette.responses import FileResponse, Response
 
-from soulkeep.api import Soul
 from soulkeep.errors import SoulError
 from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.app.files import as_file, scratch_path
@@ -50,18 +49,18 @@ def export(context: RequestContext) -> Response:
 
 @post("/restore")
 def restore(context: RequestContext) -> Response:
-    session, passphrase = context.session, context.fields.get("passphrase")
+    passphrase = context.fields.get("passphrase")
     given = _named(context) if context["name"] else next(iter(context.uploads().values()))
-    if any(job.state == "running" for job in session.unfinished_jobs()):
+    if any(job.state == "running" for job in context.session.unfinished_jobs()):
         raise SoulError("core.busy")
 
-    def work(soul: Soul, job: Job) -> None:
-        with session.upkeep.paused(), as_file(given) as file:
-            done = soul.backups.restore(file, (lambda: passphrase) if passphrase else None)
-        session.clear_private_text()
-        session.notify(soul.say("safety.restored", messages=done.messages))
+    def work(job: Job) -> None:
+        with context.session.upkeep.paused(), as_file(given) as file:
+            done = context.soul.backups.restore(file, (lambda: passphrase) if passphrase else None)
+        context.session.clear_private_text()
+        context.notify("safety.restored", messages=done.messages)
         for key in ("left_out", "previous"):
             if getattr(done, key):
-                session.notify(soul.say(f"safety.{key}", **vars(done)))
+                context.notify(f"safety.{key}", **vars(done))
 
     return context.start("backups", work, "restoring")

@@ -8,7 +8,6 @@ from starlette.responses import Response
 
 from soulkeep.api.forge import Proposal
 from soulkeep.web.app.context import RequestContext, get, post
-from soulkeep.web.app.session import Undo
 from soulkeep.web.diffs import compared
 
 _AT_ONCE = 30
@@ -48,5 +47,5 @@ def decide(context: RequestContext) -> Response:
     proposal = context.chosen(actions)(context["id"])
     return context.stay(
         context.say(f"web_app.inbox.proposal.{choice}", file=Path(proposal.file).name),
-        None if choice == "undo" else Undo(lambda soul: soul.forge.reopen(proposal.id)),
+        None if choice == "undo" else lambda soul: soul.forge.reopen(proposal.id),
     )

@@ -4,7 +4,6 @@ import os
 
 from starlette.responses import Response
 
-from soulkeep.api import Soul
 from soulkeep.errors import SoulError
 from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.app.jobs import Job
@@ -41,11 +40,11 @@ def show(context: RequestContext) -> Response:
 
 @post("/local")
 def set_up(context: RequestContext) -> Response:
-    file, session = context.path("file"), context.session
+    file = context.path("file")
 
-    def work(soul: Soul, job: Job) -> None:
-        soul.model.set_up(file, job.report)
-        session.notify(soul.say("web_app.model.ready"))
+    def work(job: Job) -> None:
+        context.soul.model.set_up(file, job.report)
+        context.notify("web_app.model.ready")
 
     return context.start("model", work, "loading" if file else "downloading", stoppable=not file)
 
@@ -76,14 +75,12 @@ def estimate(context: RequestContext) -> Response:
 
 @post("/study")
 def study(context: RequestContext) -> Response:
-    session = context.session
-
-    def work(soul: Soul, job: Job) -> None:
-        run = soul.study.run(report=job.report)
-        session.notify(soul.say("web_app.model.studied", **vars(run)))
+    def work(job: Job) -> None:
+        run = context.soul.study.run(report=job.report)
+        context.notify("web_app.model.studied", **vars(run))
         if run.unread:
-            session.notify(soul.say("study.unread", count=run.unread))
+            context.notify("study.unread", count=run.unread)
         if not run.finished:
-            session.notify(soul.say("study.capped"))
+            context.notify("study.capped")
 
     return context.start("model", work, "study", stoppable=True)

@@ -11,23 +11,19 @@ from soulkeep.api.relics import Persona, Status, is_real_person
 from soulkeep.errors import UsageError
 from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.app.pages.relics import consent_from
-from soulkeep.web.app.session import Undo
+from soulkeep.web.app.session import Action
 
 _AT_ONCE = 20
 
 
-def _persona(context: RequestContext) -> Persona:
-    return context.soul.relics.find(context.relic_id())
-
-
-def _undo(persona: Persona, action: Callable[[Soul, Persona], object]) -> Undo:
+def _undo(persona: Persona, action: Callable[[Soul, Persona], object]) -> Action:
     """The action is given the persona as it is by then."""
-    return Undo(lambda soul: action(soul, soul.relics.find(None if persona.is_clone else persona.id)))
+    return lambda soul: action(soul, soul.relics.find(None if persona.is_clone else persona.id))
 
 
 @get("/persona")
 def show(context: RequestContext) -> Response:
-    relics, persona, zone = context.soul.relics, _persona(context), context.soul.zone
+    relics, persona, zone = context.soul.relics, context.persona(), context.soul.zone
     memories, pinned, first = relics.memories(persona), relics.pinned(persona), context.number("from", 0)
     own = [] if persona.is_clone else sorted(memories.own, key=lambda memory: memory.id not in pinned)
     return context.page(
@@ -50,7 +46,7 @@ def show(context: RequestContext) -> Response:
 
 @post("/pin")
 def pin(context: RequestContext) -> Response:
-    persona, item, pins = _persona(context), context["item"], context.chosen({"pin": True, "unpin": False})
+    persona, item, pins = context.persona(), context["item"], context.chosen({"pin": True, "unpin": False})
     context.soul.relics.pin_memory(persona, item, pins)
     undo = _undo(persona, lambda soul, now: soul.relics.pin_memory(now, item, not pins))
     return context.stay(context.say(f"web_app.persona.done.{context['choice']}"), undo)
@@ -58,7 +54,7 @@ def pin(context: RequestContext) -> Response:
 
 @post("/memory")
 def correct(context: RequestContext) -> Response:
-    relics, persona = context.soul.relics, _persona(context)
+    relics, persona = context.soul.relics, context.persona()
     told = {memory.id: memory.content for memory in relics.memories(persona).told}
     if new := relics.correct_memory(persona, context["item"], context["value"]):
         old = told[context["item"]]
@@ -68,14 +64,14 @@ def correct(context: RequestContext) -> Response:
     return context.stay(context.say("web_app.inbox.decided.correct"), undo)
 
 
-def _back_to(persona: Persona, snapshot: int) -> Undo:
+def _back_to(persona: Persona, snapshot: int) -> Action:
     return _undo(persona, lambda soul, now: soul.relics.roll_back(now, snapshot))
 
 
 @post("/decide")
 def decide(context: RequestContext) -> Response:
     """On a story that it was told, a correction, or a proposed change."""
-    relics, persona = context.soul.relics, _persona(context)
+    relics, persona = context.soul.relics, context.persona()
     actions: dict[str, Callable[[Persona, str], object]] = {
         "vouch": relics.confirm_memory,
         "take_back": relics.undo_correction,
@@ -84,14 +80,14 @@ def decide(context: RequestContext) -> Response:
     }
     item, choice = context["item"], context["choice"]
     context.chosen(actions)(persona, item)
-    undo = Undo(lambda soul: soul.forge.reopen(item)) if choice in ("accept", "reject") else None
+    undo = (lambda soul: soul.forge.reopen(item)) if choice in ("accept", "reject") else None
     return context.stay(context.say(f"web_app.persona.done.{choice}"), undo)
 
 
 @post("/status")
 def set_status(context: RequestContext) -> Response:
     statuses: dict[str, Status] = {"active": "active", "paused": "paused", "retired": "retired"}
-    relics, persona = context.soul.relics, _persona(context)
+    relics, persona = context.soul.relics, context.persona()
     before = statuses[relics.summary(persona).status]
     relics.set_status(persona, context.chosen(statuses))
     undo = _undo(persona, lambda soul, now: soul.relics.set_status(now, before))
@@ -102,39 +98,39 @@ def set_status(context: RequestContext) -> Response:
 def give_consent(context: RequestContext) -> Response:
     if not (given := consent_from(context)):
         raise UsageError("web_app.bad_request")
-    context.soul.relics.give_consent(_persona(context), given)
+    context.soul.relics.give_consent(context.persona(), given)
     return context.stay(context.say("web_app.settings.saved"))
 
 
 @post("/proactive")
 def set_proactive(context: RequestContext) -> Response:
     relics, is_on = context.soul.relics, context.chosen({"on": True, "off": False})
-    persona = relics.open(context.relic_id(), adult=bool(context["adult"])) if is_on else _persona(context)
+    persona = relics.open(context.relic_id(), adult=bool(context["adult"])) if is_on else context.persona()
     relics.set_proactive(persona, is_on, less_often=bool(context["less_often"]) if is_on else None)
     return context.stay(context.say(f"web_app.persona.done.{context['choice']}", name=persona.name))
 
 
 @post("/coming")
 def preview_messages(context: RequestContext) -> Response:
-    return context.fragment("coming", coming=context.soul.relics.preview_messages(_persona(context)))
+    return context.fragment("coming", coming=context.soul.relics.preview_messages(context.persona()))
 
 
 @post("/snapshot")
 def take_snapshot(context: RequestContext) -> Response:
-    taken = context.soul.relics.take_snapshot(_persona(context), context["note"])
+    taken = context.soul.relics.take_snapshot(context.persona(), context["note"])
     return context.stay(context.say("persona.snapshot_taken", number=taken.number))
 
 
 @post("/compare")
 def compare(context: RequestContext) -> Response:
-    persona, number = _persona(context), context.number("number")
+    persona, number = context.persona(), context.number("number")
     lines = [line for line in context.soul.relics.diff(persona, number) if line[1:].strip()]
     return context.fragment("snapshot", persona=persona, number=number, lines=lines)
 
 
 @post("/rollback")
 def roll_back(context: RequestContext) -> Response:
-    persona, number = _persona(context), context.number("number")
+    persona, number = context.persona(), context.number("number")
     before = context.soul.relics.roll_back(persona, number)
     notice = context.say("persona.rolled_back", number=number, undo=before.number)
     return context.stay(notice, _back_to(persona, before.number))
@@ -142,12 +138,12 @@ def roll_back(context: RequestContext) -> Response:
 
 @post("/erase")
 def erase(context: RequestContext) -> Response:
-    if (persona := _persona(context)).is_clone:
+    if (persona := context.persona()).is_clone:
         raise UsageError("persona.relics_only")
     with context.session.upkeep.paused():
         erased = context.soul.relics.erase(persona)
     context.session.clear_private_text()
     key = "persona.erased" if erased.folder_removed else "persona.erased_but_folder"
-    context.session.notify(context.say(key, name=persona.name, folder=persona.folder))
+    context.notify(key, name=persona.name, folder=persona.folder)
     kept = erased.messages_kept
     return context.go("talk", context.say("persona.chats_kept", count=kept) if kept else None)

@@ -8,7 +8,6 @@ from soulkeep.api.portrait import Verdict, label, wording
 from soulkeep.errors import UsageError
 from soulkeep.web.app.context import RequestContext, get, post
 from soulkeep.web.app.jobs import Job
-from soulkeep.web.app.session import Undo
 from soulkeep.web.portrait.view import PortraitView
 from soulkeep.web.report import build_report
 
@@ -21,7 +20,7 @@ def show(context: RequestContext) -> Response:
             session.notify(session.resuming.error)
         else:
             session.resuming = Job(
-                session, "./", lambda soul, job: soul.health.update(job.report), "resuming"
+                session, "./", lambda job: context.soul.health.update(job.report), "resuming"
             )
             return context.page("job", "./", job=session.resuming, state="running")
     book = PortraitView(context.soul)
@@ -38,7 +37,7 @@ def download(context: RequestContext) -> Response:
 
 @post("/unread")
 def read_the_rest(context: RequestContext) -> Response:
-    return context.start("./", lambda soul, job: soul.health.update(job.report, extract=True), "analysing")
+    return context.start("./", lambda job: context.soul.health.update(job.report, extract=True), "analysing")
 
 
 @post("/answer")
@@ -56,5 +55,5 @@ def decide(context: RequestContext) -> Response:
     made, language = context.soul.portrait.decide(context["id"], choice, value), context.soul.language
     shown = (label(made.before.key, language), wording(made.before, language))
     return context.stay(
-        context.say(f"web_app.inbox.decided.{choice}"), Undo(lambda soul: soul.portrait.undo(made), shown)
+        context.say(f"web_app.inbox.decided.{choice}"), lambda soul: soul.portrait.undo(made), shown
     )

@@ -1,14 +1,18 @@
-"""Making a Relic, from an export or from the person's answers."""
+"""Making a Relic from an export or from answers, bringing one in as a file, and passing one on."""
 
+import shutil
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from starlette.responses import Response
 
 from soulkeep.api import Soul
 from soulkeep.api.relics import SEVERAL, Consent, MadeRelic, consent_of, is_real_person
+from soulkeep.errors import UsageError
 from soulkeep.web.app.context import RequestContext, get, post
+from soulkeep.web.app.files import as_file, scratch_path
 from soulkeep.web.app.jobs import Job, JobPage
 
 _SPEAKERS = 24
@@ -28,12 +32,12 @@ def show(context: RequestContext) -> Response:
 @post("/speakers")
 def find_speakers(context: RequestContext) -> Response:
     uploads = context.uploads()
-    pupil = context.soul.relics.find(context.relic_id()) if context["id"] else None
+    pupil = context.persona() if context["id"] else None
 
-    def work(soul: Soul, job: Job) -> JobPage:
-        busiest = soul.relics.speakers(list(uploads.values()), job.ask)[:_SPEAKERS]
+    def work(job: Job) -> JobPage:
+        busiest = context.soul.relics.speakers(list(uploads.values()), job.ask)[:_SPEAKERS]
         speakers = sorted(busiest, key=lambda speaker: speaker[1])  # the owner last
-        values = _form(soul, speakers=speakers, uploads=list(uploads), earlier=job.id, pupil=pupil)
+        values = _form(context.soul, speakers=speakers, uploads=list(uploads), earlier=job.id, pupil=pupil)
         return JobPage("relic_form", values)
 
     return context.start("relic", work)
@@ -73,26 +77,75 @@ def create(context: RequestContext) -> Response:
 
 @post("/teach")
 def teach(context: RequestContext) -> Response:
-    relics = context.soul.relics
-    return _from_exports(context, partial(relics.teach, relics.find(context.relic_id())), "persona.taught")
+    return _from_exports(context, partial(context.soul.relics.teach, context.persona()), "persona.taught")
 
 
 def _from_exports(context: RequestContext, make: Callable[..., MadeRelic], done: str) -> Response:
-    exports, session = list(context.uploads().values()), context.session
-    earlier = session.jobs.get(context["earlier"])
+    exports, earlier = list(context.uploads().values()), context.session.jobs.get(context["earlier"])
 
-    def work(soul: Soul, job: Job) -> str:
+    def work(job: Job) -> str:
         made = make(
             exports=exports,
             speaker=context["speaker"],
             review=(lambda claim: True) if context["sensitive"] else None,
             asker=lambda question: (earlier and earlier.ask(question)) or job.ask(question),
         )
-        session.notify(soul.say(done, name=made.name, count=made.memories))
+        context.notify(done, name=made.name, count=made.memories)
         if made.sensitive_left_out:
-            session.notify(soul.say("web_app.relic.left_out", count=made.sensitive_left_out))
+            context.notify("web_app.relic.left_out", count=made.sensitive_left_out)
         if made.voice_notes_skipped:
-            session.notify(soul.say("persona.voice_notes_skipped", count=made.voice_notes_skipped))
+            context.notify("persona.voice_notes_skipped", count=made.voice_notes_skipped)
         return f"chat?id={made.id}"
 
     return context.start("relic", work, "relic")
+
+
+@post("/import")
+def bring_in(context: RequestContext) -> Response:
+    if not (context["path"] or context["upload"]):
+        raise UsageError("web_app.relic.nothing_chosen")
+    with as_file(context.path("path") or next(iter(context.uploads().values()))) as path:
+        if not path.exists():
+            raise UsageError("sources.missing", path=path)
+        made = context.soul.relics.import_(
+            path, passphrase=lambda: context.fields.get("passphrase", ""), real_person=bool(context["real"])
+        )
+    for problem in made.problems:
+        context.session.notify(problem)
+    notice = context.say("web_app.relic.made", name=made.name, count=made.memories)
+    return context.go("chat", notice, id=made.id)
+
+
+@post("/card")
+def export_card(context: RequestContext) -> Response:
+    persona = context.persona()
+    with scratch_path(persona.slug + context.chosen({"png": ".png", "json": ".json"})) as file:
+        context.soul.relics.export_card(persona, file, agreed=bool(context["agreed"]))
+        return context.download(file)
+
+
+@get("/leave")
+def show_own(context: RequestContext) -> Response:
+    name = context.soul.portrait.by_key().first("name")
+    return context.page("leave", "leave", parts=context.soul.relics.own_parts(), name=name)
+
+
+@post("/leave")
+def leave(context: RequestContext) -> Response:
+    passphrase, left_out = context.fields.get("passphrase", ""), set(context.fields.getlist("without"))
+    if passphrase != context.fields.get("again", ""):
+        raise UsageError("persona.seals_differ")
+    if not context["name"]:
+        raise UsageError("persona.no_name")
+    with scratch_path(f"{context['name']}.relic") as target:
+        context.soul.relics.leave(
+            target,
+            context["name"],
+            context.fields.getlist("part"),
+            keeps=lambda claim: claim.id not in left_out,
+            letter=context["letter"],
+            passphrase=passphrase or None,
+        )
+        if target.is_dir():
+            return context.download(Path(shutil.make_archive(str(target), "zip", target.parent, target.name)))
+        return context.download(target)

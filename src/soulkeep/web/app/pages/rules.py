@@ -7,7 +7,6 @@ from starlette.responses import Response
 
 from soulkeep.api.rules import RuleInfo
 from soulkeep.web.app.context import RequestContext, get, post
-from soulkeep.web.app.session import Undo
 
 _STATUSES = ("active", "proposed", "held", "retired", "rejected")
 _QUOTES = 4
@@ -37,7 +36,7 @@ def add(context: RequestContext) -> Response:
     before = known.get(rule.id)
     return context.stay(
         context.say("web_app.rules.done.accept"),
-        Undo(lambda soul: soul.rules.put_back(before) if before else soul.rules.retire(rule.id)),
+        lambda soul: soul.rules.put_back(before) if before else soul.rules.retire(rule.id),
     )
 
 
@@ -60,4 +59,4 @@ def decide(context: RequestContext) -> Response:
     }
     context.chosen(actions)(before.id)
     notice = context.say(f"web_app.rules.done.{context['choice']}")
-    return context.stay(notice, Undo(lambda soul: soul.rules.put_back(before)))
+    return context.stay(notice, lambda soul: soul.rules.put_back(before))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 from starlette.responses import Response
 
@@ -9,7 +10,6 @@ from soulkeep.api.forgetting import Selection, TwoPeople
 from soulkeep.api.search import Scope
 from soulkeep.errors import SoulError, UsageError
 from soulkeep.web.app.context import RequestContext, get, post
-from soulkeep.web.diffs import Span
 
 _HITS = 20
 _WEAK_HITS = 5
@@ -28,10 +28,7 @@ def search(context: RequestContext) -> Response:
     hits = context.soul.search.messages(query, _HITS, scope, context=1) if query else []
     # Relevance is only a chance, so the best of the others are shown too.
     sure, weak = [hit for hit in hits if hit.relevant], [hit for hit in hits if not hit.relevant][:_WEAK_HITS]
-
-    def marked(text: str) -> list[Span]:
-        return list(map(Span._make, context.soul.search.highlight(query, text)))
-
+    marked = partial(context.soul.search.highlight, query)
     return context.fragment("hits", query=query, sure=sure, weak=weak, marked=marked)
 
 
@@ -43,8 +40,7 @@ def _selection(context: RequestContext) -> Selection:
             raise UsageError("safety.bad_day", value=context[name]) from None
 
     if context["relic"]:
-        relics = context.soul.relics
-        return relics.selection_for(relics.find(context.relic_id("relic")), context["id"])
+        return context.soul.relics.selection_for(context.persona("relic"), context["id"])
     ids = (context["id"],) if context["id"] else ()
     matching, person, source = (context[name] or None for name in ("matching", "person", "source"))
     speakers = tuple(context.fields.getlist("speaker")) if context["asked"] else None
@@ -79,7 +75,7 @@ def erase(context: RequestContext) -> Response:
     key = "done" if done.messages or claims else "done_records"
     messages = context.say("web.messages", count=done.messages)
     amount = context.say("web_app.forget.amount", count=claims, messages=messages)
-    context.session.notify(context.say(f"web_app.forget.{key}", amount=amount))
+    context.notify(f"web_app.forget.{key}", amount=amount)
     if done.still_held:
         places = context.say("web.comma").join(map(str, done.still_held[:12]))
         context.session.notify(f"{context.say('safety.still_held')} {places}")

@@ -2,7 +2,6 @@
 
 from starlette.responses import Response
 
-from soulkeep.api import Soul
 from soulkeep.api.settings import DIMENSIONS
 from soulkeep.errors import UsageError
 from soulkeep.web.app.context import RequestContext, get, post
@@ -42,11 +41,10 @@ def save_general(context: RequestContext) -> Response:
 @post("/gathering")
 def save_portrait(context: RequestContext) -> Response:
     context.soul.settings.update({name: bool(context[name]) for name in _SWITCHES})
-    session = context.session
 
-    def work(soul: Soul, job: Job) -> None:
-        soul.health.update(job.report)
-        session.notify(soul.say("web_app.settings.saved"))
+    def work(job: Job) -> None:
+        context.soul.health.update(job.report)
+        context.notify("web_app.settings.saved")
 
     return context.start("settings", work, "analysing")
 
@@ -75,7 +73,7 @@ def protect(context: RequestContext) -> Response:
         done = protection.change_passphrase(passphrase) if is_change else protection.protect(passphrase)
     if done.still_plain:
         places = context.say("web.comma").join(map(str, done.still_plain[:12]))
-        context.session.notify(context.say("web_app.settings.lock.still_plain", places=places))
+        context.notify("web_app.settings.lock.still_plain", places=places)
     return context.stay(context.say("safety.changed" if is_change else "safety.protected"))
 
 

@@ -93,7 +93,7 @@ def say(context: RequestContext) -> Response:
 
 @post("/permit")
 def permit(context: RequestContext) -> Response:
-    persona = context.soul.relics.find(context.relic_id())
+    persona = context.persona()
     context.soul.relics.require_adult(bool(context["adult"]))
     if given := consent_from(context):
         context.soul.relics.give_consent(persona, given)
