@@ -16,6 +16,7 @@ from homes import files_holding
 
 from soulkeep.cli import soul as root
 from soulkeep.documents.tone_block import split
+from soulkeep.home import Home
 from soulkeep.hosts import known, records, schedulers, settings
 from soulkeep.hosts.changes import command_line
 from soulkeep.hosts.plans import SKILLS
@@ -230,7 +231,7 @@ def test_a_job_gets_the_installing_shells_variables_and_no_secret_is_written(scr
     run("install", "--yes", "--no-schedule", env=given)
     assert files_holding(scratch_home, "key-of-mine") == []
     monkeypatch.setattr(os, "environ", {})
-    records.use_variables(scratch_home / "soul")
+    records.use_variables(Home(scratch_home / "soul"))
     assert given.items() <= os.environ.items()
 
 
