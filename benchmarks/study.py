@@ -69,7 +69,7 @@ def learned(turns: dict[int, dict]) -> Iterator[tuple[Home, dict[int, int]]]:
         home.config.update({"language": "en", "extract_dimensions.relationships": True})
         learn_messages(home, turns.values(), conversation="", extract=False)
         for source in chats.sources(home.db):
-            chats.share(home.db, source.number, True)
+            chats.update(home.db, source.number, shared=True)
         yield home, {message.number: int(message.source_id) for message in messages.select(home.db)}
 
 

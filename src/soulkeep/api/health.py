@@ -18,8 +18,9 @@ from soulkeep.privacy.forgetting import finish_scrubbing
 from soulkeep.privacy.leftovers import plaintext_originals
 from soulkeep.privacy.protection import is_protected
 from soulkeep.sources.bundles import find_hosts
-from soulkeep.store import integrity, messages, progress
+from soulkeep.store import integrity, messages, personas, progress
 from soulkeep.store.masking import UNSCRUBBED
+from soulkeep.store.migrate import newest_version
 from soulkeep.store.progress import Report, no_report
 from soulkeep.store.search_index import scrub
 
@@ -84,8 +85,8 @@ def _store(home: Home) -> Iterator[Check]:
         yield _check(home, "store", False, "damaged", path=home.store_path)
         return
     total, mine = messages.count(db), messages.count(db, mine=True)
-    yield _check(home, "store", True, "store", total=total, mine=mine, format=integrity.format_version(db))
-    if total and not mine and not integrity.has_relic_chats(db):  # a Relic's chat needs no owner
+    yield _check(home, "store", True, "store", total=total, mine=mine, format=newest_version())
+    if total and not mine and not any(r.distilled for r in personas.relics(db)):  # a Relic's chat needs none
         yield _check(home, "owner", False, "no_owner")
     if (integrity.searchable_messages(db) < total and progress.newest_message(db)) or is_behind(home):
         yield _check(home, "analysis", False, "behind")

@@ -52,7 +52,7 @@ def change(
             if date_order:
                 chats.redate(db, source.number, date_order)
             if share is not None:
-                chats.share(db, source.number, share)
+                chats.update(db, source.number, shared=share)
         if me is not None or date_order:
             analyse(home, extract=False, report=report)
         return chats.sources(db, source.number)[0]
@@ -67,7 +67,7 @@ def remove(home: Home, source_id: str, report: Report = no_report) -> Source:
     source, db = find(home, source_id), home.db
     with home.as_owner():
         with db.transaction():
-            names = chats.owner_names(db, source.number) or []
+            names = chats.get(db, source.number).me or []
             target = ErasureTarget(set(chats.message_numbers(db, source.number)))
             erase(home, target, for_good=False, still_count=False)
             _forget_unused(db, names)
@@ -87,9 +87,7 @@ def _set_owner(db: Store, source: Source, name: str) -> None:
         raise SoulError("safety.sources.unknown_speaker", known=one_line(known, 400), **values)
     if len(ids := {speaker.id for speaker in chosen if speaker.id}) > 1:
         raise SoulError("safety.sources.namesakes", known=", ".join(sorted(ids)), **values)
-    before = [speaker.name for speaker in speakers if speaker.mine] + (
-        chats.owner_names(db, source.number) or []
-    )
+    before = [speaker.name for speaker in speakers if speaker.mine] + (chats.get(db, source.number).me or [])
     owner.set_owner(db, source.number, list(dict.fromkeys(speaker.id or speaker.name for speaker in chosen)))
     owner.remember(db, [name])
     _forget_unused(db, before)

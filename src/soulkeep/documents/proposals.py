@@ -79,5 +79,5 @@ def by_id(db: Store, item: str) -> Proposal:
 def decide(home: Home, item: str, status: str, written: str | None = None) -> Proposal:
     shown, decided = by_id(home.db, item), None if status == "open" else home.stamp()
     with home.as_owner():
-        file_proposals.decide(home.db, item, status, written, decided)
+        file_proposals.update(home.db, item, status=status, written=written, decided=decided)
     return replace(shown, status=status, written=written, decided=decided)

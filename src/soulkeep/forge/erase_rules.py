@@ -28,7 +28,7 @@ def erase(db: Store, erased: set[int], holds: Holds, *, for_good: bool) -> list[
             file_proposals.remove(db, proposal.id)
             changes.append(Change("proposals", proposal.written or proposal.proposed))
         elif proposal.reason:  # the decision stands; only the reason quotes messages
-            file_proposals.clear_reason(db, proposal.id)
+            file_proposals.update(db, proposal.id, reason="")
             changes.append(Change("proposals", proposal.reason))
     for rule in rules.select(db):
         said = messages.by_numbers(db, erased.intersection(rule.evidence))

@@ -79,7 +79,7 @@ def brief(
 
 def chats_of(home: Home, project: str, *, or_none: bool = False) -> list[int]:
     """The chats that were had in a project, and if wanted those that belong to none."""
-    folders = chats.projects(home.db)
+    folders = {chat.number: chat.project for chat in chats.select(home.db)}
     near = {
         f for f in set(folders.values()) if (is_within(f, project) or is_within(project, f) if f else or_none)
     }

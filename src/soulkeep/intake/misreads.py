@@ -11,6 +11,7 @@ from soulkeep.sources import Dropped, Message, Record, Source
 from soulkeep.sources.cleaning import clean, readable_name
 from soulkeep.sources.times import instant_of
 from soulkeep.store import Store, corrections
+from soulkeep.store.chats import Chat, select
 from soulkeep.store.corrections import Stored
 
 # These readers go by a file's general shape, so they may have taken one that now has its own reader.
@@ -60,28 +61,26 @@ class Misreads:
         self, reader: str, source: Source, opening: list[str], span: list[int]
     ) -> None:
         """Find what another reader made of this file, or what this one stored without its times."""
-        for origin, chats in self._lenient_chats.get(
-            PureWindowsPath(readable_name(source.name)).name, {}
-        ).items():
+        path = readable_name(source.name)
+        for origin, chats in self._lenient_chats.get(PureWindowsPath(path).name, {}).items():
             suspects = [
                 stored
-                for chat_id, earlier_reader in chats
-                if earlier_reader != reader or span
-                for stored in corrections.messages_of(self._db, chat_id, untimed=earlier_reader == reader)
+                for chat in chats
+                if chat.source != reader or span
+                for stored in corrections.messages_of(self._db, chat.number, untimed=chat.source == reader)
                 if not span or stored.instant is None or span[0] - _DAY <= stored.instant <= span[1] + _DAY
             ]
-            is_same_file = bool(source.path or source.members) and origin == readable_name(source.name)
+            is_same_file = bool(source.path or source.members) and origin == path
             if suspects and (_open_alike(opening, suspects) if opening else is_same_file):
                 self.message_ids.update(_found_in(source, suspects))
 
     @cached_property
-    def _lenient_chats(self) -> dict[str, dict[str, list[tuple[int, str]]]]:
-        """The id and reader of each, by its file's name and then its whole path."""
-        found: dict[str, dict[str, list[tuple[int, str]]]] = {}
-        for origin, chat_id, reader in corrections.chats_read_by(self._db, _LENIENT):
-            found.setdefault(PureWindowsPath(origin).name, {}).setdefault(origin, []).append(
-                (chat_id, reader)
-            )
+    def _lenient_chats(self) -> dict[str, dict[str, list[Chat]]]:
+        """By their file's name, and then its whole path."""
+        found: dict[str, dict[str, list[Chat]]] = {}
+        for chat in select(self._db, source=_LENIENT):
+            if (origin := chat.origin) is not None:
+                found.setdefault(PureWindowsPath(origin).name, {}).setdefault(origin, []).append(chat)
         return found
 
 

@@ -45,7 +45,7 @@ def find_chat(db: Store, stage: Stage, staged: StagedChat) -> Match | None:
     is_ordered_only = staged.last_instant is None and not staged.has_ids
     if staged.chat.key is not None:
         chat_id = importing.chat_with_key(db, staged.reader, stored_key(staged.chat.key))
-        if chat_id and not is_ordered_only and (staged.date_order or chats.date_order(db, chat_id)):
+        if chat_id and not is_ordered_only and (staged.date_order or chats.get(db, chat_id).date_order):
             return _lined_up(db, stage, staged, chat_id) or Match(chat_id, overlaps=False)
         if chat_id is None or not is_ordered_only:
             return Match(chat_id) if chat_id else None
@@ -72,7 +72,7 @@ def _lined_up(db: Store, stage: Stage, staged: StagedChat, chat_id: int) -> Matc
     start = stage.span(staged)[0] - REACH_SECONDS
 
     for swaps_stored, swaps_new in ((False, False), (True, False), (False, True)):
-        if (swaps_stored and not chats.date_order(db, chat_id)) or (swaps_new and not staged.date_order):
+        if (swaps_stored and not chats.get(db, chat_id).date_order) or (swaps_new and not staged.date_order):
             continue
         since = -(2**62) if swaps_stored or swaps_new else start
         stored = [Line(*row) for row in chats.lines(db, chat_id, since, 2**62, _COMPARED)]
@@ -125,7 +125,7 @@ def stored_key(key: str) -> str:
 
 
 def _candidates(db: Store, stage: Stage, staged: StagedChat) -> list[tuple[int, _Shared]]:
-    anonymous = importing.anonymous_chats(db, staged.reader)
+    anonymous = {chat.number for chat in chats.select(db, source=staged.reader, anonymous=True)}
     if not anonymous:
         return []
     found: defaultdict[int, _Shared] = defaultdict(_Shared)
@@ -155,7 +155,7 @@ def _is_same_chat(db: Store, stage: Stage, staged: StagedChat, chat_id: int, sha
         return False
     if len(shared.speakers) > 1 or shared.under_another_name >= _ENOUGH_TO_BE_SURE:
         return True
-    peer = importing.chat(db, chat_id).peer
+    peer = chats.get(db, chat_id).peer
     if peer and staged.chat.peer:
         return peer == staged.chat.peer
     known = importing.speakers_in(db, chat_id)
@@ -173,7 +173,7 @@ def _join(db: Store, stage: Stage, staged: StagedChat, chat_id: int) -> Match | 
     stored = importing.untimed_fingerprints(db, chat_id)
     old = b"".join(mark[:CONTENT_BYTES] for mark in stored)
     new = b"".join(row.content for row in stage.rows(staged))
-    same_file = importing.chat(db, chat_id).origin == staged.origin
+    same_file = chats.get(db, chat_id).origin == staged.origin
     is_known = staged.chat.key is not None or (same_file and os.path.exists(staged.origin))  # noqa: PTH110
     shortest = (1 if is_known else 2) * CONTENT_BYTES
     start = old.find(new[:CONTENT_BYTES])

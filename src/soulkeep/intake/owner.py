@@ -162,11 +162,11 @@ def bearers(speakers: Iterable[Speaker], names: Iterable[str]) -> list[Speaker]:
 
 def set_owner(db: Store, chat: int, names: Sequence[str]) -> int:
     """Make only these speakers the owner in one stored chat. Returns how many messages changed."""
-    if chats.owner_names(db, chat) == list(names):
+    if chats.get(db, chat).me == list(names):
         return 0
     speakers = chats.speakers(db, chat)
     owners = bearers(speakers, names)
-    chats.set_owner_names(db, chat, names)
+    chats.update(db, chat, me=list(names))
     return _relabel(db, owners, mine=True) + _relabel(
         db, [s for s in speakers if s not in owners], mine=False
     )
@@ -194,8 +194,8 @@ def disclaim(db: Store, names: Collection[str]) -> int:
         remember(db, (), setting, without=names)
     wrong = [speaker for speaker in bearers(chats.speakers(db), names) if speaker.mine] if names else []
     for speaker in wrong:
-        kept = [name for name in chats.owner_names(db, speaker.chat) or () if not bearers([speaker], [name])]
-        chats.set_owner_names(db, speaker.chat, kept or None)
+        kept = [name for name in chats.get(db, speaker.chat).me or () if not bearers([speaker], [name])]
+        chats.update(db, speaker.chat, me=kept or None)
     return _relabel(db, wrong, mine=False)
 
 

@@ -225,9 +225,9 @@ class Intake:
         db, order = self._home.db, chat.date_order or ""
         match = find_chat(db, stage, chat)
         if match and not match.overlaps and chat.file in self._guessed:
-            return chats.date_order(db, match.chat_id) or self._ask(self._guessed[chat.file])
+            return chats.get(db, match.chat_id).date_order or self._ask(self._guessed[chat.file])
         if match:
-            is_corrected = alone and self._options.date_order and chats.date_order(db, match.chat_id)
+            is_corrected = alone and self._options.date_order and chats.get(db, match.chat_id).date_order
             return order if not match.swapped or is_corrected else "mdy" if order == "dmy" else "dmy"
         return self._ask(self._guessed[chat.file]) if chat.file in self._guessed else order
 
@@ -238,7 +238,7 @@ class Intake:
 
     def _stored_owner(self, stage: Stage, chat: StagedChat) -> list[str] | None:
         match = find_chat(self._home.db, stage, chat)
-        return chats.owner_names(self._home.db, match.chat_id) if match else None
+        return chats.get(self._home.db, match.chat_id).me if match else None
 
     @contextmanager
     def _staged(

@@ -45,7 +45,7 @@ class _ChatWriter:
         title = mask_secrets(stored_key(chat.title) if chat.named else clean(chat.title) or staged.reader)
         self._is_new = match is None
         self._match = match or Match(self._create_chat(title))
-        self._key = importing.chat(db, self._match.chat_id).key
+        self._stored = chats.get(db, self._match.chat_id)  # as it was before this import
         self._span: tuple[int | None, int | None] = (None, None)
         if self._is_new or self._match.swapped or not staged.date_order:
             self._follow_dates()
@@ -75,8 +75,8 @@ class _ChatWriter:
         """Give the stored chat this export's date order, which the caller has found to be the right one."""
         db, chat_id, order = self._db, self._match.chat_id, self._staged.date_order
         if self._match.swapped:
-            chats.redate(db, chat_id, "mdy" if chats.date_order(db, chat_id) == "dmy" else "dmy")
-        chats.set_date_order(db, chat_id, order)
+            chats.redate(db, chat_id, "mdy" if self._stored.date_order == "dmy" else "dmy")
+        chats.update(db, chat_id, date_order=order)
 
     def _new_rows(self) -> Iterator[tuple[bytes, Row]]:
         """Each row but the forgotten ones. One that is stored under another fingerprint is given that."""
@@ -94,7 +94,7 @@ class _ChatWriter:
             )
         gone = set()
         if stage.markers:
-            source = chats.source_id(staged.reader, self._key)
+            source = chats.source_id(staged.reader, self._stored.key)
             gone = {row.number for row in in_chat(stage.rows(staged), source, shifts, stage.markers)}
         for fingerprint, row in self._fingerprinted():
             if row.number in twins:
@@ -151,16 +151,16 @@ class _ChatWriter:
             key = chats.hashed_key(stored_key(key))
         project, peer = chat.project and clean(chat.project), chat.peer and clean(chat.peer)
         row = (staged.reader, stored_key(key), self._kind(), project, staged.origin, chat.key is None, peer)
-        return importing.add_chat(self._db, importing.ChatRow(*row, title))
+        return chats.add(self._db, chats.Chat(0, *row, title))
 
     def _update_chat(self) -> None:
         """Update a stored chat's kind and project, and its speakers' names if this export is the later."""
         chat_id = self._match.chat_id
         people = [self._stage.people[number] for number in self._staged.people]
         if any(person.is_assistant for person in people):
-            importing.set_kind(self._db, chat_id, self._kind())
-        if project := self._staged.chat.project:
-            corrections.fill_project(self._db, chat_id, clean(project))
+            chats.update(self._db, chat_id, kind=self._kind())
+        if (project := self._staged.chat.project) and self._stored.project is None:
+            chats.update(self._db, chat_id, project=clean(project))  # its reader kept none at the time
         if self._stage.span(self._staged)[1] >= conversations.time_span(self._db, chat_id)[1]:
             for person in people:
                 if person.id and not person.in_host:
@@ -168,7 +168,7 @@ class _ChatWriter:
 
     def _fingerprinted(self) -> Iterator[tuple[bytes, Row]]:
         # The stored key is a hash once it has held something that was forgotten.
-        key = self._key if self._staged.chat.key is None else stored_key(self._staged.chat.key)
+        key = self._stored.key if self._staged.chat.key is None else stored_key(self._staged.chat.key)
         of_chat, of_source = digest(self._staged.reader, key, size=8), digest(self._staged.reader, size=8)
         untimed = self._match.earlier.copy()  # the rows may be gone through twice
         this_second: dict[bytes, int] = {}

@@ -134,11 +134,11 @@ def _forget_again(home: Home, db: Store, knowing: Store) -> int:
 def _decide_again(home: Home, db: Store, live: Store) -> None:
     with db.transaction():
         is_changed = decision_transfer.carry_decisions(live, db)
-        for number, (me, order) in decision_transfer.corrected_chats(live, db).items():
-            if me is not None:
-                owner.set_owner(db, number, me)
-            if order:
-                chats.redate(db, number, order)
+        for number, chat in decision_transfer.same_chats(live, db).items():
+            if chat.me is not None:
+                owner.set_owner(db, number, chat.me)
+            if chat.date_order:
+                chats.redate(db, number, chat.date_order)
         if is_changed:
             settle_everyone(home.over(db))
             progress.restart(db)

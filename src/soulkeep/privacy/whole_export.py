@@ -14,7 +14,7 @@ from soulkeep.files import move_into_place
 from soulkeep.home import Home
 from soulkeep.privacy.backups import Files
 from soulkeep.recall import index
-from soulkeep.store import Store, dump, integrity, progress
+from soulkeep.store import Store, dump, progress
 from soulkeep.store.copies import CONFIG_ENTRY, scratch_file
 from soulkeep.store.database import connect
 from soulkeep.store.migrate import newest_version
@@ -25,7 +25,7 @@ FORMAT = "soulkeep-export"
 
 def write_json(home: Home, target: Path) -> None:
     db = home.db
-    head = {"format": FORMAT, "version": integrity.format_version(db), "config": home.config.raw}
+    head = {"format": FORMAT, "version": newest_version(), "config": home.config.raw}
     # One read transaction, so that the tables agree with each other.
     with scratch_file(target) as scratch, db.connection:
         with scratch.open("w", encoding="utf-8") as file:

@@ -97,7 +97,7 @@ def check_filters(home: Home, filters: Filters) -> None:
         with opened(home, Filters()) as (corpus, _):
             spoken = _passing(db, corpus.layout, corpus.visible, Filters(speaker=filters.speaker))
             if corpus.layout.size and not spoken.any():
-                known = messages.commonest_speakers(db, 8)
+                known = messages.speaker_names(db)[:8]
                 raise UsageError("recall.unknown_speaker", name=filters.speaker, known=", ".join(known))
 
 

@@ -1,16 +1,15 @@
 """Chats as the person sees and corrects them: the sources."""
 
 import hashlib
-import json
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from soulkeep import clock
 from soulkeep.store import progress, rates
-from soulkeep.store.database import AMONG, Store, as_json, id_list
+from soulkeep.store.database import AMONG, Store, conditions, id_list
 from soulkeep.store.evidence import stable_id
 from soulkeep.store.messages import ASSISTANT
 from soulkeep.store.views import SHARED
@@ -19,6 +18,22 @@ IN_CHAT = "conversation_id IN (SELECT id FROM conversations WHERE chat_id = ?)"
 
 IDLE_SECONDS = 3 * 3600  # a longer silence ends a conversation
 _HASHED = "#key:"
+
+
+class Chat(NamedTuple):
+    number: int
+    source: str  # the reader
+    key: str
+    kind: str
+    project: str | None
+    origin: str | None
+    anonymous: bool  # its file gave it no key
+    peer: str | None
+    title: str
+    personal: bool = False
+    shared: bool | None = None
+    me: list[str] | None = None  # None if nobody has said who the owner is in it
+    date_order: str | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +84,23 @@ def source_id(reader: str, key: str) -> str:
     return stable_id("s", reader, hashed_key(key))
 
 
+def select(db: Store, **columns: object) -> list[Chat]:
+    where, parameters = conditions(columns, {})
+    return db.records(Chat, f"SELECT * FROM chats WHERE {where}", parameters)
+
+
+def get(db: Store, chat: int) -> Chat:
+    return select(db, id=chat)[0]
+
+
+def add(db: Store, new: Chat) -> int:
+    return db.put("chats", None, *new[1:], verb="INSERT")
+
+
+def update(db: Store, chat: int, **columns: object) -> None:
+    db.update("chats", chat, **columns)
+
+
 def sources(db: Store, number: int | None = None) -> list[Source]:
     """Every source, or the one in that row. The latest comes last."""
     rows = db.all(
@@ -90,10 +122,6 @@ def by_id(db: Store, printed_id: str) -> Source | None:
         if source_id(reader, key) == printed_id:
             return next(iter(sources(db, number)), None)
     return None
-
-
-def share(db: Store, chat: int, shared: bool) -> None:
-    db.execute("UPDATE chats SET shared = ? WHERE id = ?", (shared, chat))
 
 
 def mark_if_personal(db: Store, chat: int) -> None:
@@ -150,29 +178,10 @@ def message_numbers(db: Store, chat: int, started: int | None = None, ended: int
     return db.column(sql, (chat, started, ended))
 
 
-def owner_names(db: Store, chat: int) -> list[str] | None:
-    """None if nobody has said who the owner is in it."""
-    names = db.value("SELECT me FROM chats WHERE id = ?", (chat,))
-    return None if names is None else list(json.loads(names))
-
-
-def set_owner_names(db: Store, chat: int, names: Sequence[str] | None) -> None:
-    db.execute("UPDATE chats SET me = ? WHERE id = ?", (None if names is None else as_json(names), chat))
-
-
 def set_mine(db: Store, numbers: Iterable[int], mine: bool) -> dict[int, str | None]:
     """Make these messages the owner's, or not. Returns the day of each that changed."""
     sql = f"UPDATE messages SET mine = ?1 WHERE mine != ?1 AND id {AMONG} RETURNING id, day"
     return dict(db.all(sql, (mine, id_list(numbers))))
-
-
-def date_order(db: Store, chat: int) -> str | None:
-    order: str | None = db.value("SELECT date_order FROM chats WHERE id = ?", (chat,))
-    return order
-
-
-def set_date_order(db: Store, chat: int, order: str | None) -> None:
-    db.execute("UPDATE chats SET date_order = ? WHERE id = ?", (order, chat))
 
 
 def swapped(instant: int) -> int:
@@ -183,7 +192,7 @@ def swapped(instant: int) -> int:
 
 def redate(db: Store, chat: int, order: str) -> None:
     """Read the dates of a chat, which its file left open, under this order."""
-    if date_order(db, chat) in (None, order):
+    if get(db, chat).date_order in (None, order):
         return
     days, sitting, last = set(), None, None
     rows = db.all(
@@ -201,17 +210,14 @@ def redate(db: Store, chat: int, order: str) -> None:
             sitting = db.insert(sql, (chat, name, part, swapped(instant)))
         last = swapped(instant)
         db.execute("UPDATE conversations SET ended = ? WHERE id = ?", (last, sitting))
-        db.execute(
-            "UPDATE messages SET (conversation_id, instant, time, day) = (?, ?, ?, ?) WHERE id = ?",
-            (sitting, last, new_time, new_day, number),
-        )
+        db.update("messages", number, conversation_id=sitting, instant=last, time=new_time, day=new_day)
         days |= {day, new_day}
     db.execute(
         "DELETE FROM conversations WHERE chat_id = ? AND id NOT IN (SELECT conversation_id FROM messages)",
         (chat,),
     )
     db.execute("UPDATE chat_files SET started = NULL, ended = NULL WHERE chat_id = ?", (chat,))
-    set_date_order(db, chat, order)
+    update(db, chat, date_order=order)
     rates.mark_stale(db, days)
     progress.restart(db)
 
@@ -221,10 +227,6 @@ def lines(db: Store, chat: int, start: int, end: int, limit: int = -1) -> list[t
     sql = f"""SELECT id, instant, text, speaker FROM messages WHERE {IN_CHAT} AND +instant BETWEEN ? AND ?
               ORDER BY +instant, id LIMIT ?"""
     return db.all(sql, (chat, start, end, limit))
-
-
-def projects(db: Store) -> dict[int, str | None]:
-    return dict(db.all("SELECT id, project FROM chats"))
 
 
 def mark_files_unread(db: Store) -> None:

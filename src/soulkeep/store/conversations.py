@@ -23,9 +23,7 @@ def add(db: Store, chat: int, name: str, part: str) -> Span:
 
 
 def save(db: Store, span: Span) -> None:
-    db.execute(
-        "UPDATE conversations SET started = ?, ended = ? WHERE id = ?", (span.started, span.ended, span.id)
-    )
+    db.update("conversations", span.id, started=span.started, ended=span.ended)
 
 
 def merge(db: Store, earlier: Span, later: Span) -> None:

@@ -18,12 +18,6 @@ def sources(db: Store) -> set[str]:
     return set(db.column("SELECT DISTINCT source FROM chats"))
 
 
-def chats_read_by(db: Store, readers: Collection[str]) -> list[tuple[str, int, str]]:
-    """The file, id and reader of each."""
-    sql = f"SELECT origin, id, source FROM chats WHERE source {AMONG} AND origin IS NOT NULL"
-    return db.all(sql, (id_list(readers),))
-
-
 def copies_near(
     db: Store, reader: str, key: str, unnamed: str, start: int, end: int
 ) -> list[tuple[str, Stored]]:
@@ -63,11 +57,6 @@ def sessions_stored(db: Store, readers: Collection[str]) -> dict[str, int]:
 def checkpoints(db: Store, prefix: str) -> list[tuple[str, str]]:
     sql = "SELECT key, stamp FROM read_parts WHERE substr(key, 1, length(?1)) = ?1"
     return db.all(sql, (prefix,))
-
-
-def fill_project(db: Store, chat_id: int, project: str) -> None:
-    """For a chat that was stored before its reader kept projects."""
-    db.execute("UPDATE chats SET project = ? WHERE id = ? AND project IS NULL", (project, chat_id))
 
 
 def fill_follows(db: Store, fingerprint: bytes, follows: str) -> None:

@@ -181,8 +181,12 @@ class Store:
 
     def put(self, table: str, *cells: Any, verb: str = "REPLACE") -> int:
         """Write a whole row, with its lists and dicts as JSON, and return its id."""
-        row = [as_json(cell) if isinstance(cell, list | dict) else cell for cell in cells]
-        return self.insert(f"{verb} INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+        return self.insert(f"{verb} INTO {table} VALUES ({', '.join('?' * len(cells))})", _stored(cells))
+
+    def update(self, table: str, row: int | str, **cells: Any) -> None:
+        """Set some columns of the row with this id, as `put` writes them."""
+        changes = ", ".join(f"{name} = ?" for name in cells)
+        self.execute(f"UPDATE {table} SET {changes} WHERE id = ?", [*_stored(cells.values()), row])
 
     def insert(self, sql: str, parameters: Parameters) -> int:
         """Run an INSERT, and return the new row's id."""
@@ -255,6 +259,10 @@ def _cell_readers(kind: type) -> list[tuple[int, Callable[[Any], object]]]:
     hints = (get_args(h)[0] if isinstance(h, UnionType) else h for h in kind.__annotations__.values())
     types = (get_origin(hint) or hint for hint in hints)
     return [(place, _READERS[one]) for place, one in enumerate(types) if one in _READERS]
+
+
+def _stored(cells: Iterable[Any]) -> list[Any]:
+    return [as_json(cell) if isinstance(cell, list | dict) else cell for cell in cells]
 
 
 def id_list(ids: Iterable[int | str]) -> str:

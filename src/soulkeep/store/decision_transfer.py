@@ -28,24 +28,16 @@ def carry_decisions(live: Store, restored: Store) -> bool:
             " state = iif(?3 ISNULL, state, json_set(state, '$.consent', json(?3))) WHERE id = ?1",
             (persona, status, consent),
         )
-    for number, (shared,) in _same_chats(live, restored, "shared").items():
-        restored.execute("UPDATE chats SET shared = coalesce(?, shared) WHERE id = ?", (shared, number))
+    for number, chat in same_chats(live, restored).items():
+        restored.execute("UPDATE chats SET shared = coalesce(?, shared) WHERE id = ?", (chat.shared, number))
     return bool(new)
 
 
-def corrected_chats(live: Store, restored: Store) -> dict[int, tuple[list[str] | None, str | None]]:
-    """For each restored chat, the owner's names and the date order that it has in the live store."""
-    found = _same_chats(live, restored, "me, date_order")
-    return {number: (json.loads(me or "null"), order) for number, (me, order) in found.items()}
-
-
-def _same_chats(live: Store, restored: Store, columns: str) -> dict[int, list[str]]:
-    rows = live.all(f"SELECT source, key, {columns} FROM chats")
-    values = {chats.source_id(reader, key): rest for reader, key, *rest in rows}
-    numbers = {
-        chats.source_id(*name): row for row, *name in restored.all("SELECT id, source, key FROM chats")
-    }
-    return {number: values[name] for name, number in numbers.items() if name in values}
+def same_chats(live: Store, restored: Store) -> dict[int, chats.Chat]:
+    """By its number in the restored store, each chat as it is in the live one."""
+    found = {chats.source_id(chat.source, chat.key): chat for chat in chats.select(live)}
+    numbers = {chats.source_id(chat.source, chat.key): chat.number for chat in chats.select(restored)}
+    return {number: found[name] for name, number in numbers.items() if name in found}
 
 
 def _put(db: Store, table: str, rows: list[tuple[object, ...]]) -> None:

@@ -23,7 +23,7 @@ class Change(NamedTuple):
 def apply_policies(db: Store, holds: Holds, persona: str | None = None) -> list[Change]:
     """Take the text out of every searched column. With `persona`, only out of that one's rows."""
     changes = []
-    for table, column, scope in _searched(db, persona):
+    for table, column, scope in _searched(persona):
         policy, is_json = TABLES[table], f"{table}.{column}" in JSON_COLUMNS
         where = f"{column} = ?1 AND {scope}"
         sql = f"SELECT DISTINCT {column} FROM {table} WHERE {column} != ?1 AND {scope}"
@@ -34,8 +34,8 @@ def apply_policies(db: Store, holds: Holds, persona: str | None = None) -> list[
             if column in policy.row.split():
                 db.execute(f"DELETE FROM {table} WHERE {where}", (text, persona))
             else:
-                replace = policy.replaced.get(column)
-                new = replace(text) if replace else as_json(pruned(value, holds))
+                new = policy.replaced[column] if column in policy.replaced else as_json(pruned(value, holds))
+                new = new(text) if callable(new) else new
                 db.execute(f"UPDATE OR REPLACE {table} SET {column} = ?3 WHERE {where}", (text, persona, new))
             changes.append(Change(table, text))
     for name, value in _settings(db) if persona is None else ():
@@ -88,7 +88,7 @@ def listed_items(db: Store) -> set[str]:
     return {item for table in tables for item in db.column(f"SELECT id FROM {table}")}
 
 
-def _searched(db: Store, persona: str | None) -> Iterator[tuple[str, str, str]]:
+def _searched(persona: str | None) -> Iterator[tuple[str, str, str]]:
     for table, policy in TABLES.items():
         is_a_personas = "persona" in policy.no_words.split()
         if persona is None or is_a_personas:

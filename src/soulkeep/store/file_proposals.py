@@ -63,13 +63,8 @@ def put(db: Store, proposal: Proposal) -> None:
     evidence.replace(db, proposal.id, proposal.evidence)
 
 
-def decide(db: Store, item: str, status: str, written: str | None, time: str | None) -> None:
-    sql = "UPDATE proposals SET status = ?, written = ?, decided = ? WHERE id = ?"
-    db.execute(sql, (status, written, time, item))
-
-
-def clear_reason(db: Store, item: str) -> None:
-    db.execute("UPDATE proposals SET reason = '' WHERE id = ?", (item,))
+def update(db: Store, item: str, **columns: str | None) -> None:
+    db.update("proposals", item, **columns)
 
 
 def remove(db: Store, item: str) -> None:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple, TypedDict, Unpack
 
-from soulkeep.store.database import Row, Store, conditions
+from soulkeep.jsonable import fields_of
+from soulkeep.store.database import Store, conditions
 
 
 class StoredVersion(NamedTuple):
@@ -36,19 +37,13 @@ def select(db: Store, **filters: Unpack[Filters]) -> list[StoredVersion]:
     return list(map(StoredVersion._make, db.execute(sql, parameters)))
 
 
-def newest(db: Store, **filters: Unpack[Filters]) -> Row | None:
-    where, parameters = conditions(filters, _FILTERS)
-    return db.one(f"SELECT * FROM file_versions WHERE {where} ORDER BY id DESC LIMIT 1", parameters)
-
-
 def add(db: Store, version: StoredVersion) -> int:
     """Returns its number."""
     return db.put("file_versions", None, *version[1:])
 
 
 def update(db: Store, version: StoredVersion) -> None:
-    sql = "UPDATE file_versions SET (content, tone_at, undone) = (?, ?, ?) WHERE id = ?"
-    db.execute(sql, (version.content, version.tone_at, version.undone, version.number))
+    db.update("file_versions", version.number, **fields_of(version, "content", "tone_at", "undone"))
 
 
 def files(db: Store, *, with_proposals: bool = False) -> list[str]:

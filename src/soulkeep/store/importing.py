@@ -1,36 +1,12 @@
 """Finding the stored chat that an import continues, and writing its messages."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from soulkeep.store.chats import hashed_key
 from soulkeep.store.database import Row, Store
 from soulkeep.store.messages import ASSISTANT
 
 _OF_THE_CHAT = "FROM messages m JOIN conversations c ON c.id = m.conversation_id WHERE c.chat_id = ?"
-
-
-class ChatRow(NamedTuple):
-    source: str  # the reader
-    key: str
-    kind: str
-    project: str | None
-    origin: str | None
-    anonymous: bool  # its file gave it no key
-    peer: str | None
-    title: str
-
-
-def chat(db: Store, number: int) -> ChatRow:
-    return ChatRow._make(db.all(f"SELECT {', '.join(ChatRow._fields)} FROM chats WHERE id = ?", (number,))[0])
-
-
-def add_chat(db: Store, new: ChatRow) -> int:
-    return db.insert(f"INSERT INTO chats ({', '.join(new._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", new)
-
-
-def set_kind(db: Store, number: int, kind: str) -> None:
-    db.execute("UPDATE chats SET kind = ? WHERE id = ?", (kind, number))
 
 
 def remove_chat(db: Store, number: int) -> None:
@@ -46,10 +22,6 @@ def chat_with_key(db: Store, reader: str, key: str) -> int | None:
     sql = "SELECT id FROM chats WHERE source = ? AND key IN (?, ?)"
     number: int | None = db.value(sql, (reader, key, hashed_key(key)))
     return number
-
-
-def anonymous_chats(db: Store, reader: str) -> set[int]:
-    return set(db.column("SELECT id FROM chats WHERE anonymous AND source = ?", (reader,)))
 
 
 def anonymous_chats_near(db: Store, reader: str, start: int, end: int, *, any_time: bool) -> list[int]:

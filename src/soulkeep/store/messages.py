@@ -163,13 +163,9 @@ def with_fingerprints(db: Store, wanted: Collection[bytes]) -> set[int]:
 
 
 def speaker_names(db: Store, numbers: Iterable[int] | None = None) -> list[str]:
-    """Who sent these messages, or any message."""
+    """Who sent these messages, or any message, the busiest first."""
     where, parameters = conditions({"id": numbers}, {})
-    return db.column(f"SELECT DISTINCT speaker FROM messages WHERE {where}", parameters)
-
-
-def commonest_speakers(db: Store, limit: int) -> list[str]:
-    return db.column("SELECT speaker FROM messages GROUP BY speaker ORDER BY count(*) DESC LIMIT ?", (limit,))
+    return db.column(f"SELECT speaker FROM messages WHERE {where} GROUP BY 1 ORDER BY -count(*)", parameters)
 
 
 def origins(db: Store, numbers: Iterable[int]) -> list[str]:

@@ -22,15 +22,11 @@ def save(db: Store, persona: str, correction: Correction) -> None:
     db.put("persona_corrections", correction.id, persona, *astuple(correction)[1:], True)
 
 
-def in_force(db: Store, persona: str) -> list[Correction]:
+def in_force(db: Store, persona: str, *, undone_too: bool = False) -> list[Correction]:
     """The oldest first."""
     sql = """SELECT id, turn, instant, trait, original, feedback, rule, confidence FROM persona_corrections
-             WHERE persona = ? AND active ORDER BY turn"""
-    return db.records(Correction, sql, (persona,))
-
-
-def feedback_by_id(db: Store, persona: str) -> dict[str, str]:
-    return dict(db.all("SELECT id, feedback FROM persona_corrections WHERE persona = ?", (persona,)))
+             WHERE persona = ? AND (active OR ?) ORDER BY turn"""
+    return db.records(Correction, sql, (persona, undone_too))
 
 
 def keep_only(db: Store, persona: str, ids: Iterable[str]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from typing import Literal
 
-from soulkeep.store.database import AMONG, Store, as_json, conditions, id_list
+from soulkeep.store.database import AMONG, Store, conditions, id_list
 
 Layer = Literal["working", "emotional", "long_term"]
 
@@ -49,11 +49,6 @@ def told(db: Store, item: str) -> tuple[str, str, int, bool] | None:
     sql = """SELECT persona, content, created, private FROM persona_memories WHERE id = ?1
              UNION ALL SELECT persona, feedback, instant, 0 FROM persona_corrections WHERE id = ?1"""
     return db.one(sql, (item,))
-
-
-def has_anniversary_from(db: Store, persona: str, session: int, turn: int) -> bool:
-    sql = "SELECT 1 FROM persona_memories WHERE persona = ? AND kind = 'anniversary' AND turns = ?"
-    return db.one(sql, (persona, as_json([[session, turn]]))) is not None
 
 
 def touch(db: Store, items: Iterable[str], now: int) -> None:

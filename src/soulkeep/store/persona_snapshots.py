@@ -32,12 +32,9 @@ def add(db: Store, persona: str, snapshot: Snapshot) -> Snapshot:
     return replace(snapshot, number=number)
 
 
-def listed(
-    db: Store, persona: str, *, number: int | None = None, has_voice: bool | None = None, limit: int = -1
-) -> list[Snapshot]:
-    """The oldest first. A limit keeps the newest."""
-    filters = {"persona": persona, "number": number, "has_voice": has_voice}
-    where, parameters = conditions(filters, {"has_voice": "voice != '[]'"})
+def listed(db: Store, persona: str, *, limit: int = -1, **filters: int | str) -> list[Snapshot]:
+    """The oldest first. A limit keeps the newest. The filters are `number`, `reason` and `has_voice`."""
+    where, parameters = conditions({"persona": persona, **filters}, {"has_voice": "voice != '[]'"})
     sql = f"""SELECT number, instant, reason, note, files, corrections, voice FROM persona_snapshots
               WHERE {where} ORDER BY number DESC LIMIT ?"""
     return db.records(Snapshot, sql, (*parameters, limit))[::-1]

@@ -2,9 +2,13 @@
 
 from typing import NamedTuple
 
-from soulkeep.store.database import Store
+from soulkeep.store.database import Store, conditions
 
-_BY_A_MODEL = "persona = ? AND generator IN ('model', 'agent') AND mode != 'silence' AND reply != ''"
+_FILTERS = {
+    "since": "instant >= ?",
+    # Set lines say nothing of a model's voice.
+    "by_model": "generator IN ('model', 'agent') AND mode != 'silence' AND reply != ''",
+}
 
 
 class Turn(NamedTuple):
@@ -33,36 +37,20 @@ def add(db: Store, persona: str, turn: Turn) -> Turn:
     return turn._replace(number=db.put("persona_turns", None, persona, *turn[1:]))
 
 
-def latest(db: Store, persona: str, limit: int, since: int = 0) -> list[Turn]:
+def latest(db: Store, persona: str, limit: int, since: int = 0, by_model: bool | None = None) -> list[Turn]:
     """Oldest first."""
-    sql = """SELECT id, session, instant, said, reply, mode, generator, evidence FROM persona_turns
-             WHERE persona = ? AND instant >= ? ORDER BY id DESC LIMIT ?"""
-    return db.records(Turn, sql, (persona, since, limit))[::-1]
+    where, parameters = conditions({"persona": persona, "since": since, "by_model": by_model}, _FILTERS)
+    sql = f"SELECT id, {', '.join(Turn._fields[1:])} FROM persona_turns WHERE {where} ORDER BY id DESC"
+    return db.records(Turn, f"{sql} LIMIT ?", (*parameters, limit))[::-1]
 
 
-def count(db: Store, persona: str, session: int | None = None) -> int:
-    sql = "SELECT count(*) FROM persona_turns WHERE persona = ?1 AND (?2 IS NULL OR session = ?2)"
-    return int(db.value(sql, (persona, session)))
-
-
-def instants_after(db: Store, persona: str, instant: int) -> list[int]:
-    return db.column(
-        "SELECT instant FROM persona_turns WHERE persona = ? AND instant > ?", (persona, instant)
-    )
+def count(db: Store, persona: str, session: int | None = None, by_model: bool | None = None) -> int:
+    where, parameters = conditions({"persona": persona, "session": session, "by_model": by_model}, _FILTERS)
+    return int(db.value(f"SELECT count(*) FROM persona_turns WHERE {where}", parameters))
 
 
 def last_instant(db: Store, persona: str) -> int:
     return int(db.value("SELECT max(instant) FROM persona_turns WHERE persona = ?", (persona,)) or 0)
-
-
-def written_by_a_model(db: Store, persona: str, limit: int) -> list[tuple[int, str]]:
-    """The last such replies with their turns, oldest first."""
-    sql = f"SELECT id, reply FROM persona_turns WHERE {_BY_A_MODEL} ORDER BY id DESC LIMIT ?"
-    return db.all(sql, (persona, limit))[::-1]
-
-
-def count_written_by_a_model(db: Store, persona: str) -> int:
-    return int(db.value(f"SELECT count(*) FROM persona_turns WHERE {_BY_A_MODEL}", (persona,)))
 
 
 def add_sent(db: Store, persona: str, message: Sent) -> None:

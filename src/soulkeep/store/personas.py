@@ -82,13 +82,6 @@ def add_sources(db: Store, persona: str, chats: Collection[int], speaker: str) -
     )
 
 
-def count_in_sources(db: Store, persona: str) -> int:
-    """How many messages are in the chats that the Relic was made from."""
-    sql = """SELECT count(*) FROM messages m JOIN conversations c ON c.id = m.conversation_id
-             WHERE c.chat_id IN (SELECT chat_id FROM persona_sources WHERE persona = ?)"""
-    return int(db.value(sql, (persona,)))
-
-
 def source_messages(db: Store) -> list[int]:
     """The numbers of the messages that Relics were distilled from. Retention spares them."""
     return db.column(
@@ -106,13 +99,6 @@ def other_speakers(db: Store, persona: str) -> list[tuple[int, str, bool]]:
            WHERE s.persona = ? AND m.speaker != s.speaker""",
         (persona,),
     )
-
-
-def own_messages(db: Store, persona: str, count: int) -> list[Message]:
-    """The newest first."""
-    where = """NOT m.scripted AND EXISTS (
-        SELECT 1 FROM persona_sources WHERE persona = ? AND chat_id = chats.id AND speaker = m.speaker)"""
-    return list(messages.matching(db, where, (persona,), order="number_reversed", limit=count))
 
 
 def stretch_around(db: Store, persona: str, number: int, turns: int) -> list[Message]:
@@ -141,14 +127,6 @@ def secrets_in(db: Store, persona: str, conversation: int) -> list[str]:
     rows = db.all("SELECT id, text, withheld FROM messages WHERE conversation_id = ?", (conversation,))
     sensitive = sensitive_for(db, persona, [row[0] for row in rows])
     return [text for number, text, withheld in rows if withheld or number in sensitive]
-
-
-def first_memories(db: Store, persona: str) -> str:
-    """`memory.md` as it was when the Relic was made."""
-    sql = (
-        """SELECT files ->> '$."memory.md"' FROM persona_snapshots WHERE persona = ? AND reason = 'created'"""
-    )
-    return str(db.value(sql, (persona,)) or "")
 
 
 def undo_correction(db: Store, persona: str, item: str) -> None:

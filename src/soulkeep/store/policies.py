@@ -8,7 +8,7 @@ from soulkeep.nlp.names import BLANK, pseudonym
 from soulkeep.store.chats import hashed_key
 from soulkeep.store.database import Store
 
-Replace = Callable[[str], str | None]
+Replacement = str | Callable[[str], str] | None  # a value, or what makes one from the old text
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Table:
 
     no_words: str = ""  # ids, times, hashes and our own labels
     row: str = ""  # the row is deleted
-    replaced: Mapping[str, Replace] = field(default_factory=dict)
+    replaced: Mapping[str, Replacement] = field(default_factory=dict)
     pruned: str = ""  # JSON, which loses the entries that hold it
     with_message: str = ""  # a message's own words, or a copy that goes when it does
     special: str = ""  # erased by the part that owns it, which `privacy.erasure` calls
@@ -33,18 +33,6 @@ class Table:
         return [*self.searched, *self.with_message.split(), *self.special.split()]
 
 
-def _null(text: str) -> None:
-    return None
-
-
-def _empty(text: str) -> str:
-    return ""
-
-
-def _blank(text: str) -> str:
-    return BLANK
-
-
 def _distinct(text: str) -> str:
     return BLANK + os.urandom(4).hex()
 
@@ -53,14 +41,14 @@ TABLES: dict[str, Table] = {
     "settings": Table("name", special="value"),
     "chats": Table(
         "source kind date_order",
-        replaced={"key": hashed_key, "title": _blank, "project": _null, "origin": _null, "peer": _null},
+        replaced={"key": hashed_key, "title": BLANK, "project": None, "origin": None, "peer": None},
         pruned="me",
     ),
     "chat_files": Table(row="path"),
     "conversations": Table(replaced={"name": _distinct, "part": _distinct}),
     "messages": Table(
         "fingerprint time day follows",
-        replaced={"speaker": pseudonym, "sender_id": pseudonym, "source_id": _null},
+        replaced={"speaker": pseudonym, "sender_id": pseudonym, "source_id": None},
         with_message="text own_text",
     ),
     "claims": Table(
@@ -72,7 +60,7 @@ TABLES: dict[str, Table] = {
     "finding_messages": Table(),
     "decisions": Table(
         "id subject dimension key claim status origin sensitive since until day evidence apart",
-        replaced={"value": _empty},
+        replaced={"value": ""},
         pruned="detail",
     ),
     "rate_erased": Table("day"),
@@ -85,7 +73,7 @@ TABLES: dict[str, Table] = {
     "read_parts": Table("path stamp", row="key", exported=False),
     "annotations": Table("found", exported=False),
     "feelings": Table("kind sentiment intent emotion"),
-    "rate_days": Table("day id reason rules", replaced={"note": _null}),
+    "rate_days": Table("day id reason rules", replaced={"note": None}),
     "recall_entries": Table("entry", exported=False),
     "recall_spaced": Table(with_message="text", exported=False),
     "recall_stale": Table(exported=False),
@@ -94,7 +82,7 @@ TABLES: dict[str, Table] = {
     "proposals": Table(
         "id kind seen status made decided",
         row="subject file current proposed written",
-        replaced={"reason": _empty, "section": _null},
+        replaced={"reason": "", "section": None},
     ),
     "file_versions": Table("made cause proposal", row="file", special="content"),
     "observations": Table("stances"),
@@ -103,24 +91,22 @@ TABLES: dict[str, Table] = {
     "rules": Table(
         "status origin stance made decided",
         row="id text project",
-        replaced={"file": _null},
+        replaced={"file": None},
         pruned="checks pattern",
     ),
-    "rule_events": Table("rule time event", replaced={"text": _null}),
+    "rule_events": Table("rule time event", replaced={"text": None}),
     "personas": Table("id status", pruned="state", special="folder slug"),
     "persona_sources": Table("persona", replaced={"speaker": pseudonym}),
     "persona_turns": Table("persona mode generator evidence", row="said reply"),
     "persona_memories": Table("id persona layer kind turns status", row="entity content"),
     "persona_corrections": Table(
-        "id persona trait", row="feedback", replaced={"original": _empty}, pruned="rule"
+        "id persona trait", row="feedback", replaced={"original": ""}, pruned="rule"
     ),
-    "persona_snapshots": Table(
-        "persona reason corrections", replaced={"note": _empty}, special="files voice"
-    ),
-    "persona_sent": Table("persona type evidence", replaced={"occasion": pseudonym, "text": _empty}),
+    "persona_snapshots": Table("persona reason corrections", replaced={"note": ""}, special="files voice"),
+    "persona_sent": Table("persona type evidence", replaced={"occasion": pseudonym, "text": ""}),
     "relic_files": Table(special="folder name content"),
-    "changelog": Table("time changes", replaced={"summary": _null}, pruned="notes"),
-    "voice_samples": Table("id added measures audio", replaced={"name": _blank}),
+    "changelog": Table("time changes", replaced={"summary": None}, pruned="notes"),
+    "voice_samples": Table("id added measures audio", replaced={"name": BLANK}),
     "adopted_extras": Table("file", row="name", pruned="value"),
 }
 

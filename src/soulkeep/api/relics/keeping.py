@@ -12,11 +12,13 @@ from soulkeep.home import Home
 from soulkeep.persona.evolution import growth, snapshots
 from soulkeep.persona.evolution.drift import Drift
 from soulkeep.persona.memory import editing, records
+from soulkeep.persona.memory.chat import written_from
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics import catalogue, consent, interview, writing
 from soulkeep.persona.relics.files import fingerprint, is_memory_file, read_folder
 from soulkeep.persona.talk import modes
 from soulkeep.store import (
+    chats,
     messages,
     persona_corrections,
     persona_memories,
@@ -132,8 +134,6 @@ def pinned(home: Home, persona: Persona) -> set[str]:
 
 def selection_for(home: Home, persona: Persona, memory_id: str) -> api.forgetting.Selection:
     """What forgetting a memory takes. One of its own goes with the message that it was made from."""
-    from soulkeep.persona.memory.chat import written_from
-
     if not (persona.folder and (memory := editing.own(persona, memory_id))):
         return api.forgetting.Selection((editing.find(home, persona, memory_id).id,))
     numbers = written_from([memory]).values() if personas.sources(home.db, persona.id) else ()
@@ -163,9 +163,7 @@ def list_snapshots(home: Home, persona: Persona) -> list[persona_snapshots.Snaps
 
 def erase(home: Home, persona: Persona) -> Erased:
     """Erase a Relic, here and in the backups. Its folder goes only if it is in the home."""
-    kept = personas.count_in_sources(home.db, persona.id)
-    return Erased(
-        persona.id,
-        bool(api.forgetting.forget(home, api.forgetting.Selection(relic=persona.id)).deleted_relics),
-        kept,
-    )
+    made_from = dict(personas.sources(home.db, persona.id))
+    kept = sum(len(chats.message_numbers(home.db, chat)) for chat in made_from)
+    done = api.forgetting.forget(home, api.forgetting.Selection(relic=persona.id))
+    return Erased(persona.id, bool(done.deleted_relics), kept)

@@ -73,7 +73,7 @@ def _is_derived(rule: Rule) -> bool:
 def state(home: Home) -> int:
     """A number that changes with anything but new messages that the rules depend on."""
     db = home.db
-    projects = sorted(filter(None, set(chats.projects(db).values())))
+    projects = sorted({chat.project for chat in chats.select(db) if chat.project})
     files = [*standing_files(home), *(file for project in projects for file in project_files(Path(project)))]
     stamps = [(str(file), file.stat().st_mtime_ns, file.stat().st_size) for file in files if file.is_file()]
     decided = [(rule.id, rule.text, rule.status) for rule in rules.select(db) if not _is_derived(rule)]

@@ -26,8 +26,9 @@ def after_turn(home: Home, persona: Persona, turn: Turn, correction: Correction 
         hints.append(home.say("persona.suggest_snapshot", relic=persona.slug))
     if correction:
         hints += _corrected(home, persona, replace(correction, turn=turn.number))
-    elif has("cues.anniversary", turn.said) and persona_memories.has_anniversary_from(
-        db, persona.id, turn.session, turn.number
+    elif has("cues.anniversary", turn.said) and any(
+        memory.kind == "anniversary" and memory.turns == [[turn.session, turn.number]]
+        for memory in persona_memories.select(db, persona=persona.id)
     ):
         snapshots.take(home, persona, "anniversary")
     if turn.generator in ("model", "agent") and turn.mode != "silence":
@@ -35,19 +36,18 @@ def after_turn(home: Home, persona: Persona, turn: Turn, correction: Correction 
     return hints
 
 
-def written_replies(home: Home, persona: Persona, count: int = WINDOW) -> list[tuple[int, str]]:
-    """The last replies that a model wrote, with their turns. Set lines say nothing of its voice."""
-    return persona_turns.written_by_a_model(home.db, persona.id, count)
+def _written(home: Home, persona: Persona, count: int = WINDOW) -> list[Turn]:
+    return persona_turns.latest(home.db, persona.id, count, by_model=True)
 
 
 def current_drift(home: Home, persona: Persona, count: int = WINDOW) -> Drift | None:
     """None until there is a stable voice to compare with."""
-    stable, replies = persona_snapshots.stable(home.db, persona.id), written_replies(home, persona, count)
-    if stable is None or not replies:
+    stable, turns = persona_snapshots.stable(home.db, persona.id), _written(home, persona, count)
+    if stable is None or not turns:
         return None
-    traits = [c.trait for c in persona_corrections.in_force(home.db, persona.id) if c.turn > replies[0][0]]
+    traits = [c.trait for c in persona_corrections.in_force(home.db, persona.id) if c.turn > turns[0].number]
     return replace(
-        drift.measure(stable.voice, [reply for _, reply in replies], persona.examples),
+        drift.measure(stable.voice, [turn.reply for turn in turns], persona.examples),
         care_mismatches=traits.count("tone") + traits.count("address"),
         unsupported_claims=traits.count("fact"),
     )
@@ -55,7 +55,7 @@ def current_drift(home: Home, persona: Persona, count: int = WINDOW) -> Drift | 
 
 def review(home: Home, persona: Persona, note: str = "") -> persona_snapshots.Snapshot:
     """A snapshot that the user asked for. It accepts the present voice as the stable one."""
-    replies = [reply for _, reply in written_replies(home, persona)]
+    replies = [turn.reply for turn in _written(home, persona)]
     personas.change_state(home.db, persona.id, breaches=None, anchored=None)
     return snapshots.take(home, persona, "manual", note, replies if len(replies) == WINDOW else None)
 
@@ -80,13 +80,15 @@ def _corrected(home: Home, persona: Persona, correction: Correction) -> list[str
 
 def _watch_voice(home: Home, persona: Persona) -> list[str]:
     db = home.db
-    count = persona_turns.count_written_by_a_model(db, persona.id)
+    count = persona_turns.count(db, persona.id, by_model=True)
     if count % (WINDOW // 2):
         return []
     found = current_drift(home, persona, WINDOW // 2 if count % WINDOW else WINDOW)
     if found is None:
         if count >= WINDOW:
-            snapshots.take(home, persona, "first_voice", voice=[r for _, r in written_replies(home, persona)])
+            snapshots.take(
+                home, persona, "first_voice", voice=[turn.reply for turn in _written(home, persona)]
+            )
         return []
     if count % WINDOW:  # the light check between two full ones only steadies the prompt
         if found.voice_moved:

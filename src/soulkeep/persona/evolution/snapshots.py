@@ -30,7 +30,7 @@ def get(db: Store, persona: str, number: int) -> Snapshot:
 def diff(home: Home, persona: Persona, number: int, other: int | None = None) -> list[str]:
     """A unified diff from a snapshot to another, or to the present."""
     db = home.db
-    feedback = persona_corrections.feedback_by_id(db, persona.id)
+    feedback = {c.id: c.feedback for c in persona_corrections.in_force(db, persona.id, undone_too=True)}
 
     def contents(which: int | None) -> Files:
         snapshot = None if which is None else get(db, persona.id, which)

@@ -12,7 +12,7 @@ from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics.memories import read_memories
 from soulkeep.printable import one_line
 from soulkeep.recall.messages import Filters, Hit, search_messages
-from soulkeep.store import messages, personas
+from soulkeep.store import messages, persona_snapshots, personas
 from soulkeep.store.messages import Message
 
 CHAT = "chat"  # the source of a recollection that is a message
@@ -102,12 +102,13 @@ class Chat:
     def own_lines(self, count: int) -> list[Recollection]:
         """What they said last, the newest first."""
         with self._home.as_owner():
-            return list(self._shown(personas.own_messages(self._home.db, self._persona.id, count)).values())
+            return list(self._shown(messages.latest_words(self._home.db, self._persona.id, count)).values())
 
     @cached_property
     def _written(self) -> dict[str, int]:
         db, persona = self._home.db, self._persona.id
-        first = written_from(read_memories(persona, personas.first_memories(db, persona)))
+        created = persona_snapshots.listed(db, persona, reason="created")
+        first = written_from(read_memories(persona, created[0].files.get("memory.md", "") if created else ""))
         return first | dict(personas.state(db, persona).get("learned", {}))
 
     @cached_property

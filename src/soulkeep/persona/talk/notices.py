@@ -82,8 +82,8 @@ def _late_every_night(home: Home, persona: Persona) -> bool:
     if not within(now.time(), NIGHT):
         return False
     since = int(now.timestamp()) - (LATE_NIGHTS + 1) * DAY
-    instants = persona_turns.instants_after(home.db, persona.id, since)
-    moments = (datetime.fromtimestamp(instant, home.zone) for instant in instants)
+    turns = persona_turns.latest(home.db, persona.id, -1, since)
+    moments = (datetime.fromtimestamp(turn.instant, home.zone) for turn in turns)
     # The small hours belong to the evening before.
     nights = {(moment - timedelta(hours=12)).date() for moment in moments if within(moment.time(), NIGHT)}
     return all((now - timedelta(days=back, hours=12)).date() in nights for back in range(1, LATE_NIGHTS))
