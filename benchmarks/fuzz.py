@@ -86,12 +86,12 @@ def readers(work, name, data):
 
 
 def config(work, name, data):
-    from soulkeep import rapport
+    from soulkeep.rapport import scoring
 
     (work / "home").mkdir()
     (work / "home" / "config.json").write_bytes(data)
     with lived_in(work) as home:
-        to_json_text([rapport.status(home), home.region, forgetting.apply_retention(home)]).encode()
+        to_json_text([scoring.status(home), home.region, forgetting.apply_retention(home)]).encode()
         home.config.set("dailySummary", True)
 
 

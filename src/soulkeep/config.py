@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from soulkeep.clock import is_zone
-from soulkeep.errors import SoulError, UsageError
+from soulkeep.errors import UsageError
 from soulkeep.files import write_atomically
 from soulkeep.jsonable import value_at
+from soulkeep.jsontext import object_in
 
 Check = Callable[[Any], bool]
 
@@ -180,13 +181,7 @@ def _read(path: Path) -> dict[str, Any]:
         content = path.read_bytes()
     except FileNotFoundError:
         return {}
-    try:
-        found = parse_config(content) if content.strip() else {}
-    except (ValueError, RecursionError) as error:
-        raise SoulError("core.bad_config", path=path, reason=error) from None
-    if not isinstance(found, dict):
-        raise SoulError("core.bad_config", path=path, reason=type(found).__name__)
-    return found
+    return object_in(path, lambda: parse_config(content), "core.bad_config") if content.strip() else {}
 
 
 def parse_config(content: bytes) -> Any:

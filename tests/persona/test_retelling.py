@@ -23,7 +23,7 @@ from soulkeep.persona.talk.retelling import retold
     ],
 )
 def test_a_memory_is_retold_only_as_far_as_it_is_clear_who_is_who(alden, record, spoken):
-    assert retold(record, alden) == spoken
+    assert retold(record, alden)[0] == spoken
 
 
 def test_no_memory_is_put_in_the_third_person(alden, waipo):

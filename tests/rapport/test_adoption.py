@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from soulkeep import rapport
+from soulkeep.rapport import scoring
+from soulkeep.rapport.days import history
 
 STATE = {
     "syncRate": 47,
@@ -40,10 +41,8 @@ def test_soulsync_under_openclaw_is_carried_on(soul, scratch_home):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
 def test_files_in_any_usual_encoding(home, encoding):
     write_soulsync(home.folder, encoding)
-    assert rapport.status(home).rate == 47
-    assert [day.to_json() for day in rapport.history(home)] == [
-        row | {"id": f"day-{row['date']}"} for row in ROWS
-    ]
+    assert scoring.status(home).rate == 47
+    assert [day.to_json() for day in history(home)] == [row | {"id": f"day-{row['date']}"} for row in ROWS]
 
 
 def test_a_torn_line_is_named_and_the_rest_is_kept(home, soul):
@@ -65,7 +64,7 @@ def test_json_as_an_agent_writes_it(home, soul):
     ran = soul("syncrate", "history", "--json")
     assert [(day["date"], day["syncRate"], day["change"]) for day in ran.json] == [("2026-03-21", 47, 2)]
     assert "lastUpdated" in ran.err
-    assert rapport.status(home).rate == 47
+    assert scoring.status(home).rate == 47
 
 
 def test_a_named_folder_replaces_a_starting_rate_and_is_left_as_it_is(soul, plain_file, tmp_path):

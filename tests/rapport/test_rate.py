@@ -9,11 +9,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scripted_model import ScriptedModel
 
-from soulkeep import rapport, words
+from soulkeep import words
 from soulkeep.home import Home
+from soulkeep.rapport import scoring
+from soulkeep.rapport.days import history
 from soulkeep.rapport.formula import starting_rate
 from soulkeep.rapport.levels import LEVELS
-from soulkeep.rapport.notices import tone_for
+from soulkeep.rapport.notices import take_notices, take_welcome, tone_for
 from soulkeep.store import evidence
 
 THANKS, INSULT, TASK = "Thank you so much!", "I hate you", "Fix this bug please"
@@ -35,7 +37,7 @@ def started(home, say, at):
     """Ten thanks on 28 February, first read on 1 March: a rate of 23.62."""
     say("2026-02-28", *[THANKS] * 10)
     at("2026-03-01T08:00")
-    rapport.catch_up(home)
+    scoring.catch_up(home)
 
 
 @pytest.mark.slow
@@ -62,11 +64,11 @@ def test_learning_starts_the_rate_and_revises_it_as_more_is_learned(soul, at, tm
 def test_chat_exports_never_count(home, say, at):
     say("2026-02-28", THANKS, kind="export", conversation="family")
     at("2026-03-01T08:00")
-    rapport.catch_up(home)
-    assert rapport.status(home).state is None
+    scoring.catch_up(home)
+    assert scoring.status(home).state is None
     say("2026-02-28", TASK)
-    rapport.catch_up(home)
-    assert rapport.status(home).state.rate == 0
+    scoring.catch_up(home)
+    assert scoring.status(home).state.rate == 0
 
 
 def test_missed_days_are_scored_in_order_with_their_evidence(started, home, say, at):
@@ -75,7 +77,7 @@ def test_missed_days_are_scored_in_order_with_their_evidence(started, home, say,
     insults = say("2026-03-04", INSULT, INSULT, INSULT)
     say("2026-03-05", THANKS)
     at("2026-03-05T23:59")
-    days = rapport.catch_up(home)
+    days = scoring.catch_up(home)
     assert [(day.date[-1], round(day.change), day.reason) for day in days] == [
         ("1", 2, "thanks"),
         ("2", 0, "tasks"),
@@ -83,8 +85,8 @@ def test_missed_days_are_scored_in_order_with_their_evidence(started, home, say,
         ("4", -2, "friction"),
     ]
     assert [evidence.numbers_of(home.db, day.id) for day in days] == [[thanks], [], [], insults]
-    assert len(evidence.numbers_of(home.db, rapport.status(home).state.start_id)) == 10
-    assert rapport.catch_up(home) == []
+    assert len(evidence.numbers_of(home.db, scoring.status(home).state.start_id)) == 10
+    assert scoring.catch_up(home) == []
 
 
 @settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -98,8 +100,8 @@ def test_catching_up_equals_running_daily(started, home, say, at, days):
             say(f"2026-03-{number:02}", *texts)
             at(f"2026-03-{number + 1:02}T00:05")
             if run_daily or number == len(days):
-                rapport.catch_up(home)
-        found = rapport.history(home), rapport.status(home).state
+                scoring.catch_up(home)
+        found = history(home), scoring.status(home).state
         home.db.execute("ROLLBACK TO trial; RELEASE trial")
         return found
 
@@ -130,7 +132,7 @@ def test_daylight_saving_and_travel_neither_skip_nor_repeat_a_day(started, home,
         home.config.set("timezone", zone)
         at(moment)
         with Home(home.folder) as travelled:
-            assert [int(day.date[-2:]) for day in rapport.catch_up(travelled)] == scored
+            assert [int(day.date[-2:]) for day in scoring.catch_up(travelled)] == scored
 
 
 def test_a_model_settles_the_days_mixed_messages_but_sees_no_withheld_one(
@@ -142,20 +144,20 @@ def test_a_model_settles_the_days_mixed_messages_but_sees_no_withheld_one(
     at("2026-03-02T00:05")
     with ScriptedModel('{"intent": "task", "emotionalIntensity": 2, "sentiment": "negative"}') as model:
         model.configure(monkeypatch)
-        [day] = rapport.catch_up(home)
+        [day] = scoring.catch_up(home)
     assert day.tally.negative == 1
     assert "biopsy" not in model.sent_text
 
 
 def test_the_welcome_and_the_summary_are_handed_out_once(started, home, at):
-    assert "24%" in rapport.take_welcome(home)
+    assert "24%" in take_welcome(home)
     at("2026-03-02T00:05")
-    rapport.catch_up(home)
-    assert rapport.take_notices(home) == []
+    scoring.catch_up(home)
+    assert take_notices(home) == []
     home.config.set("dailySummary", True)
-    [summary] = rapport.take_notices(home)
+    [summary] = take_notices(home)
     assert "Daily Sync Update" in summary
-    assert rapport.take_notices(home) == []
+    assert take_notices(home) == []
 
 
 def test_what_the_commands_print(started, home, say, at, soul):
@@ -186,7 +188,7 @@ def test_custom_names_and_reset_settings(started, home, soul):
 def test_every_tone_is_short_and_its_own(home):
     tones = set()
     for home.language, style, level in product(words.LANGUAGES, ("warm", "humorous"), LEVELS):
-        tones.add(tone_for(home, rapport.status(home)._replace(style=style, level=level)))
+        tones.add(tone_for(home, scoring.status(home)._replace(style=style, level=level)))
     assert len(tones) == 20
     assert max(map(len, tones)) < 450
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from soulkeep import rapport
 from soulkeep.api.analysis import analyse
 from soulkeep.api.opening import Part, operation
 from soulkeep.compat.writing import write_folder
@@ -16,6 +15,7 @@ from soulkeep.privacy.backups import backups_in
 from soulkeep.privacy.leftovers import note_written_out
 from soulkeep.privacy.restoring import Restored
 from soulkeep.privacy.whole_export import write_json
+from soulkeep.rapport.soulsync_files import write_views
 from soulkeep.store import copies
 
 
@@ -65,7 +65,7 @@ def restore(home: Home, path: Path, ask_passphrase: AskPassphrase | None = None)
     """Replace the store with a backup or a JSON export. What was forgotten since stays forgotten."""
     done = restoring.restore(home, path, ask_passphrase)
     analyse(home, extract=False)
-    rapport.write_views(home)
+    write_views(home)
     return done
 
 

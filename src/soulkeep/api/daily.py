@@ -7,7 +7,6 @@ from functools import partial
 
 from filelock import FileLock, Timeout
 
-from soulkeep import rapport
 from soulkeep.api.forgetting import apply_retention, counts_in_words
 from soulkeep.api.learn import learn
 from soulkeep.api.opening import Part, operation
@@ -21,6 +20,8 @@ from soulkeep.persona.profile import Persona
 from soulkeep.persona.relics import catalogue
 from soulkeep.printable import one_line
 from soulkeep.privacy.retention import is_retention_known
+from soulkeep.rapport import scoring
+from soulkeep.rapport.notices import take_notices
 from soulkeep.rapport.signals.daily import exchange
 from soulkeep.store import explain, personas
 
@@ -49,7 +50,7 @@ def run_daily(home: Home, *, heard: bool = True) -> DailyRun:
     with suppress(Timeout), FileLock(home.folder / "daily.lock", timeout=-1 if heard else 0):
         run.attempt("learn", run.learn)
         run.attempt("rules", partial(finding.refresh, home))
-        run.attempt("score", partial(rapport.catch_up, home))
+        run.attempt("score", partial(scoring.catch_up, home))
         run.attempt("signals", partial(exchange, home))
         run.attempt("tone", partial(tone.update, home))
         run.attempt("retention", run.retain)
@@ -91,7 +92,7 @@ class _Run:
                 self._say(self.home.say("safety.retention_preview", **counts_in_words(self.home, found)))
 
     def give_notices(self) -> None:
-        for notice in rapport.take_notices(self.home):
+        for notice in take_notices(self.home):
             self._say(notice)
 
     def speak_for_relics(self) -> None:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from pathlib import Path
 
-from soulkeep import rapport, words
+from soulkeep import words
 from soulkeep.api.learn import learn
 from soulkeep.errors import SoulError
 from soulkeep.forge.timeline import note_outside_edits
 from soulkeep.home import Home
+from soulkeep.rapport import scoring
 
 
 class _AMonthAgo(Home):
@@ -42,7 +43,7 @@ def make_demo(folder: Path, language: str) -> tuple[Path, Path]:
             learn_so_far(earlier)
             note_outside_edits(earlier)
         learn_so_far(home)
-        rapport.catch_up(home)
+        scoring.catch_up(home)
     return home.folder, workspace
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from soulkeep import rapport
 from soulkeep.api.opening import Part, operation
 from soulkeep.home import Home
+from soulkeep.rapport import scoring
 from soulkeep.rapport.received import Signal
 from soulkeep.rapport.signals import compose, daily, membership
 from soulkeep.rapport.signals.transport import GardenError
@@ -21,7 +21,7 @@ class Membership:
 def preview(home: Home, url: str) -> Membership:
     """What joining would send. Nothing is contacted."""
     address = membership.checked_address(url)
-    rapport.status(home)  # adopts soulsync's rate and style, which the examples show
+    scoring.status(home)  # adopts soulsync's rate and style, which the examples show
     return Membership(False, address, compose.examples(home))
 
 

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from soulkeep import rapport
 from soulkeep.api.opening import Part, operation, streaming
 from soulkeep.home import Home
 from soulkeep.hosts import tone
-from soulkeep.rapport import Day, Status
+from soulkeep.rapport import scoring
+from soulkeep.rapport.days import Day
+from soulkeep.rapport.days import history as scored_days
 from soulkeep.rapport.formula import whole
 from soulkeep.rapport.levels import level_names
-from soulkeep.rapport.notices import summary_of
-from soulkeep.rapport.overview import trend, wording
+from soulkeep.rapport.notices import summary_of, take_welcome, tone_guidance
+from soulkeep.rapport.overview import Status, trend, wording
 
 if TYPE_CHECKING:
     from soulkeep.nlp.feelings import Feeling
@@ -23,20 +24,20 @@ __all__ = ["Day", "Feeling", "Status", "trend", "whole"]
 
 def history(home: Home, days: int | None = None) -> list[Day]:
     """Each scored day, oldest first. With `days`, only the latest."""
-    rapport.status(home)  # adopts soulsync's history on a first run
-    return rapport.history(home, days)
+    scoring.status(home)  # adopts soulsync's history on a first run
+    return scored_days(home, days)
 
 
 def set_style(home: Home, style: str) -> Status:
     """Choose "warm" or "humorous", and rewrite the tone that the agent is given."""
-    status = rapport.set_style(home, style.lower())
+    status = scoring.set_style(home, style.lower())
     tone.update(home)
     return status
 
 
 def score(home: Home) -> list[Day]:
     """Score the finished days that have no score yet, and return them."""
-    days = rapport.catch_up(home)
+    days = scoring.catch_up(home)
     tone.update(home)
     return days
 
@@ -65,14 +66,14 @@ def encoding_of(content: bytes) -> str:
 
 
 class Rapport(Part):
-    status = operation(rapport.status)
+    status = operation(scoring.status)
     history = operation(history)
     levels = operation(level_names)
     set_style = operation(set_style)
     score = operation(score)
-    tone = operation(rapport.tone_guidance)
+    tone = operation(tone_guidance)
     summary = operation(summary_of)
     text_values = operation(wording)
-    take_welcome = operation(rapport.take_welcome)
+    take_welcome = operation(take_welcome)
     feel = operation(feel)
     feel_batches = streaming(feel_batches)

@@ -23,9 +23,7 @@ def ask(cli: CliContext, question: api.sources.Question) -> str | None:
     if question.topic in ("speakers", "names"):
         return cli.ask(prompt, flag="--speaker")
     values = [choice.value for choice in question.choices]
-    lines = [
-        f"{choice.value} ({choice.detail})" if choice.detail else choice.value for choice in question.choices
-    ]
+    lines = [str(choice) for choice in question.choices]
     if question.topic == "owner":
         values.append("")
         lines.append(cli.say("learn.ask.nobody"))

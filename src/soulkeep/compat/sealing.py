@@ -11,6 +11,7 @@ from typing import Any
 from soulkeep.compat import layout
 from soulkeep.config import Config, parse_config
 from soulkeep.errors import SoulError
+from soulkeep.jsontext import object_in
 from soulkeep.store.keys import derive_key, seal, unseal
 from soulkeep.store.masking import masked_within
 
@@ -65,12 +66,8 @@ class Reader:
     def _parsed(self, path: Path, content: bytes) -> dict[str, Any]:
         if content.startswith(_MARK):
             content = unseal(self._unlock(), content[len(_MARK) :]) or b""
-        try:
-            found = parse_config(content)  # people edit these by hand too
-        except (ValueError, RecursionError):
-            found = None
-        if not isinstance(found, dict):
-            raise SoulError("safety.damaged_original", path=path)
+        # People edit these by hand too.
+        found = object_in(path, lambda: parse_config(content), "safety.damaged_original")
         return dict(masked_within(found)) if self._masked else found
 
     def _unlock(self) -> bytes:

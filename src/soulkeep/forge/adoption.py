@@ -9,9 +9,9 @@ from typing import Any
 from soulkeep import clock
 from soulkeep.documents import document, versions
 from soulkeep.documents.instruction_files import standing_files
-from soulkeep.errors import SoulError
 from soulkeep.home import Home
 from soulkeep.hosts.known import SOUL
+from soulkeep.jsontext import object_in
 
 OBSERVATIONS = "forge.soulforge_observations"
 _BACKUP = re.compile(r"soul-(\d{4}-\d\d-\d\d)(?:_(\d\d)-(\d\d)-(\d\d))?\.md")
@@ -42,13 +42,8 @@ def adopt_soulforge(home: Home, memory: Path) -> dict[str, int]:
 
 
 def _observations(path: Path) -> dict[str, Any]:
-    try:
-        found = json.loads(document.read(path).body.removeprefix(document.BOM).strip() or "{}")
-    except (ValueError, RecursionError) as error:
-        raise SoulError("forge.bad_observations", path=path, reason=error) from None
-    if not isinstance(found, dict):
-        raise SoulError("forge.bad_observations", path=path, reason=type(found).__name__)
-    return found
+    text = document.read(path).body.removeprefix(document.BOM).strip()
+    return object_in(path, lambda: json.loads(text or "{}"), "forge.bad_observations")
 
 
 def _made(backup: Path) -> str:

@@ -120,12 +120,12 @@ def links(home: Home) -> Iterator[tuple[str, Change, str | None]]:
     for host, install in records.load(home).items():
         for change in install.changes:
             try:
-                yield host, change, _fault(home, host, change)
+                yield host, change, _fault(home, change)
             except SoulError as error:
                 yield host, change, error.text(home.language)
 
 
-def _fault(home: Home, host: str, change: Change) -> str | None:
+def _fault(home: Home, change: Change) -> str | None:
     if not change.is_in_place():
         return home.say("hosts.missing")
     if isinstance(change, ToneBlock) and is_shadowed(change.path):

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
-from soulkeep import rapport
 from soulkeep.home import Home
 from soulkeep.hosts import known
 from soulkeep.hosts.changes import Change, ListedSetting, OwnFile, Setting, ToneBlock, command_line
 from soulkeep.hosts.known import SOUL, Host
 from soulkeep.hosts.records import SESSION_VARIABLES
 from soulkeep.hosts.schedulers import HostJob, Job, system_job
+from soulkeep.rapport.notices import tone_guidance
 
 # They take the originals' names, so that the commands people know still work and only one set answers.
 SKILLS = ("syncrate", "soul-archive", "soulforge", "soul-engine")
@@ -81,7 +81,7 @@ def plan(home: Home, name: str, options: InstallOptions) -> list[Change]:
     instructions = named / SOUL if named else host.instructions().absolute()
     return [
         *_skills(host, setup),
-        ToneBlock("tone", str(instructions), rapport.tone_guidance(home)),
+        ToneBlock("tone", str(instructions), tone_guidance(home)),
         *host.connect(setup),
     ]
 

@@ -11,11 +11,11 @@ def update(home: Home, report: Report = no_report) -> None:
         return
     from filelock import FileLock
 
-    from soulkeep import rapport
     from soulkeep.hosts import records
     from soulkeep.hosts.changes import ToneBlock
+    from soulkeep.rapport.notices import tone_guidance
 
-    tone = rapport.tone_guidance(home)
+    tone = tone_guidance(home)
     try:
         with FileLock(home.folder / "installs.lock"):
             installs = records.load(home)

@@ -1,15 +1,12 @@
 """What the person has said about an import, and the way to ask them more."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from soulkeep.sources import Question
 
-
-class Asker(Protocol):
-    def __call__(self, question: Question, /) -> str | None:
-        """A choice's value. None leaves the file unread; for the owner, "" means none of these."""
+# Gives a choice's value. None leaves the file unread; for the owner, "" means none of these.
+Asker = Callable[[Question], str | None]
 
 
 def nobody_to_ask(question: Question) -> None:

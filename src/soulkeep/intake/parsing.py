@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import BadZipFile
 
 from soulkeep.errors import SoulError
 from soulkeep.intake.forgotten import drop_by_speaker
@@ -54,14 +55,8 @@ def file_errors(path: object) -> Iterator[None]:
         raise SoulError("sources.missing", path=path) from None
     except OSError as error:
         raise SoulError("sources.unreadable", path=path, cause=error.strerror or error) from None
-    except (zlib.error, EOFError, NotImplementedError):
+    except (BadZipFile, zlib.error, EOFError, NotImplementedError):
         raise SoulError("sources.bad_zip", path=path) from None
-    except Exception as error:
-        from zipfile import BadZipFile
-
-        if isinstance(error, BadZipFile):
-            raise SoulError("sources.bad_zip", path=path) from None
-        raise
 
 
 def fill(

@@ -18,6 +18,7 @@ from soulkeep.intake.overlap import find_chat
 from soulkeep.intake.parsing import Pasted, contents_of, file_errors, fill, is_empty, name_of
 from soulkeep.intake.staging import Stage, StagedChat
 from soulkeep.intake.writing import write
+from soulkeep.jsonable import fields_of
 from soulkeep.sources import Hints, Question, Unanswered
 from soulkeep.sources.bundles import ImportBundle, bundles, host_bundles
 from soulkeep.sources.cleaning import readable_name
@@ -54,16 +55,8 @@ class Intake:
         self._guessed: dict[str, Question] = {}  # the files that were read under a date order tried out
         self._has_read_hosts = self._has_inputs = False
         self._skipped: Counter[tuple[str, str | None]] = Counter()
-        self._hints = Hints(
-            options.me,
-            options.speakers,
-            options.date_order,
-            options.encoding,
-            options.columns,
-            options.all_mine,
-            self._answer,
-            tuple(self._known_names()),
-        )
+        given = fields_of(options, "me", "speakers", "date_order", "encoding", "columns", "all_mine")
+        self._hints = Hints(**given, ask=self._answer, known=tuple(self._known_names()))
         for name, error in installed().broken.items():
             self._note_problem(name, error)
 

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from soulkeep import rapport
 from soulkeep.archive import ledger, pipeline, voice
 from soulkeep.archive.values import marker_of
 from soulkeep.forge import erase_rules as forge
 from soulkeep.home import Home
 from soulkeep.persona import erase_memories as relics
 from soulkeep.privacy.selection import ErasureTarget
+from soulkeep.rapport.scoring import note_erased
 from soulkeep.store import (
     Store,
     claims,
@@ -71,7 +71,7 @@ def erase(home: Home, target: ErasureTarget, *, for_good: bool = True, still_cou
             if for_good:
                 erased.records += relics.erase_copies(db, target.messages, holds, target.spared)
                 _forget_outside_folders(home, holds)
-        rapport.note_erased(home, target.messages, still_count=still_count)
+        note_erased(home, target.messages, still_count=still_count)
         erased.messages = erasing.delete_messages(db, target.messages)
         if target.recordings:
             voice_samples.remove(db, target.recordings)

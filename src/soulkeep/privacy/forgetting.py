@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from soulkeep import rapport
 from soulkeep.errors import SoulError
 from soulkeep.forge.erase_rules import derived_lines
 from soulkeep.forge.rules import approval
@@ -19,6 +18,7 @@ from soulkeep.privacy.erasure import erase, scrub
 from soulkeep.privacy.file_edits import FileEdit, file_edits, note_versions
 from soulkeep.privacy.people import TwoPeople
 from soulkeep.privacy.selection import ErasureTarget, Selection, select
+from soulkeep.rapport.soulsync_files import write_views
 from soulkeep.store import Store, claims, messages
 from soulkeep.store.claims import Claim
 from soulkeep.store.erasing import Change
@@ -161,7 +161,7 @@ def finish_scrubbing(home: Home) -> None:
         backups.sweep(home.folder)
         (home.folder / GREETINGS_FILE).unlink(missing_ok=True)
         approval.publish(home)
-        rapport.write_views(home)
+        write_views(home)
         scrub(home.db)
 
 

@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from soulkeep import rapport
 from soulkeep.errors import SoulError
 from soulkeep.files import move_into_place, write_atomically
 from soulkeep.forge.rules import approval
@@ -14,6 +13,7 @@ from soulkeep.forge.rules.files import GREETINGS_FILE
 from soulkeep.home import Home, as_owner
 from soulkeep.privacy import backups, relic_folders
 from soulkeep.privacy.leftovers import plaintext_originals
+from soulkeep.rapport.soulsync_files import write_views
 from soulkeep.store import Store
 from soulkeep.store.copies import copy_store, scratch_file
 from soulkeep.store.keys import KEY_BYTES, key_path, remember_passphrase, wrap_key
@@ -57,7 +57,7 @@ def protect(home: Home, passphrase: str) -> Protection:
     backups.sweep(home.folder)
     unopened = backups.rewrite_all(home, page_key)
     home.config.set("protection_enabled", True)
-    rapport.write_views(home)
+    write_views(home)
     return Protection(True, changed, [*plaintext_originals(home.folder), *unopened])
 
 

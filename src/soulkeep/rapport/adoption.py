@@ -11,6 +11,7 @@ from soulkeep.errors import SoulError
 from soulkeep.files import write_atomically
 from soulkeep.home import Home, default_home
 from soulkeep.hosts.known.openclaw import openclaw_folder
+from soulkeep.jsontext import lenient_json
 from soulkeep.printable import one_line
 from soulkeep.rapport import state as kept
 from soulkeep.rapport.days import ADOPTED, record_day
@@ -168,7 +169,7 @@ def _adopt_settings(home: Home, folder: Path) -> None:
                 home.say("core.setting_reset", name=name, found=found[name], default=SETTINGS[name].default)
             )
     home.config.update(changes)
-    vars(home).pop("language", None)  # cached, and it may just have changed
+    home.reread_settings()
 
 
 def _text_of(path: Path) -> str:
@@ -179,8 +180,6 @@ def _text_of(path: Path) -> str:
 
 def _object_in(content: str) -> dict[str, Any]:
     """An agent wrote these files by hand, so comments, stray commas and quoted numbers all occur."""
-    from soulkeep.sources.decoding import lenient_json
-
     try:
         fields: dict[str, Any] = lenient_json(content[content.find("{") : content.rfind("}") + 1])
     except (ValueError, RecursionError):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -230,8 +231,6 @@ _OFFICE_SUFFIXES = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".epub")
 
 
 def zip_members(source: Source, stack: ExitStack) -> dict[str, Source]:
-    import zipfile
-
     try:
         archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(source.open())))
     except (zipfile.BadZipFile, NotImplementedError):

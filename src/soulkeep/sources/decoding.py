@@ -1,7 +1,6 @@
-"""Bytes into text, by chardet, and hand-edited text into JSON."""
+"""Bytes into text, by chardet."""
 
-import json
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 # What people's editors and spreadsheets save. A longer list makes short texts harder to tell apart.
 LEGACY_ENCODINGS = ("cp1252", "gb18030", "big5hkscs", "cp932", "cp949", "cp1251", "cp1250", "mac_roman")
@@ -40,15 +39,3 @@ def guess(data: bytes) -> Guess:
 
 def decode(data: bytes) -> str:
     return data.decode(guess(data).encoding, "replace")
-
-
-def lenient_json(text: str) -> Any:
-    """Takes comments and trailing commas too. Raises ValueError or RecursionError."""
-    try:
-        found = json.loads(text)
-    except ValueError:
-        import json5  # slow
-
-        found = json5.loads(text)
-    # Through UTF-8 and back, as an escaped lone surrogate cannot be stored.
-    return json.loads(json.dumps(found, ensure_ascii=False).encode(errors="replace"))

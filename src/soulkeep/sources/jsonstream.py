@@ -218,14 +218,6 @@ def json_lines(source: Source, encoding: str | None = None) -> Iterator[tuple[in
         yield Problem(source.error("more_bad_lines", count=bad - _REPORTED_LINES))
 
 
-def parsed(text: str) -> object:
-    """None if the text is not JSON."""
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-
-
 def mapping(value: object) -> Json:
     return value if isinstance(value, dict) else {}
 

@@ -15,6 +15,9 @@ class Choice:
     value: str
     detail: str = ""
 
+    def __str__(self) -> str:
+        return f"{self.value} ({self.detail})" if self.detail else self.value
+
 
 @dataclass(frozen=True, slots=True)
 class Question:
@@ -28,10 +31,7 @@ class Unanswered(SoulError):
     """Nobody was there to ask. The sentence names the flag; `question` holds the choices."""
 
     def __init__(self, question: Question) -> None:
-        listed = [
-            f"{choice.value} ({choice.detail})" if choice.detail else choice.value
-            for choice in question.choices[:_CHOICES_IN_A_SENTENCE]
-        ]
+        listed = [str(choice) for choice in question.choices[:_CHOICES_IN_A_SENTENCE]]
         if len(question.choices) > len(listed):
             listed.append("…")
         super().__init__(

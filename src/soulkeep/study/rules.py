@@ -15,6 +15,7 @@ from soulkeep.home import Home
 from soulkeep.nlp.embeddings import embed
 from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.nlp.segment import estimated_tokens, language_of
+from soulkeep.nlp.verifier import verify
 from soulkeep.printable import one_line
 from soulkeep.store import evidence, messages, rules
 from soulkeep.store.messages import Message
@@ -70,8 +71,6 @@ def check(home: Home, rule: object, among: list[Message]) -> Checked | str:
 
 def _twin(home: Home, text: str, project: str | None) -> tuple[rules.Rule | None, str]:
     """A known rule that this one only rewords, and the wording to keep: the one that says more."""
-    from soulkeep.nlp.verifier import verify
-
     known = [rule for rule in rules.select(home.db) if rule.origin == "study" or rule.decided is not None]
     known = [rule for rule in known if rule.status != "retired" and rule.project in (None, project)]
     ranked = sorted(

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from soulkeep import rapport
 from soulkeep.api.report.cloud import Word, cloud
 from soulkeep.api.report.sharing import shareable
 from soulkeep.archive.completeness import Completeness, Gap, completeness, gaps
@@ -16,6 +15,10 @@ from soulkeep.forge.timeline import Entry, timeline
 from soulkeep.home import Home
 from soulkeep.nlp.excerpts import around
 from soulkeep.nlp.segment import folded, has_chinese
+from soulkeep.rapport import scoring
+from soulkeep.rapport.days import Day
+from soulkeep.rapport.days import history as scored_days
+from soulkeep.rapport.overview import Status
 from soulkeep.store import claims, messages, progress, statistics
 from soulkeep.store.claims import OWNER, Claim
 from soulkeep.store.statistics import DayMood, Emotion, HourCount, Rhythm
@@ -45,9 +48,9 @@ class Report:
     cloud: list[Word]
     emotions: list[Emotion]
     moods: list[DayMood]
-    status: rapport.Status
+    status: Status
     level: str
-    days: list[rapport.Day]
+    days: list[Day]
     timeline: list[Entry]
     completeness: Completeness
     gaps: list[Gap]
@@ -60,7 +63,7 @@ class Report:
 
 def gather(home: Home, share: bool) -> Report:
     db, dimensions = home.db, THE_OWNER.dimensions(home)
-    status = rapport.status(home)
+    status = scoring.status(home)
     withheld = {message.number for message in messages.select(db, withheld=True, order="number")}
     struck_habits = claims.select(db, subject=OWNER, status="rejected", key=("catchphrases", "topics"))
     shown, more = _shown(home, share, withheld)
@@ -83,7 +86,7 @@ def gather(home: Home, share: bool) -> Report:
         moods=moods if len(moods) >= 3 and sum(day.warm + day.heavy for day in moods) >= ENOUGH / 2 else [],
         status=status,
         level=home.say(f"rapport.levels.{status.level.key}") if share else status.level_name,
-        days=rapport.history(home, with_notes=False),
+        days=scored_days(home, with_notes=False),
         timeline=[] if share else _latest_changes(home),
         completeness=completeness(home),
         gaps=[] if share else gaps(home),

@@ -3,16 +3,21 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from soulkeep.hosts.known import SOUL, USER, Host
 from soulkeep.jsonable import value_at
+from soulkeep.jsontext import lenient_json
 
 if TYPE_CHECKING:
     from soulkeep.hosts.changes import Change
     from soulkeep.hosts.plans import Setup
     from soulkeep.hosts.schedulers import HostJob
+
+
+_parsed = lru_cache(maxsize=4)(lenient_json)  # JSON5 is slow to parse
 
 
 class OpenClaw(Host):
@@ -31,9 +36,12 @@ class OpenClaw(Host):
         return openclaw_folder()
 
     def workspace(self) -> Path:
-        state = self.folder()
-        named = _configured_workspace(openclaw_config_path(state)) or os.environ.get("OPENCLAW_WORKSPACE_DIR")
-        return Path(named).expanduser() if named else state / "workspace"
+        state, agents = self.folder(), (("entries", "main"), ("defaults",))
+        named = [openclaw_setting(state, "agents", *agent, "workspace") for agent in agents]
+        for folder in (*named, os.environ.get("OPENCLAW_WORKSPACE_DIR")):
+            if folder and isinstance(folder, str):
+                return Path(folder).expanduser()
+        return state / "workspace"
 
     def skill_file(self, skill: str) -> Path:
         # OpenClaw prefers a workspace's copy, which is where an original's skill would be.
@@ -52,13 +60,7 @@ class OpenClaw(Host):
         yield setup.setting("rules", config, {"enabled": True}, ["hooks", "internal", "entries", setup.name])
 
     def owner(self) -> str | None:
-        from soulkeep.hosts import settings
-
-        listed = settings.at(
-            settings.read(openclaw_config_path(self.folder())), ("commands", "ownerAllowFrom")
-        )
-        owners = listed if isinstance(listed, list) else []
-        named = [owner for owner in owners if isinstance(owner, str) and ":" in owner]
+        named = [owner for owner in openclaw_owners(self.folder()) if isinstance(owner, str) and ":" in owner]
         return named[0] if len(named) == 1 else None
 
     def has_job(self, job: "HostJob") -> bool:
@@ -100,19 +102,18 @@ def openclaw_config_path(state: Path) -> Path:
     return Path(os.environ.get("OPENCLAW_CONFIG_PATH") or state / "openclaw.json").expanduser()
 
 
-def _configured_workspace(path: Path) -> str | None:
+def openclaw_setting(state: Path, *key: str) -> object:
+    """A value in its config. None if that is not set, or cannot be read."""
     try:
-        source = path.read_text(encoding="utf-8-sig")
-        if "workspace" not in source:
-            return None
-        import json5
-
-        config = json5.loads(source)
-    except (OSError, ValueError):
+        source = openclaw_config_path(state).read_text(encoding="utf-8-sig")
+        return value_at(_parsed(source), key) if key[-1] in source else None
+    except (OSError, ValueError, RecursionError):
         return None
-    places = (("agents", "entries", "main", "workspace"), ("agents", "defaults", "workspace"))
-    named = (value_at(config, place) for place in places)
-    return next((folder for folder in named if folder and isinstance(folder, str)), None)
+
+
+def openclaw_owners(state: Path) -> list[object]:
+    listed = openclaw_setting(state, "commands", "ownerAllowFrom")
+    return listed if isinstance(listed, list) else []
 
 
 def _job_ids(job: "HostJob") -> list[str]:

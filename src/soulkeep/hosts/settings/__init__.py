@@ -13,6 +13,7 @@ import yaml
 from soulkeep.errors import SoulError
 from soulkeep.hosts.settings import json_text, toml_text, yaml_text
 from soulkeep.jsonable import value_at
+from soulkeep.jsontext import lenient_json
 
 Key = tuple[str, ...]
 ABSENT: Any = object()
@@ -35,7 +36,7 @@ def parse(path: Path, text: str) -> dict[str, Any]:
     loads: dict[str, Callable[[str], Any]] = {".toml": tomllib.loads, ".yaml": yaml.safe_load}
     text = text.removeprefix("\ufeff")
     try:
-        found = loads.get(path.suffix, _json)(text) if text.strip() else None
+        found = loads.get(path.suffix, lenient_json)(text) if text.strip() else None
     except (ValueError, RecursionError, yaml.YAMLError) as error:
         raise SoulError("hosts.bad_config", path=path, reason=" ".join(str(error).split())[:200]) from None
     if not isinstance(found, dict | None):
@@ -87,12 +88,3 @@ def _without_empties(value: Any) -> Any:
         return value
     kept = {name: _without_empties(item) for name, item in value.items()}
     return {name: item for name, item in kept.items() if item not in ({}, None)}
-
-
-def _json(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
-        import json5
-
-        return json5.loads(text)

@@ -27,7 +27,7 @@ def with_value(text: str, key: tuple[str, ...], value: Any) -> str:
             value = _merged({}, key[depth + 1 :], value)
         written = f"{name}: {json.dumps(value, ensure_ascii=False)}"
         if found:
-            return text[: found[0].start_mark.index] + written + text[_end(text, found) :]
+            return text[: found[0].start_mark.index] + written + text[_end(found) :]
         if not depth:
             return text + newline * bool(text) + written + newline
         first = members[0][0].start_mark
@@ -47,7 +47,7 @@ def without(text: str, key: tuple[str, ...]) -> str:
         found = {pair[0].value: pair for pair in node.value}[name]
         node = found[1]
     start = text.rfind("\n", 0, found[0].start_mark.index) + 1
-    head, tail = text[:start], text[_end(text, found) :].partition("\n")[2]
+    head, tail = text[:start], text[_end(found) :].partition("\n")[2]
     is_appended = len(key) == 1 and not tail
     return (head.removesuffix("\n").removesuffix("\r") if is_appended and node.flow_style else head) + tail
 
@@ -56,7 +56,7 @@ def _merged(held: Any, key: tuple[str, ...], value: Any) -> Any:
     return {**held, key[0]: _merged(held.get(key[0]) or {}, key[1:], value)} if key else value
 
 
-def _end(text: str, pair: tuple[yaml.Node, yaml.Node]) -> int:
+def _end(pair: tuple[yaml.Node, yaml.Node]) -> int:
     """Where a member's last value ends. A block's own end mark lies at the start of whatever follows."""
     node = pair[1]
     while isinstance(node, yaml.CollectionNode) and not node.flow_style:

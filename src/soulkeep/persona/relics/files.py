@@ -8,7 +8,8 @@ from typing import Any
 from soulkeep.errors import SoulError
 from soulkeep.files import is_inside
 from soulkeep.jsonable import value_at
-from soulkeep.printable import one_line, printable
+from soulkeep.jsontext import lenient_json, object_in
+from soulkeep.printable import printable
 from soulkeep.sources import decoding
 from soulkeep.store import Store, relic_files
 
@@ -61,13 +62,7 @@ def decoded(content: bytes) -> str:
 
 
 def json_object(text: str, path: Path) -> dict[str, Any]:
-    try:
-        found = decoding.lenient_json(text) if text.strip() else {}
-    except (ValueError, RecursionError) as error:
-        raise SoulError("persona.bad_json", path=path, reason=one_line(str(error))) from None
-    if not isinstance(found, dict):
-        raise SoulError("persona.bad_json", path=path, reason=type(found).__name__)
-    return found
+    return object_in(path, lambda: lenient_json(text), "persona.bad_json") if text.strip() else {}
 
 
 def dig(data: Any, *paths: str, kind: Any = str) -> Any:

@@ -1,18 +1,12 @@
 """The little Markdown that Relic files use: front matter, sections and labelled bullets."""
 
 import re
-from typing import NamedTuple
 
 _FRONT_MATTER = re.compile(r"\A\s*---\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _HEADING = re.compile(r"^(#{1,6})[ \t]+(.*)$", re.MULTILINE)
 _COMMENT = re.compile(r"(?<![ \t])[ \t]*<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _BULLET = re.compile(r"^\s*(?:[-*+•]|\d+[.、)])\s+")
 _LABELLED = re.compile(r"([^:：\"“]{1,30}?)\s*[:：]\s*(.*)")
-
-
-class Section(NamedTuple):
-    heading: str
-    body: str
 
 
 def front_matter(text: str) -> tuple[dict[str, str], str]:
@@ -31,15 +25,15 @@ def title(text: str) -> str:
     return next((match[2].strip() for match in _HEADING.finditer(text) if match[1] == "#"), "")
 
 
-def sections(text: str, deepest: int = 2) -> list[Section]:
-    """The text cut at its headings. What stands under the title, or above it, has no heading."""
+def sections(text: str, deepest: int = 2) -> list[tuple[str, str]]:
+    """Each heading and its body. What stands under the title, or above it, has no heading."""
     found, heading, start = [], "", 0
     for match in _HEADING.finditer(text):
         if len(match[1]) <= deepest:
-            found.append(Section(heading, text[start : match.start()].strip()))
+            found.append((heading, text[start : match.start()].strip()))
             heading, start = "" if match[1] == "#" else match[2].strip(), match.end()
-    found.append(Section(heading, text[start:].strip()))
-    return [section for section in found if section.body]
+    found.append((heading, text[start:].strip()))
+    return [(heading, body) for heading, body in found if body]
 
 
 def items(body: str) -> list[str]:

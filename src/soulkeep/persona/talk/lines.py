@@ -9,7 +9,7 @@ from soulkeep.persona.cues import cue, has
 from soulkeep.persona.memory.chat import CHAT
 from soulkeep.persona.profile import Persona, Recollection
 from soulkeep.persona.relics.facts import spoken
-from soulkeep.persona.talk.retelling import retold, retold_and_rest, speaks_of_another
+from soulkeep.persona.talk.retelling import retold, speaks_of_another
 
 
 class Lines:
@@ -79,7 +79,7 @@ class Lines:
             or not self.speaks(item.text)
         ):
             return self.quoted(item)
-        story, rest = retold_and_rest(item.text, persona)
+        story, rest = retold(item.text, persona)
         if not story:
             return self.quoted(item)
         leads = self._entry("recalls")
@@ -131,7 +131,7 @@ class Lines:
         year = re.match(r"\d{4}(?![^,，]*\d{4})", item.when)
         lead = self._say("back_to", year=year[0]) if year else self._say("back")
         said = self._say("as_i_said", quote=f"“{item.quote}”") if item.quote else ""
-        if story := retold(item.text, self.persona):
+        if story := retold(item.text, self.persona)[0]:
             return self.joined(lead, story)
         return self.joined(lead, said) if said else str(by_name)
 

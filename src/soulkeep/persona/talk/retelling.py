@@ -21,13 +21,8 @@ _LONGEST = 240  # characters
 _NO_ONE_PERSON = ("team", "place", "moment")  # whose name is never "I"
 
 
-def retold(text: str, persona: Persona) -> str:
-    """The opening sentences of a third-person memory, in the first person. Empty if none is safe."""
-    return retold_and_rest(text, persona)[0]
-
-
-def retold_and_rest(text: str, persona: Persona) -> tuple[str, str]:
-    """What could be retold, and the record's own words for the remainder."""
+def retold(text: str, persona: Persona) -> tuple[str, str]:
+    """The opening sentences that are safe to put in the first person, and the remainder as it stands."""
     language, parts = language_of(text), sentences(text)
     gap = words.say(language, "persona_lines.gap")
     # A Chinese elder speaks of herself by her title, so it stays.
@@ -107,7 +102,7 @@ def as_heard(text: str) -> str:
 
 def roughly_retold(text: str, persona: Persona) -> str:
     """For the verifier, which is best with one voice. Where `retold` would stop, this guesses."""
-    story, rest = retold_and_rest(text, persona)
+    story, rest = retold(text, persona)
     language, own = language_of(text), own_pronoun(persona)
     cast = dict.fromkeys(_names(persona) if persona.kind not in _NO_ONE_PERSON else (), "i")
     cast |= dict.fromkeys(persona.user_names, "you")

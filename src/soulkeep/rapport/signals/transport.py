@@ -1,12 +1,12 @@
 """One request to a Garden, which may be down, slow or not a Garden at all."""
 
-import json
 import threading
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from soulkeep.errors import SoulError
+from soulkeep.jsontext import parsed
 from soulkeep.llm.setup import is_loopback
 from soulkeep.printable import one_line
 
@@ -68,8 +68,5 @@ def _request(address: str, path: str, body: dict[str, Any] | None) -> Answer:
             content += chunk
             if len(content) > LARGEST_ANSWER_BYTES:
                 return Answer(response.status_code, {})
-    try:
-        fields = json.loads(content)
-    except (ValueError, RecursionError):
-        fields = None
+    fields = parsed(content)
     return Answer(response.status_code, fields if isinstance(fields, dict) else {})

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from soulkeep.sources import Chat, Dropped, Message, Record, Source
-from soulkeep.sources.jsonstream import Json, mapping, open_json, string
+from soulkeep.sources.jsonstream import Json, fields_of, mapping, rows_under, string
 from soulkeep.sources.times import machine_time
 
 TITLE = "Discord"
@@ -15,15 +15,9 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Record]:
-    chat = Chat(title=TITLE)
-    with open_json(source) as stream:
-        for key in stream.keys():  # noqa: SIM118
-            if key == "messages":
-                yield from (_record(chat, message) for message in stream.objects())
-                continue
-            value = mapping(stream.value())
-            if key == "channel":
-                chat.key, chat.title = string(value.get("id")) or None, string(value.get("name")) or TITLE
+    channel = mapping(fields_of(source, "channel").get("channel"))
+    chat = Chat(string(channel.get("id")) or None, string(channel.get("name")) or TITLE)
+    return (_record(chat, message) for message in rows_under(source, "messages"))
 
 
 def _record(chat: Chat, message: Json) -> Record:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from soulkeep.jsontext import parsed
 from soulkeep.sources import Problem, Record, Source
 from soulkeep.sources.generic.fields import FieldReader, Row, has_field
-from soulkeep.sources.jsonstream import json_lines, open_json, parsed
+from soulkeep.sources.jsonstream import json_lines, open_json
 from soulkeep.sources.tables import field_name
 
 TITLE = "JSON Lines"

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from soulkeep.jsontext import parsed
 from soulkeep.sources import ASSISTANT, USER, Chat, Dropped, Message, Problem, Record, Source
 from soulkeep.sources.cleaning import pattern
 from soulkeep.sources.hosts import logs
-from soulkeep.sources.jsonstream import Json, mapping, parsed, sequence, string, text_blocks
+from soulkeep.sources.jsonstream import Json, mapping, sequence, string, text_blocks
 from soulkeep.sources.times import machine_time
 
 TITLE = "Codex"

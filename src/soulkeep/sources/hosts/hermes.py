@@ -1,20 +1,19 @@
 """Hermes Agent: `state.db`."""
 
-import json
 import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import apsw
 
+from soulkeep.jsontext import parsed
 from soulkeep.sources import ASSISTANT, USER, Chat, Checkpoint, Dropped, Message, Record, Source
 from soulkeep.sources.cleaning import notice, pattern
 from soulkeep.sources.hosts import logs
-from soulkeep.sources.jsonstream import mapping, parsed, string, text_blocks
+from soulkeep.sources.jsonstream import mapping, string, text_blocks
 from soulkeep.sources.times import machine_time
 
 TITLE = "Hermes"
@@ -128,8 +127,8 @@ def _rows(db: apsw.Connection, session_id: str) -> list[_Row]:
 
 def _refusal(result: str) -> re.Match[str] | None:
     """Only the tool's own error counts, since its output may quote anything."""
-    with suppress(ValueError, RecursionError):
-        result = string(mapping(json.loads(result)).get("error"))
+    if (found := parsed(result)) is not None:
+        result = string(mapping(found).get("error"))
     return pattern("hermes", "refused").match(result)
 
 

@@ -8,11 +8,12 @@ from pathlib import Path, PurePath
 
 import apsw
 
-from soulkeep.hosts.known.openclaw import openclaw_config_path, openclaw_state
+from soulkeep.hosts.known.openclaw import openclaw_owners, openclaw_state
+from soulkeep.jsontext import parsed
 from soulkeep.sources import Chat, Checkpoint, Dropped, Owner, Problem, Record, Source, limits
 from soulkeep.sources.hosts import logs
 from soulkeep.sources.hosts.openclaw_events import records_of
-from soulkeep.sources.jsonstream import Json, mapping, sequence, string
+from soulkeep.sources.jsonstream import Json, mapping, string
 
 TITLE = "OpenClaw"
 PRIORITY = 10
@@ -67,9 +68,9 @@ def read(source: Source) -> Iterator[Record]:
     if logs.is_database(source) or name.endswith(".sqlite"):
         yield from _read_database(source)
     else:
-        session_id = name.partition(".")[0]
-        key = _session_keys(_with_time(source.path.with_name("sessions.json"))) if source.path else {}
-        yield from _session(session_id, key.get(session_id, ""), _log_events(source))
+        session_id, index = name.partition(".")[0], source.path and source.path.with_name("sessions.json")
+        keys = _session_keys(index, index.stat().st_mtime_ns) if index and index.is_file() else {}
+        yield from _session(session_id, keys.get(session_id, ""), _log_events(source))
 
 
 def _session(session_id: str, key: str, events: Iterator[Json | Problem]) -> Iterator[Record]:
@@ -142,16 +143,12 @@ def _decompress(packed: bytes) -> bytes:
     return bytes(data)
 
 
-def _with_time(path: Path) -> tuple[Path, int]:
-    """A cache key that changes with the file."""
-    return path, path.stat().st_mtime_ns if path.is_file() else 0
-
-
 @lru_cache(maxsize=4)
-def _session_keys(index: tuple[Path, int]) -> dict[str, str]:
+def _session_keys(index: Path, modified: int) -> dict[str, str]:
+    """`modified` renews the cache when the file changes."""
     try:
-        entries = mapping(json.loads(index[0].read_bytes()))
-    except (OSError, ValueError):
+        entries = mapping(parsed(index.read_bytes()))
+    except OSError:
         return {}
     return {string(mapping(entry).get("sessionId")): key for key, entry in entries.items()}
 
@@ -159,19 +156,5 @@ def _session_keys(index: tuple[Path, int]) -> dict[str, str]:
 def _configured_owners(file: Path | None) -> list[str]:
     for folder in file.absolute().parents if file else ():
         if folder.name == "agents":
-            return _owners_in(_with_time(openclaw_config_path(folder.parent)))
+            return [string(one).rpartition(":")[2] for one in openclaw_owners(folder.parent) if one != "*"]
     return []
-
-
-@lru_cache(maxsize=4)
-def _owners_in(config: tuple[Path, int]) -> list[str]:
-    try:
-        text = config[0].read_text(encoding="utf-8-sig")
-        if "ownerAllowFrom" not in text:
-            return []
-        import json5
-
-        listed = mapping(mapping(json5.loads(text)).get("commands")).get("ownerAllowFrom")
-    except (OSError, ValueError):
-        return []
-    return [string(entry).rpartition(":")[2] for entry in sequence(listed) if entry != "*"]

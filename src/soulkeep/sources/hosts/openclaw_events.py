@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from soulkeep.jsontext import parsed
 from soulkeep.sources import ASSISTANT, USER, Chat, Dropped, Message, Owner, Problem, Record
 from soulkeep.sources.cleaning import pattern
 from soulkeep.sources.hosts import logs
-from soulkeep.sources.jsonstream import Json, mapping, parsed, string, text_blocks
+from soulkeep.sources.jsonstream import Json, mapping, string, text_blocks
 from soulkeep.sources.times import machine_time
 
 UNNAMED_SENDER = "someone"
