@@ -1,7 +1,9 @@
 import pytest
 from scripted_model import Reply, ScriptedModel
 
-from soulkeep.llm import ModelError, client, configured_model, json_in, setup
+from soulkeep.llm import client, setup
+from soulkeep.llm.protocol import ModelError, json_in
+from soulkeep.llm.setup import configured_model
 
 HELLO = [{"role": "user", "content": "你好"}]
 

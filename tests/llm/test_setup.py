@@ -9,7 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from soulkeep.api import model as models
-from soulkeep.llm import ModelError, download, local
+from soulkeep.llm import download, local
+from soulkeep.llm.protocol import ModelError
 
 WEIGHTS = bytes(range(256)) * 1000
 OFFER = download.Offer(

@@ -5,7 +5,8 @@ from scripted_model import Reply, ScriptedModel
 
 from soulkeep.api import daily
 from soulkeep.home import Home
-from soulkeep.llm import CapReached, CutOff, Rejected, configured_model
+from soulkeep.llm.protocol import CapReached, CutOff, Rejected
+from soulkeep.llm.setup import configured_model
 
 HELLO = [{"role": "user", "content": "Hello"}]
 

@@ -8,7 +8,7 @@ import httpx2
 import pytest
 
 from soulkeep.api import model as models
-from soulkeep.llm import configured_model
+from soulkeep.llm.setup import configured_model
 from soulkeep.persona.check.terms import names_in
 from soulkeep.persona.talk import drafting
 

@@ -13,7 +13,8 @@ from soulkeep.api import study
 from soulkeep.archive import review
 from soulkeep.archive.screening import withhold
 from soulkeep.forge.rules import approval
-from soulkeep.llm import ModelError, configured_model
+from soulkeep.llm.protocol import ModelError
+from soulkeep.llm.setup import configured_model
 from soulkeep.store import rules
 from soulkeep.study import model_run
 

@@ -85,7 +85,7 @@ def test_the_shared_copy_has_habits_and_none_of_their_words(demo):
     forge.accept(demo, propose(demo)[0].id)
     html = build_report(Soul(demo.folder), share=True)
     text = Page(html).text
-    assert portrait(demo).catchphrases[0].value in text
+    assert portrait(demo)["catchphrases"][0].value in text
     assert "#why-" not in "".join(Page(html).values("href"))
     assert not [m.text for m in messages.select(demo.db) if len(m.text) > 12 and m.text in text]
     for key in ("name", "nickname", "location", "hometown", "occupation", "people", "triggers.nostalgia"):
@@ -147,7 +147,7 @@ def test_years_of_months_fit_twelve_columns(home):
         Ledger(home, THE_OWNER).record(
             Finding("topics", "bees", 0.9, origin="imported", detail={"months": months})
         )
-    found = heat_map(portrait(home).topics)
+    found = heat_map(portrait(home)["topics"])
     assert (found.months, found.columns[0], len(found.columns)) == (12, "2015-01", 9)
     assert sum(cell.messages for cell in found.rows[0][1]) == 2 * len(months)
 

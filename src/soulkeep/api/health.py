@@ -13,7 +13,7 @@ from soulkeep.archive import pipeline
 from soulkeep.errors import SoulError
 from soulkeep.home import Home, as_owner
 from soulkeep.hosts import installer, records
-from soulkeep.llm import configured_model
+from soulkeep.llm.setup import configured_model
 from soulkeep.privacy.forgetting import finish_scrubbing
 from soulkeep.privacy.leftovers import plaintext_originals
 from soulkeep.privacy.protection import is_protected

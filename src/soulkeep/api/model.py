@@ -12,9 +12,8 @@ from soulkeep.api.opening import Part, operation
 from soulkeep.config import Config
 from soulkeep.errors import SoulError
 from soulkeep.home import Home
-from soulkeep.llm import configured_model
 from soulkeep.llm.budget import Budget
-from soulkeep.llm.setup import Kind, chosen, endpoint
+from soulkeep.llm.setup import Kind, chosen, configured_model, endpoint
 from soulkeep.store import spend
 from soulkeep.store.progress import Report, no_report
 

@@ -12,7 +12,8 @@ from soulkeep.api.opening import Part, operation
 from soulkeep.archive.submitted import Submission
 from soulkeep.errors import SoulError
 from soulkeep.home import Home
-from soulkeep.llm import Model, configured_model, restrict_if_remote
+from soulkeep.llm.protocol import Model
+from soulkeep.llm.setup import configured_model, restrict_if_remote
 from soulkeep.nlp.segment import estimated_tokens
 from soulkeep.store import spend
 from soulkeep.store.progress import Report, no_report

@@ -32,20 +32,8 @@ class Portrait:
         return self.dimension("identity")
 
     @property
-    def catchphrases(self) -> list[Claim]:
-        return self["catchphrases"]
-
-    @property
-    def examples(self) -> list[Claim]:
-        return self["examples"]
-
-    @property
     def style(self) -> list[Claim]:
         return [c for c in self.dimension("language_style") if c.key not in ("catchphrases", "examples")]
-
-    @property
-    def topics(self) -> list[Claim]:
-        return self["topics"]
 
     @property
     def episodes(self) -> list[Claim]:

@@ -61,7 +61,7 @@ def _rows(
     yield heading("rate"), rate if has_rate else cli.say("portrait.no_rate")
     phrases = [
         cli.say("portrait.phrase", phrase=one_line(c.value, 40), count=c.detail.get("count", len(c.evidence)))
-        for c in found.catchphrases[:5]
+        for c in found["catchphrases"][:5]
     ]
     yield heading("catchphrases"), _fitted(cli, phrases) or not_yet
     if any(times.by_hour):
@@ -70,8 +70,8 @@ def _rows(
         )
         busiest = times.busiest and cli.say("portrait.busiest", start=times.busiest[0], end=times.busiest[1])
         yield heading("hours"), f"0h {bars} 24h  {busiest or ''}".rstrip()
-    if found.topics:
-        yield heading("topics"), _values(cli, found.topics)
+    if found["topics"]:
+        yield heading("topics"), _values(cli, found["topics"])
     if manner := [claim for key in _MANNER for claim in found[key]]:
         yield heading("manner"), _values(cli, manner)
     keys = list(dict.fromkeys(claim.key for claim in [*found.facts, *found["skills"]]))

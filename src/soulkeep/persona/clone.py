@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from soulkeep.archive.portrait import label, portrait
 from soulkeep.home import Home
-from soulkeep.llm import restrict_if_remote
+from soulkeep.llm.setup import restrict_if_remote
 from soulkeep.persona.profile import CLONE, Persona, Recollection
 from soulkeep.persona.talk.habits import habits_of
 from soulkeep.printable import one_line

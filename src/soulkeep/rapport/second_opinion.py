@@ -6,7 +6,8 @@ from typing import get_args
 
 from soulkeep import words
 from soulkeep.home import Home
-from soulkeep.llm import Model, ModelError, configured_model, json_in
+from soulkeep.llm.protocol import Model, ModelError, json_in
+from soulkeep.llm.setup import configured_model
 from soulkeep.nlp.feelings import Feeling, Intent, Sentiment
 from soulkeep.nlp.secrets import mask_secrets
 

@@ -7,7 +7,7 @@ from soulkeep.archive import submitted
 from soulkeep.archive.submitted import Refusal, Submission
 from soulkeep.errors import SoulError
 from soulkeep.home import Home
-from soulkeep.llm import json_in
+from soulkeep.llm.protocol import json_in
 from soulkeep.store import study
 from soulkeep.study import rules
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from soulkeep import words
 from soulkeep.home import Home
-from soulkeep.llm import CapReached, CutOff, Model, ModelError, Rejected
+from soulkeep.llm.protocol import CapReached, CutOff, Model, ModelError, Rejected
 from soulkeep.store.progress import Report, no_report
 from soulkeep.study import answers, packets
 

@@ -81,7 +81,7 @@ def gather(home: Home, share: bool) -> Report:
         rhythm=statistics.rhythm(db),
         hours=statistics.messages_by_hour(db),
         mentions={person.id: _mentions(person, sample.lines) for person in shown["people"]},
-        cloud=cloud(sample, (claim.value for claim in (*shown.catchphrases, *struck_habits))),
+        cloud=cloud(sample, (claim.value for claim in (*shown["catchphrases"], *struck_habits))),
         emotions=statistics.emotions(db, ENOUGH) if has_feelings else [],
         moods=moods if len(moods) >= 3 and sum(day.warm + day.heavy for day in moods) >= ENOUGH / 2 else [],
         status=status,

@@ -75,7 +75,7 @@ def _overused(history: Sequence[Said], by_word: Groups) -> list[str]:
 
 def _vocabulary(home: Home, history: Sequence[Said], by_word: Groups) -> Iterator[Insight]:
     habits: Groups = {}
-    for claim in portrait(home).catchphrases:
+    for claim in portrait(home)["catchphrases"]:
         phrase = folded(claim.value)
         habits[claim.value] = [said for said in history if phrase in folded(said.text)]
     fillers = set(words.in_all_languages("forge_cues.fillers"))
@@ -91,7 +91,7 @@ def _topics(home: Home, history: Sequence[Said], by_word: Groups) -> Groups:
     by_number = {said.number: said for said in history}
     topics = {
         wording(claim, home.language): [by_number[number] for number in claim.evidence if number in by_number]
-        for claim in portrait(home).topics
+        for claim in portrait(home)["topics"]
     }
     nouns = {
         word: of

@@ -117,7 +117,7 @@ def openclaw_owners(state: Path) -> list[object]:
 
 
 def _job_ids(job: "HostJob") -> list[str]:
-    from soulkeep.llm import json_in
+    from soulkeep.llm.protocol import json_in
 
     listed = job.run("cron", "list", "--all", "--json")
     jobs = (json_in(listed[listed.find("{") :]) or {}).get("jobs", [])

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from soulkeep.nlp.segment import sentences
 from soulkeep.persona.check.terms import all_keys, key_of
@@ -35,7 +35,7 @@ class Knowledge:
     def __init__(self, persona: Persona, given: Iterable[Recollection] = ()) -> None:
         self.persona = persona
         self.given = list(dict.fromkeys(given))  # what the writer had before it, and what was looked up since
-        self._passages: dict[Recollection, list[Passage]] = {}
+        self._of = cache(lambda item: list(_passages(item, persona)))
         called = [*persona.aliases, *persona.user_names, persona.address, persona.calls_itself]
         self.called = " ".join(called)
 
@@ -85,11 +85,6 @@ class Knowledge:
         return [Recollection("", line, source="SKILL.md") for line in lines] + [
             Recollection("", "", quote=line) for line in spoken
         ]
-
-    def _of(self, item: Recollection) -> list[Passage]:
-        if item not in self._passages:
-            self._passages[item] = list(_passages(item, self.persona))
-        return self._passages[item]
 
 
 def nearest(text: str, passages: Sequence[Passage], count: int) -> list[Passage]:

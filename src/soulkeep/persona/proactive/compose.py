@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from soulkeep import words
 from soulkeep.home import Home
-from soulkeep.llm import ModelError, configured_model
+from soulkeep.llm.protocol import ModelError
+from soulkeep.llm.setup import configured_model
 from soulkeep.nlp.feelings import feel
 from soulkeep.persona.check.verdict import Checker
 from soulkeep.persona.cues import cue, has, holds_phrase, plain

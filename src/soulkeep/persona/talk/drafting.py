@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from soulkeep import words
-from soulkeep.llm import ChatMessage, CutOff, Model, ModelError
+from soulkeep.llm.protocol import ChatMessage, CutOff, Model, ModelError
 from soulkeep.persona.check.grounding import Problem
 from soulkeep.persona.check.verdict import Verdict
 from soulkeep.persona.profile import Persona, Recollection

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from soulkeep import words
-from soulkeep.llm import ChatMessage
+from soulkeep.llm.protocol import ChatMessage
 from soulkeep.nlp.secrets import mask_secrets
 from soulkeep.persona.memory.chat import CHAT
 from soulkeep.persona.profile import Recollection

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from soulkeep import words
 from soulkeep.home import Home
-from soulkeep.llm import configured_model
+from soulkeep.llm.setup import configured_model
 from soulkeep.persona.clone import load_clone
 from soulkeep.persona.memory.answer_check import coverage
 from soulkeep.persona.profile import Recollection

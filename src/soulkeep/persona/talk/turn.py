@@ -5,7 +5,8 @@ from typing import Any
 
 from soulkeep.errors import SoulError
 from soulkeep.home import Home
-from soulkeep.llm import ChatMessage, configured_model
+from soulkeep.llm.protocol import ChatMessage
+from soulkeep.llm.setup import configured_model
 from soulkeep.persona.cues import has
 from soulkeep.persona.evolution import growth
 from soulkeep.persona.memory import learning

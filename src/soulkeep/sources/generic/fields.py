@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -60,13 +60,13 @@ class FieldReader:
         self._rows = rows
         self._json = json
         self._columns = dict(source.hints.columns)
-        self._layouts: dict[tuple[str, ...], _Layout] = {}
+        self._layout = lru_cache(_LAYOUTS_REMEMBERED)(self._find_layout)
         self._chats: dict[tuple[str, str], Chat] = {}
         self._calendar = Calendar(source, self._dates)
 
     def settle(self, labels: Sequence[str]) -> None:
         """Ask for the text and speaker columns if these labels do not name them."""
-        layout = self._layout(labels)
+        layout = self._find_layout(labels)
         missing: list[tuple[str, Topic]] = [] if layout.texts else [("text", "text_column")]
         if not layout.speakers and not self._source.hints.all_mine:
             missing.append(("speaker", "speaker_column"))
@@ -75,7 +75,7 @@ class FieldReader:
             self._columns[role] = self._source.hints.ask(Question(topic, self._source.name, choices))
         if not layout.times and (label := self._time_by_its_values(labels)):
             self._columns["time"] = label
-        self._layouts.clear()
+        self._layout.cache_clear()
 
     def _time_by_its_values(self, labels: Sequence[str]) -> str | None:
         """A field such as `timestamp_ms` or `sentOn`, whose first values are times."""
@@ -92,7 +92,7 @@ class FieldReader:
             yield row if isinstance(row, Problem) else self._record(*row)
 
     def _record(self, line: int, row: Mapping[str, Any]) -> Record:
-        layout = self._layouts.get(tuple(row)) or self._layout(list(row))
+        layout = self._layout(tuple(row))
         speaker = _first(row, layout.speakers)
         if isinstance(speaker, dict):
             speaker = mapping(speaker).get("name") or mapping(speaker).get("role")
@@ -151,12 +151,10 @@ class FieldReader:
     def _dates(self) -> Iterator[PrintedDate | None]:
         for row in self._rows():
             if not isinstance(row, Problem):
-                stamp = self._stamp(row[1], self._layout(list(row[1])))
+                stamp = self._stamp(row[1], self._layout(tuple(row[1])))
                 yield date_in(string(stamp).strip())
 
-    def _layout(self, labels: Sequence[str]) -> _Layout:
-        if known := self._layouts.get(tuple(labels)):
-            return known
+    def _find_layout(self, labels: Sequence[str]) -> _Layout:
         by_name = {field_name(label): label for label in reversed(labels)}
 
         def find(role: str) -> list[str]:
@@ -166,7 +164,7 @@ class FieldReader:
         def one(role: str) -> str:
             return next(iter(find(role)), "\0")
 
-        layout = _Layout(
+        return _Layout(
             find("speaker"),
             find("text"),
             find("time"),
@@ -178,9 +176,6 @@ class FieldReader:
             one("kind"),
             plain=self._json and "speaker" in by_name and "text" in by_name,
         )
-        if len(self._layouts) < _LAYOUTS_REMEMBERED:
-            self._layouts[tuple(labels)] = layout
-        return layout
 
 
 def _is_time(value: str, is_named_so: bool) -> bool:

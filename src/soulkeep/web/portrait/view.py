@@ -25,7 +25,7 @@ class PortraitView:
         self.seal = shapes.seal(self.hours.by_ring, sum(map(ord, report.rhythm.first_day or "")))
         self.radar = shapes.radar(report.portrait.dimension("personality"))
         self.network = shapes.network(report.portrait["people"], report.mentions)
-        self.heat_map = series.heat_map(report.portrait.topics)
+        self.heat_map = series.heat_map(report.portrait["topics"])
         self.moods = series.moods(report.moods)
         self.rate_line = series.rate_line(report.days)
 
