@@ -84,6 +84,14 @@ def test_skipped_senders_are_reported_and_can_be_claimed_later(read, state):
     assert not read.home.db.value("SELECT count(*) FROM progress")
 
 
+@pytest.mark.parametrize("name", ["openclaw.json", "agents/main/sessions/sessions.json"])
+def test_json_nested_too_deeply_beside_the_logs_is_passed_over(read, state, name):
+    folder = state("openclaw-2026.3.24")
+    (folder / name).write_text('{"ownerAllowFrom": ' + "[" * 100_000)
+    read(folder)
+    assert "Night night." in read.texts
+
+
 def test_the_config_names_the_owner(read, state):
     folder = state("openclaw-2026.9.6-upgraded-from-3.24")
     (folder / "openclaw.json").write_text("{commands: {ownerAllowFrom: ['telegram:1001',]}} // mine")
