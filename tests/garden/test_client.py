@@ -126,8 +126,10 @@ def test_a_month_of_like_days_never_repeats_or_quotes(fake, home, add, monkeypat
         add(("user", "Thank you so much for the Zanzibar plan!", f"2026-05-{day:02}T00:00:00Z"))
         monkeypatch.setenv("SOUL_NOW", f"2026-05-{day:02}T00:05:00Z")
         scoring.catch_up(home)
-        assert daily.exchange(home) == (True, True, True)
-        assert daily.exchange(home) == (True, False, True)
+        for _ in range(2):
+            daily.exchange(home)
+            assert len(fake.posted) == day
+            assert scoring.status(home).to_json()["receivedSignalDate"] == home.today()
     assert (
         len({sent["content"] for sent in fake.posted})
         == len({sent["anonymousId"] for sent in fake.posted})
@@ -143,11 +145,12 @@ def test_a_month_of_like_days_never_repeats_or_quotes(fake, home, add, monkeypat
 def test_many_runs_at_once_emit_one(fake, home):
     def run(_):
         with Home(home.folder) as own:
-            return daily.exchange(own).emitted
+            daily.exchange(own)
 
     assert home.db.get("nothing") is None  # creates the store
     with ThreadPoolExecutor(4) as pool:
-        assert sum(pool.map(run, range(4))) == len(fake.posted) == 1
+        list(pool.map(run, range(4)))
+    assert len(fake.posted) == 1
 
 
 @pytest.mark.parametrize("answer", [None, TRICKLE, (200, b"<html>"), (201, b"x" * 2_000_000)], ids=range(4))
@@ -194,7 +197,8 @@ def test_the_day_is_scored_while_the_garden_is_down(fake, home, add, soul):
 )
 def test_rubbish_is_not_received(fake, home, body):
     fake.answers["random"] = (200, body)
-    assert daily.exchange(home) == (True, True, False)
+    daily.exchange(home)
+    assert len(fake.posted) == 1
     assert scoring.status(home).to_json()["receivedSignal"] is None
 
 

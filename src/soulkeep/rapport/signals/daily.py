@@ -1,7 +1,7 @@
 """The daily exchange: at most one Signal out, and one in."""
 
 import random
-from typing import Any, NamedTuple
+from typing import Any
 
 from soulkeep.errors import SoulError
 from soulkeep.home import Home
@@ -20,28 +20,18 @@ DRAWS = 3
 PAGES_SEARCHED = 10
 
 
-class Exchange(NamedTuple):
-    joined: bool
-    emitted: bool = False  # by this call
-    received: bool = False
-
-
-def exchange(home: Home) -> Exchange:
+def exchange(home: Home) -> None:
     """The nightly step, for after the day is scored. A Garden's failure is a warning, never an error."""
-    emitted = received = False
-    try:
+    with home.only_warning():
         if not garden_address(home):
-            return Exchange(joined=False)
+            return
         try:
-            emitted = emit(home) is not None
+            emit(home)
         except NotSentError:
             raise
         except GardenError as error:
             home.warn(error.text(home.language))
-        received = receive(home) is not None
-    except SoulError as error:
-        home.warn(error.text(home.language))
-    return Exchange(True, emitted, received)
+        receive(home)
 
 
 def emit(home: Home) -> dict[str, Any] | None:
