@@ -45,7 +45,8 @@ def configured_model(home: Home, *, background: bool = False, cap: int | None = 
 
 
 def endpoint(home: Home, url: str, name: str | None, key: str, budget: Budget) -> Model:
-    host = _host_of(url)
+    if not (host := host_of(url)):
+        raise ModelError("model.bad_url")
     if not name:
         raise ModelError("model.no_name")
     key = key.strip()
@@ -67,11 +68,10 @@ def endpoint(home: Home, url: str, name: str | None, key: str, budget: Budget) -
 
 def restrict_if_remote(home: Home) -> None:
     """Call this before reading for a prompt: a model on another machine sees only what an agent may."""
-    try:
-        is_remote = not is_loopback(_host_of(url)) if (url := _url(home)) else chosen(home)[0] == "openclaw"
-    except ModelError:
-        return  # nothing can be sent there
-    if is_remote:
+    if url := _url(home):
+        if (host := host_of(url)) and not is_loopback(host):  # nothing can be sent to a bad address
+            home.restrict()
+    elif chosen(home)[0] == "openclaw":
         home.restrict()
 
 
@@ -86,14 +86,13 @@ def is_loopback(host: str) -> bool:
         return host.rstrip(".") == "localhost"
 
 
-def _host_of(url: str) -> str:
+def host_of(url: str) -> str | None:
+    """None unless it is a usable HTTP address."""
     try:
         parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-            return parts.hostname
+        return parts.hostname if parts.scheme in ("http", "https") and parts.port != 0 else None
     except ValueError:
-        pass
-    raise ModelError("model.bad_url")
+        return None
 
 
 def _give_notice(home: Home, host: str) -> None:

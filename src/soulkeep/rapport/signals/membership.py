@@ -1,10 +1,10 @@
 """Which Garden the person has joined, if any."""
 
 import os
-from urllib.parse import urlsplit
 
 from soulkeep.errors import SoulError
 from soulkeep.home import Home
+from soulkeep.llm.setup import host_of
 from soulkeep.printable import one_line
 
 VARIABLE = "SOUL_GARDEN_URL"
@@ -19,13 +19,8 @@ def garden_address(home: Home) -> str | None:
 def checked_address(text: str) -> str:
     """The Garden's page. The address of its API is taken too."""
     address = text.strip().rstrip("/").removesuffix("/api")
-    try:
-        parts = urlsplit(address)
-        is_plain = address.isprintable() and not set(address) & set(" ?#@")
-        if is_plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-            return address
-    except ValueError:
-        pass
+    if address.isprintable() and not set(address) & set(" ?#@") and host_of(address):
+        return address
     raise SoulError("signals.bad_address", address=one_line(text.rpartition("@")[2]))
 
 
