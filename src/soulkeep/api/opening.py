@@ -111,11 +111,10 @@ def query(
     """As `operation`, for a function that takes the store first."""
 
     @wraps(function)
-    def method(part: Part, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
-        with part._opener.opened() as home:
-            return function(home.db, *arguments, **named)
+    def with_store(home: Home, /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
+        return function(home.db, *arguments, **named)
 
-    return method
+    return operation(with_store)
 
 
 def streaming(

@@ -43,13 +43,7 @@ def load_clone(home: Home) -> Persona:
         hits = search_messages(home, text, 8, Filters(mine=True, hide_withheld=True))
         scripted = messages.select_numbers(db, numbers=[hit.message.number for hit in hits], scripted=True)
         return [
-            Recollection(
-                message.id,
-                "",
-                when=message.day or "",
-                quote=one_line(message.own_text, 400),
-                level="verbatim",
-            )
+            Recollection.quoting(message, one_line(message.own_text, 400), level="verbatim")
             for message in (hit.message for hit in hits if hit.relevant)
             if message.own_text and message.number not in scripted
         ]

@@ -13,13 +13,11 @@ from soulkeep.errors import SoulError
 from soulkeep.home import Home
 from soulkeep.persona.relics import catalogue, writing
 from soulkeep.persona.relics.files import Files, decoded, is_memory_file, json_object, read_folder
-from soulkeep.persona.relics.memories import read_memories
+from soulkeep.persona.relics.memories import FIELDS, read_memories
 from soulkeep.store import Store, evidence, file_versions, personas, relic_files
 from soulkeep.store.erasing import Change
 from soulkeep.store.personas import StoredPersona
 from soulkeep.store.pruning import Holds, pruned
-
-_MEMORY_FIELDS = ("when", "text", "quote", "level", "source")
 
 
 @dataclass(frozen=True)
@@ -106,7 +104,7 @@ def _pieces(name: str, text: str) -> Iterator[str]:
     labels = tuple(
         writing.bullet(language, writing.say(language, field), "")
         for language in words.LANGUAGES
-        for field in _MEMORY_FIELDS
+        for field in FIELDS
     )
     for memory in memories:
         title, *lines = memory.splitlines(keepends=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from soulkeep.nlp.likeness import Profile
+from soulkeep.store.messages import Message
 
 Mode = Literal["conflict", "silence", "late_night", "memory", "festive", "daily"]
 MODES: tuple[Mode, ...] = ("conflict", "silence", "late_night", "memory", "festive", "daily")  # highest first
@@ -37,6 +38,10 @@ class Recollection:
     after: tuple["Recollection", ...] = field(default=(), compare=False)
     relevance: float = field(default=1, compare=False)
     asked_for: bool = field(default=False, compare=False)  # by its name or its kind, whatever its words
+
+    @classmethod
+    def quoting(cls, message: Message, quote: str, **more: Any) -> "Recollection":
+        return cls(message.id, "", when=message.day or "", quote=quote, **more)
 
     def to_json(self) -> dict[str, Any]:
         return {part.name: getattr(self, part.name) for part in fields(self) if part.compare}

@@ -37,16 +37,12 @@ class Filters:
 
 
 @dataclass(frozen=True)
-class Hit:
+class Hit(scoring.Relevant):
     message: Message
     score: float  # orders the hits of one query
     relevance: float  # the chance that the message is about the query
     before: list[Message] = field(default_factory=list)
     after: list[Message] = field(default_factory=list)
-
-    @property
-    def relevant(self) -> bool:
-        return self.relevance >= scoring.RELEVANT
 
     def to_json(self) -> dict[str, Any]:
         context = {"before": self.before, "after": self.after} if self.before or self.after else {}

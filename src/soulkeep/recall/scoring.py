@@ -50,15 +50,19 @@ class Shortlist:
     involved: Mask  # those that hold a word of it, or answer a question that does
 
 
-@dataclass(frozen=True)
-class Match:
-    index: int  # the text's place in the corpus, or in the list that was given
-    score: float  # orders the matches of one query
-    relevance: float  # the chance that the text is about the query
+class Relevant:
+    relevance: float
 
     @property
     def relevant(self) -> bool:
         return self.relevance >= RELEVANT
+
+
+@dataclass(frozen=True)
+class Match(Relevant):
+    index: int  # the text's place in the corpus, or in the list that was given
+    score: float  # orders the matches of one query
+    relevance: float  # the chance that the text is about the query
 
 
 def scores_of(found: Shortlist) -> Vectors:

@@ -15,14 +15,10 @@ from soulkeep.store.claims import OWNER, Claim, Status
 
 
 @dataclass(frozen=True)
-class ClaimHit:
+class ClaimHit(scoring.Relevant):
     claim: Claim
     score: float
     relevance: float
-
-    @property
-    def relevant(self) -> bool:
-        return self.relevance >= scoring.RELEVANT
 
     def to_json(self) -> dict[str, Any]:
         return {**self.claim.to_json(), "relevance": self.relevance, "relevant": self.relevant}

@@ -88,7 +88,7 @@ def memories_behind(home: Home, persona: Persona, earlier: Turn) -> list[Recolle
     known = {item.id: item for item in (*persona.memories, *persona.facts, *told, *said)}
     numbers = filter(None, map(messages.message_number, earlier.evidence)) if persona.is_clone else ()
     for message in messages.by_numbers(home.db, numbers):
-        known[message.id] = Recollection(message.id, "", when=message.day or "", quote=message.own_text)
+        known[message.id] = Recollection.quoting(message, message.own_text)
     return [known[item] for item in earlier.evidence if item in known]
 
 

@@ -136,7 +136,7 @@ class Chat:
 
     def _recollection(self, message: Message) -> Recollection:
         text = one_line(message.own_text, _LONGEST)
-        item = Recollection(message.id, "", when=message.day or "", level="verbatim", source=CHAT)
+        item = Recollection.quoting(message, "", level="verbatim", source=CHAT)
         if message.speaker in self._names:
             return replace(item, quote=text)
         if message.speaker in self.users:

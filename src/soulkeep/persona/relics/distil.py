@@ -83,15 +83,8 @@ def add_stories(outline: Outline, said: Iterable[Message]) -> None:
     distinct = {message.own_text: message for message in said}.values()
     best = nlargest(MOST_STORIES, _telling(distinct), key=lambda pair: pair[0])
     for message in sorted((message for _, message in best), key=lambda m: (m.instant or 0, m.number)):
-        memory = Recollection(
-            "",
-            "",
-            title=_title(message.own_text),
-            when=message.day or "",
-            quote=message.own_text,
-            level="verbatim",
-            source=_source(message, outline.language),
-        )
+        title, source = _title(message.own_text), _source(message, outline.language)
+        memory = Recollection.quoting(message, message.own_text, title=title, level="verbatim", source=source)
         outline.memories.append(section(outline.language, memory, [message.number]))
 
 

@@ -8,7 +8,7 @@ from soulkeep.persona.relics import markdown
 from soulkeep.store.evidence import stable_id
 
 LEVELS = ("verbatim", "artifact", "impression")  # the best evidence first
-_FIELDS = ("when", "text", "quote", "level", "source")
+FIELDS = ("when", "text", "quote", "level", "source")
 
 
 def read_memories(persona: str, text: str) -> list[Recollection]:
@@ -35,12 +35,12 @@ def with_replaced(persona: str, text: str, memory_id: str, section: str) -> str 
 
 
 def _memory(persona: str, title: str, items: list[str]) -> Recollection:
-    fields: dict[str, list[str]] = {name: [] for name in _FIELDS}
+    fields: dict[str, list[str]] = {name: [] for name in FIELDS}
     for item in items:
         label, value = markdown.labelled(item)
-        name = next((name for name in _FIELDS if cue(f"folder.memory.{name}").fullmatch(plain(label))), None)
+        name = next((name for name in FIELDS if cue(f"folder.memory.{name}").fullmatch(plain(label))), None)
         fields[name or "text"].append(value if name else item)
-    when, text, quote, level, source = (" ".join(fields[name]).strip() for name in _FIELDS)
+    when, text, quote, level, source = (" ".join(fields[name]).strip() for name in FIELDS)
     if (
         len(quote) > 2
         and quote[0] + quote[-1] in ('""', "“”", "「」")

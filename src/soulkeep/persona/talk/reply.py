@@ -49,12 +49,8 @@ def draft_reply(home: Home, text: str) -> Draft:
 def _precedents(home: Home, text: str) -> list[Recollection]:
     hits = search_messages(home, text, 10, Filters(mine=False, hide_withheld=True), context=1)
     return [
-        Recollection(
-            answer.id,
-            "",
-            when=answer.day or "",
-            quote=answer.own_text[:400],
-            before=(Recollection(hit.message.id, hit.message.own_text),),
+        Recollection.quoting(
+            answer, answer.own_text[:400], before=(Recollection(hit.message.id, hit.message.own_text),)
         )
         for hit in hits
         if hit.relevant and coverage(text, hit.message.own_text) >= _APT
