@@ -52,6 +52,7 @@ class Example:
     flags: dict[str, bool] = field(default_factory=dict)
     question: str | None = None
     answers: tuple[str, ...] = ()  # any of them is right
+    claim: Value | None = None
 
     @property
     def is_held_out(self) -> bool:
@@ -76,9 +77,9 @@ def _labelled(source: str, text: str, context: list[Turn], values: list[Value], 
     if "?" in tags:
         return Example(source, text, flags={flag: flag in tags for flag in PRIVATE})
     kind = next((tag for tag in tags if tag in KINDS), "")
-    example = Example(
-        source, text, tuple(context[-2:]), tuple(values), kind, {flag: flag in tags for flag in FLAGS}
-    )
+    claim = next((value for value in values if value.label == "claim"), None)
+    flags, rest = {flag: flag in tags for flag in FLAGS}, tuple(value for value in values if value != claim)
+    example = Example(source, text, tuple(context[-2:]), rest, kind, flags, claim=claim)
     if "crisis" in tags or len(text) % 7:
         return example
     # Some also show a persona what ordinary talk is like. It is no quarrel if it addresses nobody.
@@ -123,7 +124,10 @@ def _written() -> Iterator[Example]:
 
 
 def _unmarked(marked: str) -> tuple[str, list[Value]]:
-    values = []
+    values, plain = [], _MARK.sub(r"\3", marked)
+    if "«" in plain:
+        values.append(Value("claim", "now", plain.index("«"), plain.index("»") - 1))
+        marked = re.sub("[«»]", "", marked)
     for mark in _MARK.finditer(marked):
         start = len(_MARK.sub(r"\3", marked[: mark.start()]))
         values.append(Value(mark[1], _TENSES[mark[2]], start, start + len(mark[3])))

@@ -1,6 +1,7 @@
 """Fine-tunes the encoder on all its jobs at once, and writes it as ONNX in eight bits."""
 
 import copy
+import multiprocessing
 import random
 import time
 from collections import Counter
@@ -22,8 +23,9 @@ from training.nlp.variation import Variations
 from training.nlp.vocabulary import prune, rows_of
 
 PIECES = 33_000
-EPOCHS, BATCH_PIECES, RATE = 4, 800, 1.4e-4
+EPOCHS, BATCH_PIECES, RATE, WORKERS = 4, 900, 1e-4, 2
 _UNKNOWN = -100
+_PIECE_WEIGHTS = (0.7, 0.5, 0.5, 0.15)  # every piece of a claim counts, so each counts little
 Batch = list[tuple[Input, Example]]
 
 
@@ -62,12 +64,14 @@ def _piece_targets(seen: Input, example: Example) -> Tensor:
             None,
         )
         if value:
-            targets[place] = torch.tensor(
+            targets[place, :3] = torch.tensor(
                 [VALUES.index(value.label), TENSES.index(value.tense), value != last]
             )
             last = value
         elif example.values is not None and start < end:
             targets[place, 0] = 0
+        if example.claim and start < end:
+            targets[place, 3] = example.claim.start <= start < example.claim.end
     return targets
 
 
@@ -78,7 +82,7 @@ def _loss(of_pieces: Tensor, of_sentence: Tensor, batch: Batch) -> Tensor:
     )
     loss = torch.zeros(())
     for head, scores in enumerate(of_pieces.split(list(PIECE_HEADS.values()), 2)):
-        loss += 0.8 * functional.cross_entropy(
+        loss += _PIECE_WEIGHTS[head] * functional.cross_entropy(
             scores.flatten(0, 1), targets[..., head].flatten(), reduction="sum"
         )
     heads = dict(zip(SENTENCE_HEADS, of_sentence.split(list(SENTENCE_HEADS.values()), 1), strict=True))
@@ -98,17 +102,33 @@ def _loss(of_pieces: Tensor, of_sentence: Tensor, batch: Batch) -> Tensor:
     return loss
 
 
-def _train_epoch(
-    model: Encoder, teacher: Encoder, optimiser: torch.optim.Optimizer, batches: list[Batch], epoch: int
-) -> None:
+def train(model: Encoder, teacher: Encoder, batches: list[Batch], begin: float, end: float) -> None:
+    """Train from one share of the whole run to another. The workers update the same weights with no lock."""
+    model.train().share_memory()
+    workers = [
+        multiprocessing.get_context("fork").Process(
+            target=_work, args=(model, teacher, batches[number::WORKERS], begin, end)
+        )
+        for number in range(WORKERS)
+    ]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+        assert worker.exitcode == 0
+
+
+def _work(model: Encoder, teacher: Encoder, batches: list[Batch], begin: float, end: float) -> None:
+    heads = [p for part in (model.roles, model.piece_heads, model.sentence_heads) for p in part.parameters()]
+    body = [*model.layers[model.frozen :].parameters(), *model.meaning.parameters()]
+    optimiser = torch.optim.AdamW(
+        [{"params": body, "peak": RATE}, {"params": heads, "peak": 1e-3}], fused=True
+    )
     began, total = time.monotonic(), 0.0
     for step, batch in enumerate(batches):
-        done = (epoch + step / len(batches)) / EPOCHS
-        share = min(done / 0.03, 1, (1 - done) / 0.6)
-        if epoch == EPOCHS:  # the last pass
-            share = 0.3 * min(step / 15, 1 - step / len(batches))
+        done = begin + (end - begin) * step / len(batches)
         for group in optimiser.param_groups:
-            group["lr"] = group["peak"] * share
+            group["lr"] = group["peak"] * min(step / 12, 1, (1 - done) / 0.6)
         of_pieces, of_sentence, meanings = model(*_tensors(batch))
         loss = _loss(of_pieces, of_sentence, batch)
         # The embedding stays that of the pretrained model, which also keeps the two languages in one space.
@@ -122,10 +142,7 @@ def _train_epoch(
         optimiser.zero_grad()
         total += loss.item() / len(batch)
         if step % 50 == 49:
-            taken = time.monotonic() - began
-            print(
-                f"epoch {epoch + 1}, {step + 1}/{len(batches)}: {total / 50:.3f}, {taken:.0f} s", flush=True
-            )
+            print(f"{done:.1%}: {total / 50:.3f}, {time.monotonic() - began:.0f} s", flush=True)
             total = 0.0
 
 
@@ -183,24 +200,18 @@ def export(model: Encoder, folder: Path, work: Path) -> None:
 def build(data: Path, examples: list[Example], folder: Path, work: Path) -> None:
     """Write encoder.onnx and encoder.model. A stopped run goes on from its last checkpoint in `work`."""
     torch.manual_seed(0)
+    torch.set_num_threads(1)  # for each worker
     tokenizer = prune(MINILM, PIECES, data, folder / "encoder.model")
     model = Encoder(MINILM.weights(), rows_of(MINILM, tokenizer))
     teacher = copy.deepcopy(model).eval()
-    heads = [p for part in (model.roles, model.piece_heads, model.sentence_heads) for p in part.parameters()]
-    body = [*model.layers[model.frozen :].parameters(), *model.meaning.parameters()]
-    optimiser = torch.optim.AdamW(
-        [{"params": body, "peak": RATE}, {"params": heads, "peak": 2e-3}], fused=True
-    )
     held_out = _batches([e for e in examples if e.is_held_out], tokenizer, random.Random(0))
-    for epoch in range(EPOCHS + 1):
+    for epoch in range(EPOCHS):
         checkpoint, choose = work / f"encoder-{epoch + 1}.pt", random.Random(epoch)
         if checkpoint.exists():
-            for part, state in zip((model, optimiser), torch.load(checkpoint), strict=True):
-                part.load_state_dict(state)
+            model.load_state_dict(torch.load(checkpoint))
             continue
-        variations = Variations([e for e in examples if not e.is_held_out], choose)
-        varied = variations.last_pass() if epoch == EPOCHS else variations.epoch(late=2 * epoch >= EPOCHS)
-        _train_epoch(model.train(), teacher, optimiser, _batches(varied, tokenizer, choose), epoch)
-        torch.save((model.state_dict(), optimiser.state_dict()), checkpoint)
+        varied = Variations([e for e in examples if not e.is_held_out], choose).epoch()
+        train(model, teacher, _batches(varied, tokenizer, choose), epoch / EPOCHS, (epoch + 1) / EPOCHS)
+        torch.save(model.state_dict(), checkpoint)
         _report(model.eval(), held_out)
     export(model, folder, work)

@@ -9,7 +9,7 @@ from soulkeep.nlp.passages import SENTENCE
 from training.nlp.vocabulary import PackedEmbedding
 
 WIDTH, HEADS, LAYERS, LONGEST = 384, 12, 12, 128
-PIECE_HEADS = {"value": len(VALUES), "tense": len(TENSES), "opens": 2}
+PIECE_HEADS = {"value": len(VALUES), "tense": len(TENSES), "opens": 2, "claim": 2}
 SENTENCE_HEADS = {
     "kind": len(KINDS),
     "flags": len(FLAGS),

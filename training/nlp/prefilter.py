@@ -16,7 +16,7 @@ from training.nlp.pretrained import MINILM, rows
 from training.nlp.variation import Variations
 from training.nlp.vocabulary import rows_of
 
-WIDTH, HIDDEN, EPOCHS = 24, 48, 8
+WIDTH, HIDDEN, EPOCHS = 32, 96, 5
 _TAUGHT = {
     "goemotions/train.jsonl": 5000,
     "offmychest/train.jsonl": 5000,

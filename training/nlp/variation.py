@@ -4,11 +4,12 @@ import random
 import re
 from collections import defaultdict
 from dataclasses import replace
+from itertools import accumulate
 
 from soulkeep.nlp.labels import QUESTIONS
 from soulkeep.nlp.passages import Turn
 from soulkeep.nlp.segment import language_of
-from training.nlp.corpus import Example
+from training.nlp.corpus import Example, Value
 
 # Any value of one of these can stand for another without changing what else the sentence means.
 _EXCHANGEABLE = {
@@ -21,9 +22,7 @@ _CALLED = {
     "en": "love pet dear sweetheart kiddo Button Maya mate darling Grandpa Gran Mum Dad Nana Rosa Biscuit",
     "zh": "囡囡 孩子 乖乖 丫头 宝贝 小满 铲屎的 闺女 外婆 奶奶 爷爷 妈 爸 姥姥 芝麻 老王 外公",
 }
-_EMPTY_SHARE = 0.6  # of the examples with no label, this many are seen in an epoch
-# Look-alikes and plain wordings come in the later epochs, whole, beside a share of the others.
-_HARD, _LATE_SHARE = ("catchups-a", "catchups-b", "coding", "plain", "texts-en", "texts-zh"), 0.7
+_EMPTY_SHARE = 0.75  # of the examples with no label, this many are seen in an epoch
 
 
 class Variations:
@@ -41,23 +40,8 @@ class Variations:
             if is_neutral and len(example.text.encode()) < 55:
                 self._neutral[question, language].append(example.text)
 
-    def last_pass(self) -> list[Example]:
-        """A short one that dwells on values and on the plainest statements, which real text has few of."""
-        basics = [example for example in self._examples if example.source == "basics"]
-        rest = [e for e in self._examples if self._chance(0.45 if e.values else 0.1)]
-        return self._varied(3 * basics + rest)
-
-    def epoch(self, *, late: bool = True) -> list[Example]:
-        def share(example: Example) -> float:
-            if example.source == "basics":
-                return 0
-            if example.source in _HARD:
-                return late
-            return (_EMPTY_SHARE if example.is_empty else 1) * (_LATE_SHARE if late else 1)
-
-        return self._varied([example for example in self._examples if self._chance(share(example))])
-
-    def _varied(self, seen: list[Example]) -> list[Example]:
+    def epoch(self) -> list[Example]:
+        seen = [e for e in self._examples if not e.is_empty or self._chance(_EMPTY_SHARE)]
         return [self._typed(self._spoken(e) if e.source == "persona" else self._placed(e)) for e in seen]
 
     def _chance(self, odds: float) -> bool:
@@ -65,13 +49,13 @@ class Variations:
 
     def _placed(self, example: Example) -> Example:
         """Real sentences mostly come alone and written ones in a chat, which must tell the model nothing."""
-        if not example.context and self._chance(0.3):
+        if not example.context and self._chance(0.2):
             neighbour = self._choose.choice(self._neutral[None, language_of(example.text)])
             return replace(example, context=(Turn(self._chance(0.5), neighbour),))
         leans_back = len(example.text.encode()) < 40 or any(example.flags.values())
-        if self._chance(0.3):
-            return replace(example, context=example.context[-1:] if leans_back else ())
-        return example
+        if not leans_back and self._chance(0.5):
+            return replace(example, context=())
+        return replace(example, context=example.context[-1:]) if self._chance(0.5) else example
 
     def _spoken(self, example: Example) -> Example:
         """Words to or from a persona, perhaps with a name or beside a neutral sentence."""
@@ -92,14 +76,23 @@ class Variations:
         def typed(part: str) -> str:
             return re.sub("['’]", "", part.lower()).replace("，", " ") if is_hasty else part
 
-        text, at, values = "", 0, []
-        for value in sorted(example.values or (), key=lambda value: value.start):
-            said = example.text[value.start : value.end]
-            if value.label in _EXCHANGEABLE and self._chance(0.3):
-                said = self._choose.choice(self._values[_EXCHANGEABLE[value.label], language])
-            text += typed(example.text[at : value.start])
-            values.append(value._replace(start=len(text), end=len(text) + len(typed(said))))
-            text, at = text + typed(said), value.end
-        ending = typed(example.text[at:])
-        text += ending.rstrip(".!。！") if is_hasty or self._chance(0.1) else ending
-        return replace(example, text=text or example.text, values=example.values and tuple(values))
+        said = list(map(typed, example.text))  # by place in the original, so that offsets can follow
+        for value in example.values or ():
+            if value.label in _EXCHANGEABLE and self._chance(0.25):
+                other = self._choose.choice(self._values[_EXCHANGEABLE[value.label], language])
+                said[value.start : value.end] = [typed(other), *[""] * (value.end - value.start - 1)]
+        if language == "en" and len(said) > 20 and self._chance(0.1):
+            slip = self._choose.randrange(len(said))
+            if len(said[slip]) == 1 and said[slip].islower():
+                said[slip] *= self._choose.choice((0, 2))
+        places, text = [0, *accumulate(map(len, said))], "".join(said)
+
+        def moved(value: Value) -> Value:
+            return value._replace(start=places[value.start], end=places[value.end])
+
+        return replace(
+            example,
+            text=(text.rstrip(".!。！") if is_hasty or self._chance(0.1) else text) or example.text,
+            values=example.values and tuple(map(moved, example.values)),
+            claim=example.claim and moved(example.claim),
+        )

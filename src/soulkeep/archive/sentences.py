@@ -20,7 +20,7 @@ from soulkeep.store.messages import ASSISTANT, Message
 if TYPE_CHECKING:
     from soulkeep.nlp.prefilter import Guess
 
-MODEL_VERSION = 1  # raise it with new weights, and every home is read again
+MODEL_VERSION = 2  # raise it with new weights, and every home is read again
 BATCH = 1000  # messages; other writers wait while a batch is read
 _SAY_OF_THE_GUESS = 0.4
 _CONTEXT = 2  # sentences
@@ -45,6 +45,11 @@ class Sentence:
     @property
     def text(self) -> str:
         return self.passage.text
+
+    @property
+    def claim(self) -> str:
+        """The words that tell of its speaker, less any lead-in, request or question."""
+        return " ".join(self.text[slice(*self.found.claim)].split()).strip(",;:，；：、 ")
 
     @property
     def worth(self) -> float:

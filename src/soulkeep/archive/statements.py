@@ -107,7 +107,7 @@ def _distance(one: Value, other: Value) -> int:
 
 def _whole(sentence: Sentence, sure: _Sure, values: list[Statement]) -> Iterator[Statement]:
     """The sentence itself, if it is worth keeping and says more than its values do."""
-    found, text = sentence.found, " ".join(sentence.text.split())
+    found, text = sentence.found, sentence.claim
     # Where they speak of something of their own, and no clean value can be had, the sentence stands for it.
     stands_in = not values and any(value.odds > 0.6 for value in found.values) and is_first_person(text)
     least = _SURE_IN_CODE_TALK if sentence.in_code_talk else _SURE_WITH_A_VALUE if stands_in else _SURE

@@ -18,6 +18,7 @@ class Annotation(NamedTuple):
     worth: float  # the chance that the sentence is of any kind, and so worth keeping
     kind_odds: float
     flags: dict[str, float]  # those of `labels.FLAGS` that have any chance
+    claim: tuple[int, int] = (0, 0)  # the stretch that states it, less any lead-in, request or question
 
     def flag(self, name: str) -> float:
         return self.flags.get(name, 0)

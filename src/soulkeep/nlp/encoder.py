@@ -1,5 +1,6 @@
 """The pretrained multilingual encoder: what a sentence tells of its speaker, and what it means."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
@@ -16,6 +17,8 @@ from soulkeep.nlp.segment import normal_form
 
 Floats = NDArray[np.float32]
 _HEADS = {"kinds": KINDS, "flags": FLAGS, **QUESTIONS}
+_CLAUSE_END = re.compile(r"[,;:.!?]\s|(?<=\s)-\s|[，；：。！？…—]")
+_SHARP = 3.5  # a step in log-odds from one word to the next
 
 
 class _Output(NamedTuple):
@@ -23,6 +26,12 @@ class _Output(NamedTuple):
     of_sentence: dict[str, Floats]
     meaning: Floats
     seen: Input
+
+
+class _Word(NamedTuple):
+    start: int
+    end: int
+    pieces: list[int]
 
 
 def annotate(passages: Sequence[Passage]) -> list[Annotation]:
@@ -62,17 +71,39 @@ def _run(passage: Passage) -> _Output:
 def _annotation(passage: Passage) -> Annotation:
     output = _run(passage)
     kinds, flags = _softmax(output.of_sentence["kinds"]), _sigmoid(output.of_sentence["flags"])
+    words = _words(passage.text, output.seen.offsets)
     return Annotation(
-        _values(passage.text, output),
+        _values(passage.text, words, output.of_pieces[:, :-2]),
         KINDS[1 + kinds[1:].argmax()],
         round(1 - float(kinds[0]), 2),
         round(float(kinds[1:].max()), 2),
         {flag: round(odds, 3) for flag, odds in zip(FLAGS, flags.tolist(), strict=True) if odds >= 0.002},
+        _claim(passage.text, words, output.of_pieces[:, -1] - output.of_pieces[:, -2]),
     )
 
 
-def _values(text: str, output: _Output) -> list[Value]:
-    labels, tenses, opens = map(_softmax, np.split(output.of_pieces, [len(VALUES), -2], axis=1))
+def _claim(text: str, words: list[_Word], log_odds: Floats) -> tuple[int, int]:
+    """The likeliest unbroken run of words. A cut inside a clause can turn its sense, so it has to be sure."""
+    odds = [float(log_odds[word.pieces].mean()) for word in words]
+    sums = [0, *accumulate(odds)]
+
+    def may_cut(place: int, inward: int) -> bool:
+        if place in (0, len(words)):
+            return True
+        return bool(_CLAUSE_END.match(text, words[place - 1].end - 1)) or (
+            inward * (odds[place] - odds[place - 1]) > _SHARP
+        )
+
+    firsts, lasts = ([at for at in range(len(sums)) if may_cut(at, inward)] for inward in (1, -1))
+    runs = [(sums[last] - sums[first], first, last) for first in firsts for last in lasts if first < last]
+    if not runs:
+        return 0, 0
+    _, first, last = max(runs)
+    return words[first].start, words[last - 1].end
+
+
+def _values(text: str, words: list[_Word], scores: Floats) -> list[Value]:
+    labels, tenses, opens = map(_softmax, np.split(scores, [len(VALUES), -2], axis=1))
     if not len(labels) or labels[:, 0].min() >= 0.5:
         return []
 
@@ -83,7 +114,7 @@ def _values(text: str, output: _Output) -> list[Value]:
 
     runs: list[list[_Word]] = []
     was_in = False
-    for word in _words(text, output.seen.offsets):
+    for word in words:
         is_in = labels[word.pieces, 0].mean() < 0.5
         if is_in and was_in and (opens[word.pieces[0], 1] < 0.5 or goes_on(runs[-1][-1], word)):
             runs[-1].append(word)
@@ -98,12 +129,6 @@ def _values(text: str, output: _Output) -> list[Value]:
         chances = (round(float(chance), 2) for chance in (1 - odds[0], odds[label] / (1 - odds[0])))
         found.append(Value(VALUES[label], run[0].start, run[-1].end, tense, *chances))
     return found
-
-
-class _Word(NamedTuple):
-    start: int
-    end: int
-    pieces: list[int]
 
 
 def _words(text: str, offsets: list[tuple[int, int]]) -> list[_Word]:
