@@ -44,9 +44,11 @@ def _batches(
     return batches
 
 
-def _tensors(batch: Batch) -> list[Tensor]:
+def _run(model: Encoder, batch: Batch) -> list[Tensor]:
     columns = zip(*((seen.pieces, seen.roles, [1.0] * len(seen.pieces)) for seen, _ in batch), strict=True)
-    return [pad_sequence([torch.tensor(row) for row in column], batch_first=True) for column in columns]
+    padded = [pad_sequence([torch.tensor(row) for row in column], batch_first=True) for column in columns]
+    with torch.autocast("cpu", torch.bfloat16):
+        return [output.float() for output in model(*padded)]
 
 
 def _piece_targets(seen: Input, example: Example) -> Tensor:
@@ -129,12 +131,12 @@ def _work(model: Encoder, teacher: Encoder, batches: list[Batch], begin: float, 
         done = begin + (end - begin) * step / len(batches)
         for group in optimiser.param_groups:
             group["lr"] = group["peak"] * min(step / 12, 1, (1 - done) / 0.6)
-        of_pieces, of_sentence, meanings = model(*_tensors(batch))
+        of_pieces, of_sentence, meanings = _run(model, batch)
         loss = _loss(of_pieces, of_sentence, batch)
         # The embedding stays that of the pretrained model, which also keeps the two languages in one space.
         if alone := [row for row, (_, example) in enumerate(batch) if not example.context][:4]:
             with torch.no_grad():
-                wanted = teacher(*_tensors([batch[row] for row in alone]))[2]
+                wanted = _run(teacher, [batch[row] for row in alone])[2]
             loss += 8 * (1 - (meanings[alone] * wanted).sum(1)).sum()
         (loss / 32).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 2.0)
@@ -161,7 +163,7 @@ def _report(model: Encoder, batches: list[Batch]) -> None:
         )
 
     for batch in batches:
-        for of_pieces, scores, (seen, example) in zip(*model(*_tensors(batch))[:2], batch, strict=True):
+        for of_pieces, scores, (seen, example) in zip(*_run(model, batch)[:2], batch, strict=True):
             heads = dict(zip(SENTENCE_HEADS, scores.split(list(SENTENCE_HEADS.values())), strict=True))
             for got, wanted in zip(
                 of_pieces[:, : len(VALUES)].argmax(1), _piece_targets(seen, example)[:, 0], strict=False
