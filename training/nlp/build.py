@@ -23,11 +23,12 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("parts", nargs="*", default=_PARTS)
+    parser.add_argument("--earlier", type=Path, help="an encoder.onnx to go on from, in half the passes")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     examples = corpus.examples(options.data)
     if "encoder" in options.parts:
-        encoder.build(options.data, examples, MODELS, options.work)
+        encoder.build(options.data, examples, MODELS, options.work, options.earlier)
     if "prefilter" in options.parts:
         prefilter.build(options.data, examples, MODELS)
     if "verifier" in options.parts:

@@ -16,6 +16,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from soulkeep.nlp.labels import FLAGS, KINDS, QUESTIONS, TENSES, VALUES
 from soulkeep.nlp.passages import Input, Passage, input_of
+from training.nlp import exported
 from training.nlp.corpus import Example
 from training.nlp.network import PIECE_HEADS, SENTENCE_HEADS, Encoder
 from training.nlp.pretrained import MINILM
@@ -24,6 +25,7 @@ from training.nlp.vocabulary import prune, rows_of
 
 PIECES = 33_000
 EPOCHS, BATCH_PIECES, RATE, WORKERS = 4, 900, 1e-4, 2
+FURTHER_EPOCHS, SETTLED_LAYERS = 2, 4  # when training goes on from an earlier encoder
 _UNKNOWN = -100
 _PIECE_WEIGHTS = (0.7, 0.5, 0.5, 0.15)  # every piece of a claim counts, so each counts little
 Batch = list[tuple[Input, Example]]
@@ -47,7 +49,8 @@ def _batches(
 def _run(model: Encoder, batch: Batch) -> list[Tensor]:
     columns = zip(*((seen.pieces, seen.roles, [1.0] * len(seen.pieces)) for seen, _ in batch), strict=True)
     padded = [pad_sequence([torch.tensor(row) for row in column], batch_first=True) for column in columns]
-    with torch.autocast("cpu", torch.bfloat16):
+    # A processor without bfloat16 emulates it, many times slower than float32.
+    with torch.autocast("cpu", torch.bfloat16, enabled=torch.ops.mkldnn._is_mkldnn_bf16_supported()):
         return [output.float() for output in model(*padded)]
 
 
@@ -199,21 +202,26 @@ def export(model: Encoder, folder: Path, work: Path) -> None:
     )
 
 
-def build(data: Path, examples: list[Example], folder: Path, work: Path) -> None:
+def build(data: Path, examples: list[Example], folder: Path, work: Path, earlier: Path | None) -> None:
     """Write encoder.onnx and encoder.model. A stopped run goes on from its last checkpoint in `work`."""
     torch.manual_seed(0)
     torch.set_num_threads(1)  # for each worker
     tokenizer = prune(MINILM, PIECES, data, folder / "encoder.model")
     model = Encoder(MINILM.weights(), rows_of(MINILM, tokenizer))
     teacher = copy.deepcopy(model).eval()
+    epochs = FURTHER_EPOCHS if earlier else EPOCHS
+    if earlier:
+        exported.load(model, earlier)
+        for part in (model.roles, model.layers[:SETTLED_LAYERS]):
+            part.requires_grad_(False)
     held_out = _batches([e for e in examples if e.is_held_out], tokenizer, random.Random(0))
-    for epoch in range(EPOCHS):
+    for epoch in range(epochs):
         checkpoint, choose = work / f"encoder-{epoch + 1}.pt", random.Random(epoch)
         if checkpoint.exists():
             model.load_state_dict(torch.load(checkpoint))
             continue
         varied = Variations([e for e in examples if not e.is_held_out], choose).epoch()
-        train(model, teacher, _batches(varied, tokenizer, choose), epoch / EPOCHS, (epoch + 1) / EPOCHS)
+        train(model, teacher, _batches(varied, tokenizer, choose), epoch / epochs, (epoch + 1) / epochs)
         torch.save(model.state_dict(), checkpoint)
         _report(model.eval(), held_out)
     export(model, folder, work)
