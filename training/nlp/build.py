@@ -23,12 +23,17 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("parts", nargs="*", default=_PARTS)
+    parser.add_argument("--rate", type=float, default=encoder.RATE, help="the encoder's peak learning rate")
     parser.add_argument("--earlier", type=Path, help="an encoder.onnx to go on from, in half the passes")
+    parser.add_argument(
+        "--stress", nargs="+", default=[], help="with --earlier: a short run on these new files"
+    )
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     examples = corpus.examples(options.data)
     if "encoder" in options.parts:
-        encoder.build(options.data, examples, MODELS, options.work, options.earlier)
+        chosen = corpus.stressing(options.stress, examples) if options.stress else examples
+        encoder.build(options.data, chosen, MODELS, options.work, options.earlier, options.rate)
     if "prefilter" in options.parts:
         prefilter.build(options.data, examples, MODELS)
     if "verifier" in options.parts:

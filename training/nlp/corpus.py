@@ -67,6 +67,12 @@ def examples(data: Path) -> list[Example]:
     return [*_real(data), *_written(), *_risks(data), *_persona(), *_unlabelled(data)]
 
 
+def stressing(names: list[str], everything: list[Example]) -> list[Example]:
+    """The examples of the named files twice over, with enough of the rest that nothing is forgotten."""
+    stressed = [example for name in names for example in (*_written(name), *_persona(name))]
+    return [*stressed, *stressed, *random.Random(0).sample(everything, len(everything) // 14)]
+
+
 def is_frozen(name: str, row: int) -> bool:
     """Whether the row belongs to the benchmark."""
     share = {"offmychest/train.jsonl": 10, "psysuicide/dev.jsonl": 3}.get(name)
@@ -107,8 +113,8 @@ def _real(data: Path) -> Iterator[Example]:
                 context.append(Turn(True, text))
 
 
-def _written() -> Iterator[Example]:
-    for path in sorted((HERE / "examples").glob("*.txt")):
+def _written(name: str = "*") -> Iterator[Example]:
+    for path in sorted((HERE / "examples").glob(f"{name}.txt")):
         said: list[tuple[str, str]] | None = None  # a file with no `==` holds unrelated lines
         for line in path.read_text(encoding="utf-8").splitlines():
             if line.startswith("=="):
@@ -141,9 +147,9 @@ def _risks(data: Path) -> Iterator[Example]:
             yield Example("risks", row["text"], flags={"crisis": not _AT_RISK.isdisjoint(row["risk"])})
 
 
-def _persona() -> Iterator[Example]:
+def _persona(name: str = "*") -> Iterator[Example]:
     """In `persona/QUESTION-*.txt`, a line `# LABEL…` opens a section."""
-    for path in sorted((HERE / "persona").glob("*.txt")):
+    for path in sorted((HERE / "persona").glob(f"{name}.txt")):
         question, answers = path.stem.partition("-")[0], ()
         for line in path.read_text(encoding="utf-8").splitlines():
             if line.startswith("# "):

@@ -107,12 +107,14 @@ def _loss(of_pieces: Tensor, of_sentence: Tensor, batch: Batch) -> Tensor:
     return loss
 
 
-def train(model: Encoder, teacher: Encoder, batches: list[Batch], begin: float, end: float) -> None:
+def train(
+    model: Encoder, teacher: Encoder, batches: list[Batch], begin: float, end: float, rate: float
+) -> None:
     """Train from one share of the whole run to another. The workers update the same weights with no lock."""
     model.train().share_memory()
     workers = [
         multiprocessing.get_context("fork").Process(
-            target=_work, args=(model, teacher, batches[number::WORKERS], begin, end)
+            target=_work, args=(model, teacher, batches[number::WORKERS], begin, end, rate)
         )
         for number in range(WORKERS)
     ]
@@ -123,11 +125,13 @@ def train(model: Encoder, teacher: Encoder, batches: list[Batch], begin: float, 
         assert worker.exitcode == 0
 
 
-def _work(model: Encoder, teacher: Encoder, batches: list[Batch], begin: float, end: float) -> None:
+def _work(
+    model: Encoder, teacher: Encoder, batches: list[Batch], begin: float, end: float, rate: float
+) -> None:
     heads = [p for part in (model.roles, model.piece_heads, model.sentence_heads) for p in part.parameters()]
     body = [*model.layers[model.frozen :].parameters(), *model.meaning.parameters()]
     optimiser = torch.optim.AdamW(
-        [{"params": body, "peak": RATE}, {"params": heads, "peak": 1e-3}], fused=True
+        [{"params": body, "peak": rate}, {"params": heads, "peak": 10 * rate}], fused=True
     )
     began, total = time.monotonic(), 0.0
     for step, batch in enumerate(batches):
@@ -202,7 +206,9 @@ def export(model: Encoder, folder: Path, work: Path) -> None:
     )
 
 
-def build(data: Path, examples: list[Example], folder: Path, work: Path, earlier: Path | None) -> None:
+def build(
+    data: Path, examples: list[Example], folder: Path, work: Path, earlier: Path | None, rate: float
+) -> None:
     """Write encoder.onnx and encoder.model. A stopped run goes on from its last checkpoint in `work`."""
     torch.manual_seed(0)
     torch.set_num_threads(1)  # for each worker
@@ -221,7 +227,7 @@ def build(data: Path, examples: list[Example], folder: Path, work: Path, earlier
             model.load_state_dict(torch.load(checkpoint))
             continue
         varied = Variations([e for e in examples if not e.is_held_out], choose).epoch()
-        train(model, teacher, _batches(varied, tokenizer, choose), epoch / epochs, (epoch + 1) / epochs)
+        train(model, teacher, _batches(varied, tokenizer, choose), epoch / epochs, (epoch + 1) / epochs, rate)
         torch.save(model.state_dict(), checkpoint)
         _report(model.eval(), held_out)
     export(model, folder, work)

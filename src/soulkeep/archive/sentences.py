@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 MODEL_VERSION = 2  # raise it with new weights, and every home is read again
 BATCH = 1000  # messages; other writers wait while a batch is read
 _SAY_OF_THE_GUESS = 0.4
+_LEAST = 0.005  # chances are stored to two places
 _CONTEXT = 2  # sentences
 TURNS = 4  # earlier messages that bear on one
 _HEAD = 400  # characters of a message that show its subject
@@ -68,6 +69,13 @@ def _pooled(chance: float, guess: float) -> float:
     return round(chance * weight / (chance * weight + 1 - chance), 3)
 
 
+def pooled_worth(one: Sentence, other: Sentence) -> float:
+    """The worth of two readings of the same words: the mean of their log-odds, and the cheap pass's say."""
+    yes = math.prod(max(reading.found.worth, _LEAST) for reading in (one, other)) ** 0.5
+    no = math.prod(max(1 - reading.found.worth, _LEAST) for reading in (one, other)) ** 0.5
+    return _pooled(yes / (yes + no), min(one.guess.fact, other.guess.fact, 2))
+
+
 def sentences_of(batch: Sequence[Message], before: dict[int, list[Message]]) -> dict[int, list[Sentence]]:
     """Each message's sentences, its own words first. `before` holds the `TURNS` before each."""
     split = _split([(m.number, m.text, m.own_text, _context(m, before[m.number])) for m in batch])
@@ -81,6 +89,13 @@ def sentences_of(batch: Sequence[Message], before: dict[int, list[Message]]) -> 
 def sentences_in(texts: Sequence[str]) -> list[list[Sentence]]:
     """The same for texts that are not stored messages."""
     return list(_split([(place, text, text, ()) for place, text in enumerate(texts)]).values())
+
+
+def as_one_sentence(text: str) -> Sentence:
+    """A text that is to be read in one piece, with no context."""
+    from soulkeep.nlp.prefilter import guesses
+
+    return Sentence(0, Passage(text), (), True, *guesses([Passage(text)]))
 
 
 def annotate(sentences: Iterable[Sentence], db: Store | None = None) -> None:

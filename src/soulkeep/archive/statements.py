@@ -6,19 +6,16 @@ from typing import Any, cast
 
 from soulkeep.archive.clean_values import sure_values
 from soulkeep.archive.fields import KEY_OF_KIND, KEY_OF_VALUE
-from soulkeep.archive.sentences import Sentence, annotate, sentences_in
+from soulkeep.archive.sentences import Sentence, annotate, as_one_sentence, pooled_worth, sentences_in
 from soulkeep.nlp.annotation import Value
-from soulkeep.nlp.own_words import is_first_person
-from soulkeep.nlp.patterns import macro
-from soulkeep.nlp.segment import ends_in_question_mark, estimated_tokens, folded, language_of
+from soulkeep.nlp.segment import ends_in_question_mark, estimated_tokens
 from soulkeep.store.findings import Tense
 
 _NAMES = {"person": ("people", ("family", "relation")), "pet_name": ("pets", ("pet",))}
 _ABOUT = ("person", "pet", "milestone", "event")  # kinds that "In your own words" cannot stand for
 _TELLING = 4  # one word of usual weight counts 1
-_PROMISING, _LASTING, _LASTING_IF_SHORT = -2.2, -1.0, 0.5  # the cheap pass's log-odds
-_SHORT = 11  # estimated tokens
-_SURE, _SURE_WITH_A_VALUE, _SURE_IN_CODE_TALK, _SURE_OF_KIND = 0.68, 0.45, 0.85, 0.6
+_PROMISING = -2.2  # the cheap pass's log-odds
+_WORTH_READING_AGAIN, _SURE, _SURE_IN_CODE_TALK, _SURE_OF_KIND = 0.4, 0.75, 0.85, 0.7
 _PASTED_LENGTH = 500
 
 _Sure = list[tuple[Value, str]]  # what `sure_values` gives
@@ -106,45 +103,37 @@ def _distance(one: Value, other: Value) -> int:
 
 
 def _whole(sentence: Sentence, sure: _Sure, values: list[Statement]) -> Iterator[Statement]:
-    """The sentence itself, if it is worth keeping and says more than its values do."""
+    """The sentence's claim, if it is worth keeping and says more than its values do."""
     found, text = sentence.found, sentence.claim
-    # Where they speak of something of their own, and no clean value can be had, the sentence stands for it.
-    stands_in = not values and any(value.odds > 0.6 for value in found.values) and is_first_person(text)
-    least = _SURE_IN_CODE_TALK if sentence.in_code_talk else _SURE_WITH_A_VALUE if stands_in else _SURE
-    if sentence.worth < least or ends_in_question_mark(text) or _is_chatter(sentence):
+    if sentence.worth < _WORTH_READING_AGAIN or ends_in_question_mark(text):
         return
-    # A field's name is a claim too, so an unsure one gives way to "In your own words".
-    kind = found.kind if found.kind_odds >= _SURE_OF_KIND * found.worth or found.kind in _ABOUT else "fact"
-    is_episode = KEY_OF_KIND[kind] == "episodes"
-    is_an_aside = sentence.in_code_talk and kind == "fact"  # the rest of it is the task
+    is_episode = KEY_OF_KIND[found.kind] == "episodes"
+    is_an_aside = sentence.in_code_talk and found.kind == "fact"  # the rest of it is the task
     lost_a_value = sum(value.odds > 0.8 for value in found.values) > len(sure)
     if values and not is_episode and (is_an_aside or not (lost_a_value or _says_more(text, values))):
         return
     also_in: tuple[int, ...] = ()
-    if found.flag("cont") > 0.5 or macro("lexicon", "leans_back", language_of(text)).match(folded(text)):
-        last = sentence.passage.context[-1:]
-        if not (last and last[0].is_own):
+    if found.flag("cont") > 0.5:
+        before = [_alone(turn.text) for turn in sentence.passage.context[-1:] if turn.is_own]
+        if not (before and before[0].worth >= _SURE and found.kind in _ABOUT):
             return
-        text, also_in = f"{' '.join(last[0].text.split())} {text}", sentence.context_messages[-1:]
+        text, also_in = f"{' '.join(before[0].text.split())} {text}", sentence.context_messages[-1:]
+    # A portrait shows these words with no chat round them, so they have to hold up that way too.
+    alone = _alone(text)
+    worth = pooled_worth(sentence, alone)
+    if worth < (_SURE_IN_CODE_TALK if sentence.in_code_talk else _SURE):
+        return
+    # A field's name is a claim too, so an unsure one gives way to "In your own words".
+    is_sure_of_kind = alone.found.kind == found.kind and found.kind_odds >= _SURE_OF_KIND * found.worth
+    kind = found.kind if is_sure_of_kind or found.kind in _ABOUT else "fact"
     detail = {"significance": "milestone" if kind == "milestone" else "normal"} if is_episode else {}
-    yield Statement(
-        KEY_OF_KIND[kind],
-        text.rstrip(".。"),
-        max(0.75, sentence.worth),
-        sentence,
-        "now",
-        True,
-        also_in,
-        detail,
-    )
+    yield Statement(KEY_OF_KIND[kind], text.rstrip(".。"), worth, sentence, "now", True, also_in, detail)
 
 
-def _is_chatter(sentence: Sentence) -> bool:
-    """The encoder is as sure of "my break is over" as of "I can't swim". The cheap pass is not."""
-    if not (sentence.between_people or sentence.in_code_talk):
-        return False
-    is_short = estimated_tokens(sentence.text) < _SHORT
-    return sentence.guess.fact < (_LASTING_IF_SHORT if is_short else _LASTING) and sentence.privacy < 0.9
+def _alone(text: str) -> Sentence:
+    sentence = as_one_sentence(text)
+    annotate([sentence])
+    return sentence
 
 
 def _says_more(text: str, values: list[Statement]) -> bool:

@@ -22,6 +22,8 @@ def verified(statements: list[Statement]) -> list[tuple[Statement, bool]]:
 def _verified(statement: Statement) -> tuple[Statement, bool]:
     if statement.key == "pets" and statement.sentence.in_code_talk and not statement.detail:
         return statement, True  # many tools are named after animals
+    if statement.key == "people" and "relationship" not in statement.detail:
+        return statement, True  # a bare name is as often a pet's or a celebrity's
     if not has_trait(statement.key, Is.HEADLINE) or statement.tense == "past":
         return statement, False
     sentence = statement.sentence

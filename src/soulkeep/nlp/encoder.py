@@ -17,8 +17,8 @@ from soulkeep.nlp.segment import normal_form
 
 Floats = NDArray[np.float32]
 _HEADS = {"kinds": KINDS, "flags": FLAGS, **QUESTIONS}
-_CLAUSE_END = re.compile(r"[,;:.!?]\s|(?<=\s)-\s|[，；：。！？…—]")
-_SHARP = 3.5  # a step in log-odds from one word to the next
+_CLAUSE_END = re.compile(r"[,;:!?]\s|\.\.|(?<=\s)-\s|[，；：。！？…—]")
+_SHARP, _SHARPER = 3.5, 6  # steps in log-odds from one word to the next
 
 
 class _Output(NamedTuple):
@@ -87,14 +87,10 @@ def _claim(text: str, words: list[_Word], log_odds: Floats) -> tuple[int, int]:
     odds = [float(log_odds[word.pieces].mean()) for word in words]
     sums = [0, *accumulate(odds)]
 
-    def may_cut(place: int, inward: int) -> bool:
-        if place in (0, len(words)):
-            return True
-        return bool(_CLAUSE_END.match(text, words[place - 1].end - 1)) or (
-            inward * (odds[place] - odds[place - 1]) > _SHARP
-        )
-
-    firsts, lasts = ([at for at in range(len(sums)) if may_cut(at, inward)] for inward in (1, -1))
+    ends = [at for at, word in enumerate(words, 1) if _CLAUSE_END.match(text, word.end - 1)]
+    rises = [at for at in range(1, len(words)) if odds[at] - odds[at - 1] > _SHARP]
+    falls = [at for at in range(1, len(words)) if odds[at - 1] - odds[at] > _SHARPER]
+    firsts, lasts = [0, *ends, *rises], [*ends, *falls, len(words)]
     runs = [(sums[last] - sums[first], first, last) for first in firsts for last in lasts if first < last]
     if not runs:
         return 0, 0
