@@ -4,7 +4,7 @@
     python -m training.nlp.build DATA WORK [encoder] [prefilter] [verifier]
 
 DATA holds the public sets that `labels.md` names. WORK takes checkpoints, from which a stopped run goes on.
-It takes about two hours of one core. Afterwards, raise `archive.sentences.MODEL_VERSION`.
+It takes about two hours of two cores. Afterwards, raise `archive.sentences.MODEL_VERSION`.
 """
 
 import argparse
