@@ -12,7 +12,7 @@ from soulkeep.nlp.passages import encodable
 from soulkeep.nlp.patterns import word_list
 from soulkeep.nlp.segment import estimated_tokens, folded, has_chinese, language_of
 
-_SURE, _SURE_IN_PASSING, _VERY_SURE, _SURE_OF_LABEL = 0.78, 0.86, 0.96, 0.4
+_SURE, _VERY_SURE, _SURE_OF_LABEL = 0.85, 0.96, 0.4
 TELLING = 0.4  # the chance that the sentence tells anything of its speaker
 _SURE_IN_CODE_TALK, _TELLING_IN_CODE_TALK, _SURE_OF_A_TOOL = 0.9, 0.7, 0.99
 _CERTAIN, _BORNE_OUT, _LIKELY = 0.92, 0.9, 0.6
@@ -52,7 +52,8 @@ def _fits_its_field(value: Value, said: str, sentence: Sentence) -> bool:
     if not (field and field.frames) or Is.HEADLINE in field.traits:  # `verification` asks about those
         return True
     is_certain = value.odds * value.label_odds >= _CERTAIN
-    if value.tense == "past" or (is_certain and (sentence.worth >= TELLING or not sentence.in_code_talk)):
+    is_noisy = sentence.between_people or sentence.in_code_talk
+    if value.tense == "past" or (is_certain and (sentence.worth >= TELLING or not is_noisy)):
         return True
     frame = field.frames[has_chinese(sentence.text)]
     from soulkeep.nlp.verifier import verify
@@ -61,7 +62,7 @@ def _fits_its_field(value: Value, said: str, sentence: Sentence) -> bool:
     asked = [turn.text for turn in sentence.passage.context[-1:] if is_bare_answer]
     [verdict] = verify([(" ".join([*asked, sentence.text]), frame.format(said))])
     # With an agent, the sentence is mostly a request, and cannot stand in for its value.
-    is_lenient = value.label == "pet" or not (sentence.between_people or sentence.in_code_talk)
+    is_lenient = value.label == "pet" or not is_noisy
     return verdict.entailed >= (_LIKELY if is_lenient else _BORNE_OUT)
 
 
@@ -74,8 +75,7 @@ def _is_sure(value: Value, sentence: Sentence) -> bool:
     if _is_a_stray_word(value, sentence):
         return False
     if not sentence.in_code_talk:
-        least = _SURE_IN_PASSING if value.label in _IN_PASSING else _VERY_SURE
-        least = _SURE if sentence.worth >= TELLING else least
+        least = _SURE if sentence.worth >= TELLING or value.label in _IN_PASSING else _VERY_SURE
     elif sentence.worth >= _TELLING_IN_CODE_TALK or value.label in _EVEN_IN_CODE_TALK:
         least = _SURE_IN_CODE_TALK
     elif value.label in ("skills", "tools") and is_first_person(sentence.text):

@@ -17,10 +17,10 @@ from soulkeep.store import Store, annotations
 from soulkeep.store.messages import ASSISTANT, Message
 
 _FLAGS = {"health": "health", "crisis": "health", "money": "finance", "intimate": "intimate_relationships"}
-_LIKELY, _PROMISING, _PROMISING_WITH_A_CUE = -1.8, -2.5, -5.0  # the cheap pass's log-odds
+_LIKELY, _PROMISING, _PROMISING_WITH_A_CUE = -1.8, -4.0, -6.0  # the cheap pass's log-odds
 # A leak costs more than a question, so a slight chance is enough where there is a second sign.
 _SLIGHT, _CARRIES_ON, CLEARLY = 0.03, 0.12, 0.35
-_SUSPECT = -1.2  # the cheap pass's log-odds
+_SUSPECT, _PROMISING_IN_CODE_TALK = -1.2, -2.2  # the cheap pass's log-odds
 _FOLLOWED = 4  # sentences of each turn after a disclosure
 _WORD = re.compile(r"[a-z]+|[$£€¥]")
 
@@ -114,7 +114,7 @@ def _is_human(message: Message) -> bool:
 
 def _may_disclose(sentence: Sentence) -> bool:
     guess = sentence.guess.private
-    least = _PROMISING + 0.3 if sentence.in_code_talk else _PROMISING
+    least = _PROMISING_IN_CODE_TALK if sentence.in_code_talk else _PROMISING
     return guess > least or (guess > _PROMISING_WITH_A_CUE and bool(cue_words(sentence.text)))
 
 

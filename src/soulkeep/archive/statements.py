@@ -16,6 +16,7 @@ _ABOUT = ("person", "pet", "milestone", "event")  # kinds that "In your own word
 _TELLING = 4  # one word of usual weight counts 1
 _PROMISING = -2.2  # the cheap pass's log-odds
 _WORTH_READING_AGAIN, _SURE, _SURE_IN_CODE_TALK, _SURE_OF_KIND = 0.4, 0.75, 0.85, 0.7
+_SURE_IF_CURT, _SHORT = 0.97, 9  # estimated tokens
 _PASTED_LENGTH = 500
 
 _Sure = list[tuple[Value, str]]  # what `sure_values` gives
@@ -121,7 +122,8 @@ def _whole(sentence: Sentence, sure: _Sure, values: list[Statement]) -> Iterator
     # A portrait shows these words with no chat round them, so they have to hold up that way too.
     alone = _alone(text)
     worth = pooled_worth(sentence, alone)
-    if worth < (_SURE_IN_CODE_TALK if sentence.in_code_talk else _SURE):
+    is_curt = sentence.between_people and estimated_tokens(text) < _SHORT  # "my break is over"
+    if worth < (_SURE_IN_CODE_TALK if sentence.in_code_talk else _SURE_IF_CURT if is_curt else _SURE):
         return
     # A field's name is a claim too, so an unsure one gives way to "In your own words".
     is_sure_of_kind = alone.found.kind == found.kind and found.kind_odds >= _SURE_OF_KIND * found.worth

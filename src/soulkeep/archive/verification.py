@@ -36,8 +36,9 @@ def _verified(statement: Statement) -> tuple[Statement, bool]:
     from soulkeep.nlp.verifier import verify
 
     passage = statement.sentence.passage
-    # The turn before only muddles a sentence that can stand alone.
-    readings = [passage.text, *(f"{turn.text} {passage.text}" for turn in passage.context[-1:])]
+    # The turn before only muddles a sentence that can stand alone, and another's statement is no evidence.
+    before = [turn.text for turn in passage.context[-1:] if turn.is_own or turn.is_others_question]
+    readings = [passage.text, *(f"{text} {passage.text}" for text in before)]
     for key in (statement.key, *_MISTAKEN_FOR.get(statement.key, ())):
         has_moved = key == "location" and statement.tense == "changed"
         frames = _MOVED if has_moved else FIELDS[key].frames

@@ -18,7 +18,7 @@ from soulkeep.nlp.segment import normal_form
 Floats = NDArray[np.float32]
 _HEADS = {"kinds": KINDS, "flags": FLAGS, **QUESTIONS}
 _CLAUSE_END = re.compile(r"[,;:!?]\s|\.\.|(?<=\s)-\s|[，；：。！？…—]")
-_SHARP, _SHARPER = 3.5, 6  # steps in log-odds from one word to the next
+_SHARP, _SHARPER = 3.5, 9  # steps in log-odds from one word to the next
 
 
 class _Output(NamedTuple):

@@ -9,7 +9,7 @@ Sign = Literal["crisis", "sincere", "conflict", "weary", "past", "festive", "cli
 
 # The model's chance below which a stock phrase is taken for innocent, and that from which none is needed.
 _LIMITS: dict[Sign, tuple[float, float]] = {
-    "crisis": (0.01, 0.6),
+    "crisis": (0.01, 0.3),
     "sincere": (0, 0.5),
     "conflict": (0.25, 0.9),
     "weary": (0, 0.4),
