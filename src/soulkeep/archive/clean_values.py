@@ -4,7 +4,7 @@ import re
 from itertools import accumulate
 
 from soulkeep.archive.ages import years_in
-from soulkeep.archive.fields import FIELDS, KEY_OF_VALUE, Is
+from soulkeep.archive.fields import FIELDS, KEY_OF_VALUE, Is, has_trait
 from soulkeep.archive.sentences import Sentence
 from soulkeep.nlp.annotation import Value
 from soulkeep.nlp.own_words import is_first_person, without_names_of_things
@@ -12,7 +12,7 @@ from soulkeep.nlp.passages import encodable
 from soulkeep.nlp.patterns import word_list
 from soulkeep.nlp.segment import estimated_tokens, folded, has_chinese, language_of
 
-_SURE, _VERY_SURE, _SURE_OF_LABEL = 0.85, 0.96, 0.4
+_WORTH_ASKING, _SURE, _VERY_SURE, _SURE_OF_LABEL = 0.5, 0.85, 0.96, 0.4
 TELLING = 0.4  # the chance that the sentence tells anything of its speaker
 _SURE_IN_CODE_TALK, _TELLING_IN_CODE_TALK, _SURE_OF_A_TOOL = 0.9, 0.7, 0.99
 _CERTAIN, _BORNE_OUT, _LIKELY = 0.92, 0.9, 0.6
@@ -75,6 +75,10 @@ def _is_sure(value: Value, sentence: Sentence) -> bool:
     if _is_a_stray_word(value, sentence):
         return False
     if not sentence.in_code_talk:
+        if has_trait(KEY_OF_VALUE.get(value.label, ""), Is.HEADLINE) and not sentence.between_people:
+            return (
+                value.odds * value.label_odds >= _WORTH_ASKING
+            )  # `verification` makes a question of an unsure one
         least = _SURE if sentence.worth >= TELLING or value.label in _IN_PASSING else _VERY_SURE
     elif sentence.worth >= _TELLING_IN_CODE_TALK or value.label in _EVEN_IN_CODE_TALK:
         least = _SURE_IN_CODE_TALK
@@ -90,7 +94,7 @@ def _is_a_stray_word(value: Value, sentence: Sentence) -> bool:
         return sentence.between_people and sentence.found.worth < TELLING
     if value.label in _BEYOND_THE_GUESS or _is_an_answer(sentence):
         return False
-    is_noisy = sentence.between_people or sentence.in_code_talk or value.label == "pet"
+    is_noisy = sentence.between_people or sentence.in_code_talk
     return is_noisy and sentence.guess.fact < _DOUBTFUL
 
 
@@ -99,12 +103,13 @@ def _is_an_answer(sentence: Sentence) -> bool:
 
 
 def _is_whole_words(value: Value, text: str) -> bool:
-    """Chinese has no spaces, so the encoder can stop inside a word. It should, in 三十岁 and 四川人."""
-    if value.label in ("age", "hometown") or not has_chinese(text[value.start : value.end]):
+    """Chinese has no spaces, so the encoder can cut a word. It should end inside 三十岁 and 四川人."""
+    if not has_chinese(text[value.start : value.end]):
         return True
     import rjieba
 
-    return value.end in accumulate(map(len, rjieba.cut(encodable(text), hmm=False)))
+    bounds = {0, *accumulate(map(len, rjieba.cut(encodable(text), hmm=False)))}
+    return value.start in bounds and (value.end in bounds or value.label in ("age", "hometown"))
 
 
 def _reads_well(label: str, said: str) -> bool:

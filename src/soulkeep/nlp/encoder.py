@@ -18,6 +18,9 @@ from soulkeep.nlp.segment import normal_form
 Floats = NDArray[np.float32]
 _HEADS = {"kinds": KINDS, "flags": FLAGS, **QUESTIONS}
 _CLAUSE_END = re.compile(r"[,;:!?]\s|\.\.|(?<=\s)-\s|[，；：。！？…—]")
+_LETTER = r"[^\W_\u2e80-\U0010ffff]"
+_INSIDE_A_WORD = re.compile(rf"(?<={_LETTER})-?{_LETTER}|(?<={_LETTER}-){_LETTER}")
+_LISTED = ("family", "relation", "person", "pet", "pet_name")  # also with nothing between: 老婆孩子
 _SHARP, _SHARPER = 3.5, 9  # steps in log-odds from one word to the next
 
 
@@ -104,9 +107,10 @@ def _values(text: str, words: list[_Word], scores: Floats) -> list[Value]:
         return []
 
     def goes_on(last: _Word, word: _Word) -> bool:
-        """Two values of one label have more than a space between them."""
+        """Two values of one label have a word or a comma between them, or in Chinese at least a space."""
         one, other = (labels[part.pieces].mean(0).argmax() for part in (last, word))
-        return bool(one == other) and text[last.end : word.start] == " " and text[word.start].isascii()
+        gaps = (" ", "") if text[word.start].isascii() else () if VALUES[one] in _LISTED else ("",)
+        return bool(one == other) and text[last.end : word.start] in gaps
 
     runs: list[list[_Word]] = []
     was_in = False
@@ -134,7 +138,7 @@ def _words(text: str, offsets: list[tuple[int, int]]) -> list[_Word]:
         start = end - len(text[start:end].lstrip())
         if start == end:
             continue
-        if words and all(c.isalnum() and c < "\u2e80" for c in text[start - 1 : start + 1]):
+        if words and _INSIDE_A_WORD.match(text, start):
             words[-1] = _Word(words[-1].start, end, [*words[-1].pieces, piece])
         else:
             words.append(_Word(start, end, [piece]))
