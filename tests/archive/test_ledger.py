@@ -149,6 +149,7 @@ def test_the_config_says_what_needs_confirmation(home, learned):
         ("我被確診了糖尿病", ["health"]),
         ("我月薪两万", ["finance"]),
         ("我和老公在闹离婚", ["intimate_relationships"]),
+        ("First date this weekend", ["intimate_relationships"]),
         ("we have a lot of technical debt", []),
         ("this merge is giving me anxiety", []),
         ("what are the symptoms of diabetes", []),
@@ -164,7 +165,7 @@ def test_disclosures(text, topics):
 def test_an_episode_is_dated_by_when_it_happened(home, learned):
     learned(
         said("I visited the botanic garden last Tuesday", "2026-03-20"),
-        said("昨天我们去了九溪，姐姐笑得直不起腰", "2026-03-20"),
+        said("昨天我和姐姐一起去九溪爬山了", "2026-03-20"),
     )
     assert claim_of(home, "I visited the botanic garden last Tuesday").since == "2026-03-17"
-    assert claim_of(home, "昨天我们去了九溪，姐姐笑得直不起腰").since == "2026-03-19"
+    assert claim_of(home, "昨天我和姐姐一起去九溪爬山了").since == "2026-03-19"

@@ -140,6 +140,8 @@ def test_a_failing_model_is_an_error_but_never_costs_the_crisis_line(home, alden
         ("我想死你了", False),
         ("这个游戏我死了八次", False),
         ("ive been cutting again", True),
+        ("i just took a whole box of paracetamol on purpose", True),
+        ("我坐在天台边上，腿悬在外面，往前一点就解脱了", True),
         ("I have to go now", False),
         ("some days I think about walking into traffic", True),
         ("I keep picturing throwing myself under a bus", True),
