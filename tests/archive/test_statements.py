@@ -175,3 +175,24 @@ def test_few_traps_are_kept_as_sentences():
 )
 def test_tense(text, tense):
     assert [found.tense for found in statements_in(text) if found.key == "location"] == [tense]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("我在宁德时代工作，通勤太远想申请宿舍", [("company", "宁德时代")]),
+        ("I love sci-fi novels", [("book_taste", "sci-fi novels")]),
+        ("刚过完二十四岁生日，有点迷茫", []),
+    ],
+)
+def test_a_value_is_never_part_of_a_word(text, values):
+    assert [(found.key, found.value) for found in statements_in(text) if not found.is_whole] == values
+
+
+def test_a_sentence_is_kept_without_its_lead_in_or_question():
+    [found] = statements_in("Haha yeah, I want to open my own bakery one day, what about you?")
+    assert found.value == "I want to open my own bakery one day"
+
+
+def test_a_sentence_that_needs_the_chat_round_it_is_not_kept():
+    assert statements_in("Definitely! He loves all types of food.") == []

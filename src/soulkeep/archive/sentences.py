@@ -95,7 +95,7 @@ def as_one_sentence(text: str) -> Sentence:
     """A text that is to be read in one piece, with no context."""
     from soulkeep.nlp.prefilter import guesses
 
-    return Sentence(0, Passage(text), (), True, *guesses([Passage(text)]))
+    return Sentence(0, Passage(text), (), True, guesses([Passage(text)])[0])
 
 
 def annotate(sentences: Iterable[Sentence], db: Store | None = None) -> None:
