@@ -100,3 +100,8 @@ def test_a_value_in_the_wrong_field_is_not_kept(home, learned):
 def test_a_common_word_beside_a_place_name_is_no_place(home, learned):
     learned("I grew up in Leicester and our whole roof was moss")
     assert facts(home, "location") == {}
+
+
+def test_a_tool_with_an_animals_name_is_no_pet(home, learned):
+    learned(said("my goose is stuck again, wont go up or down"))
+    assert "active" not in facts(home, "pets").values()

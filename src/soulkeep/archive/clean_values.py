@@ -21,7 +21,7 @@ _LONGEST = 14  # estimated tokens
 _IN_PASSING = ("family", "relation", "person", "pet", "pet_name", "diet", "name", "occupation", "location")
 _EVEN_IN_CODE_TALK = ("family", "occupation", "company", "education", "name", "age", "pet_name")
 # Below these log-odds of the cheap pass, a value is most often a word that the encoder does not know.
-_DOUBTFUL = -0.5
+DOUBTFUL = -0.5
 _BEYOND_THE_GUESS = ("family", "relation", "person", "nickname", "skills", "diet", "occupation")
 _PROPER = ("name", "nickname", "location", "hometown", "person", "pet_name")
 _CAPITALISED = re.compile(r"[a-z] [A-Z][a-z]{2}")
@@ -95,7 +95,7 @@ def _is_a_stray_word(value: Value, sentence: Sentence) -> bool:
     if value.label in _BEYOND_THE_GUESS or _is_an_answer(sentence):
         return False
     is_noisy = sentence.between_people or sentence.in_code_talk
-    return is_noisy and sentence.guess.fact < _DOUBTFUL
+    return is_noisy and sentence.guess.fact < DOUBTFUL
 
 
 def _is_an_answer(sentence: Sentence) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from soulkeep.archive.clean_values import TELLING
+from soulkeep.archive.clean_values import DOUBTFUL, TELLING
 from soulkeep.archive.fields import FIELDS, Is, has_trait
 from soulkeep.archive.statements import Statement
 from soulkeep.nlp.runtime import on_all_cores
@@ -20,13 +20,14 @@ def verified(statements: list[Statement]) -> list[tuple[Statement, bool]]:
 
 
 def _verified(statement: Statement) -> tuple[Statement, bool]:
-    if statement.key == "pets" and statement.sentence.in_code_talk and not statement.detail:
+    sentence = statement.sentence
+    is_unlikely = sentence.in_code_talk or (sentence.guess.fact < DOUBTFUL and not sentence.between_people)
+    if statement.key == "pets" and is_unlikely and not statement.detail:
         return statement, True  # many tools are named after animals
     if statement.key == "people" and "relationship" not in statement.detail:
         return statement, True  # a bare name is as often a pet's or a celebrity's
     if not has_trait(statement.key, Is.HEADLINE) or statement.tense == "past":
         return statement, False
-    sentence = statement.sentence
     is_in_passing = sentence.worth < TELLING and (
         sentence.between_people or statement.odds < _SURE_IN_PASSING
     )
