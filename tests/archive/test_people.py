@@ -103,5 +103,5 @@ def test_a_common_word_beside_a_place_name_is_no_place(home, learned):
 
 
 def test_a_tool_with_an_animals_name_is_no_pet(home, learned):
-    learned(said("my goose is stuck again, wont go up or down"))
-    assert "active" not in facts(home, "pets").values()
+    learned("my goose is stuck again, wont go up or down")
+    assert facts(home, "pets") == {"goose": "pending"}
