@@ -54,7 +54,7 @@ def select(db: Store, **filters: Unpack[file_versions.Filters]) -> list[Version]
 
 
 def newest(db: Store, **filters: Unpack[file_versions.Filters]) -> Version | None:
-    return next(reversed(select(db, **filters)), None)
+    return Version._make(row) if (row := file_versions.newest(db, **filters)) else None
 
 
 def record(

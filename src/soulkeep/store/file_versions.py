@@ -37,6 +37,12 @@ def select(db: Store, **filters: Unpack[Filters]) -> list[StoredVersion]:
     return list(map(StoredVersion._make, db.execute(sql, parameters)))
 
 
+def newest(db: Store, **filters: Unpack[Filters]) -> StoredVersion | None:
+    where, parameters = conditions(filters, _FILTERS)
+    row = db.one(f"SELECT * FROM file_versions WHERE {where} ORDER BY id DESC LIMIT 1", parameters)
+    return StoredVersion._make(row) if row else None
+
+
 def add(db: Store, version: StoredVersion) -> int:
     """Returns its number."""
     return db.put("file_versions", None, *version[1:])
