@@ -52,8 +52,7 @@ def _fits_its_field(value: Value, said: str, sentence: Sentence) -> bool:
     if not (field and field.frames) or Is.HEADLINE in field.traits:  # `verification` asks about those
         return True
     is_certain = value.odds * value.label_odds >= _CERTAIN
-    is_noisy = sentence.between_people or sentence.in_code_talk
-    if value.tense == "past" or (is_certain and (sentence.worth >= TELLING or not is_noisy)):
+    if value.tense == "past" or (is_certain and (sentence.worth >= TELLING or not sentence.is_noisy)):
         return True
     frame = field.frames[has_chinese(sentence.text)]
     from soulkeep.nlp.verifier import verify
@@ -62,7 +61,7 @@ def _fits_its_field(value: Value, said: str, sentence: Sentence) -> bool:
     asked = [turn.text for turn in sentence.passage.context[-1:] if is_bare_answer]
     [verdict] = verify([(" ".join([*asked, sentence.text]), frame.format(said))])
     # With an agent, the sentence is mostly a request, and cannot stand in for its value.
-    is_lenient = value.label == "pet" or not is_noisy
+    is_lenient = value.label == "pet" or not sentence.is_noisy
     return verdict.entailed >= (_LIKELY if is_lenient else _BORNE_OUT)
 
 
@@ -76,9 +75,8 @@ def _is_sure(value: Value, sentence: Sentence) -> bool:
         return False
     if not sentence.in_code_talk:
         if has_trait(KEY_OF_VALUE.get(value.label, ""), Is.HEADLINE) and not sentence.between_people:
-            return (
-                value.odds * value.label_odds >= _WORTH_ASKING
-            )  # `verification` makes a question of an unsure one
+            # `verification` makes a question of an unsure one.
+            return value.odds * value.label_odds >= _WORTH_ASKING
         least = _SURE if sentence.worth >= TELLING or value.label in _IN_PASSING else _VERY_SURE
     elif sentence.worth >= _TELLING_IN_CODE_TALK or value.label in _EVEN_IN_CODE_TALK:
         least = _SURE_IN_CODE_TALK
@@ -94,8 +92,7 @@ def _is_a_stray_word(value: Value, sentence: Sentence) -> bool:
         return sentence.between_people and sentence.found.worth < TELLING
     if value.label in _BEYOND_THE_GUESS or _is_an_answer(sentence):
         return False
-    is_noisy = sentence.between_people or sentence.in_code_talk
-    return is_noisy and sentence.guess.fact < DOUBTFUL
+    return sentence.is_noisy and sentence.guess.fact < DOUBTFUL
 
 
 def _is_an_answer(sentence: Sentence) -> bool:

@@ -112,4 +112,4 @@ def _note_language(home: Home) -> None:
     recent = messages.select(home.db, mine=True, order="number_reversed", limit=_LANGUAGE_SAMPLE)
     languages = [language_of(message.own_text) for message in recent if message.own_text]
     home.db.set("main_language", "zh" if languages.count("zh") > len(languages) / 2 else "en")
-    vars(home).pop("language", None)
+    home.reread_settings()

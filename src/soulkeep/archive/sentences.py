@@ -48,6 +48,11 @@ class Sentence:
         return self.passage.text
 
     @property
+    def is_noisy(self) -> bool:
+        """Said where much that looks like a fact is none."""
+        return self.between_people or self.in_code_talk
+
+    @property
     def claim(self) -> str:
         """The words that tell of its speaker, less any lead-in, request or question."""
         return " ".join(self.text[slice(*self.found.claim)].split()).strip(",;:，；：、 ")
@@ -91,11 +96,13 @@ def sentences_in(texts: Sequence[str]) -> list[list[Sentence]]:
     return list(_split([(place, text, text, ()) for place, text in enumerate(texts)]).values())
 
 
-def as_one_sentence(text: str) -> Sentence:
-    """A text that is to be read in one piece, with no context."""
+def read_alone(text: str) -> Sentence:
+    """A text annotated in one piece, with no context."""
     from soulkeep.nlp.prefilter import guesses
 
-    return Sentence(0, Passage(text), (), True, guesses([Passage(text)])[0])
+    sentence = Sentence(0, Passage(text), (), True, guesses([Passage(text)])[0])
+    annotate([sentence])
+    return sentence
 
 
 def annotate(sentences: Iterable[Sentence], db: Store | None = None) -> None:

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from soulkeep.archive.clean_values import sure_values
 from soulkeep.archive.fields import KEY_OF_KIND, KEY_OF_VALUE
-from soulkeep.archive.sentences import Sentence, annotate, as_one_sentence, pooled_worth, sentences_in
+from soulkeep.archive.sentences import Sentence, annotate, pooled_worth, read_alone, sentences_in
 from soulkeep.nlp.annotation import Value
 from soulkeep.nlp.segment import ends_in_question_mark, estimated_tokens
 from soulkeep.store.findings import Tense
@@ -115,12 +115,13 @@ def _whole(sentence: Sentence, sure: _Sure, values: list[Statement]) -> Iterator
         return
     also_in: tuple[int, ...] = ()
     if found.flag("cont") > 0.5:
-        before = [_alone(turn.text) for turn in sentence.passage.context[-1:] if turn.is_own]
+        before = [read_alone(turn.text) for turn in sentence.passage.context[-1:] if turn.is_own]
         if not (before and before[0].worth >= _SURE and found.kind in _ABOUT):
             return
         text, also_in = f"{' '.join(before[0].text.split())} {text}", sentence.context_messages[-1:]
     # A portrait shows these words with no chat round them, so they have to hold up that way too.
-    alone = _alone(text)
+    is_read = text == sentence.text and not sentence.passage.context
+    alone = sentence if is_read else read_alone(text)
     worth = pooled_worth(sentence, alone)
     is_curt = sentence.between_people and estimated_tokens(text) < _SHORT  # "my break is over"
     if worth < (_SURE_IN_CODE_TALK if sentence.in_code_talk else _SURE_IF_CURT if is_curt else _SURE):
@@ -130,12 +131,6 @@ def _whole(sentence: Sentence, sure: _Sure, values: list[Statement]) -> Iterator
     kind = found.kind if is_sure_of_kind or found.kind in _ABOUT else "fact"
     detail = {"significance": "milestone" if kind == "milestone" else "normal"} if is_episode else {}
     yield Statement(KEY_OF_KIND[kind], text.rstrip(".。"), worth, sentence, "now", True, also_in, detail)
-
-
-def _alone(text: str) -> Sentence:
-    sentence = as_one_sentence(text)
-    annotate([sentence])
-    return sentence
 
 
 def _says_more(text: str, values: list[Statement]) -> bool:

@@ -36,7 +36,7 @@ def _verified(statement: Statement) -> tuple[Statement, bool]:
         return statement, True
     from soulkeep.nlp.verifier import verify
 
-    passage = statement.sentence.passage
+    passage = sentence.passage
     # The turn before only muddles a sentence that can stand alone, and another's statement is no evidence.
     before = [turn.text for turn in passage.context[-1:] if turn.is_own or turn.is_others_question]
     readings = [passage.text, *(f"{text} {passage.text}" for text in before)]
